@@ -1,0 +1,144 @@
+// The table of commands and options, and the only use of CLI11.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+
+#include "app/cli/commands.hpp"
+#include "app/machine/machine.hpp"
+#include "app/report/machine_view.hpp"
+#include "app/support/errors.hpp"
+#include "app/support/text.hpp"
+
+namespace photofinish {
+namespace {
+
+struct Option {
+  std::string name;
+  std::string
+      value;  ///< As --help shows it. Empty for a flag; with a comma for a list, which may be repeated.
+  std::string help;
+};
+
+struct Command {
+  std::string name;
+  std::string help;
+  std::string example;
+  std::string positional;
+  std::vector<Option> options;
+  int (*run)(const Options&);
+};
+
+std::vector<Command> commands() {
+  const Option threads{"--threads", "N", "CPU threads; default: what affinity and the cgroup allow"};
+  const Option device{"--device", "N", "The GPU's number; default 0"};
+  const Option json{"--json", "FILE", "Save the whole result; - is standard output"};
+  return {
+      {"run",
+       "Race workloads; this is the default command",
+       "run blur --size 8k --variants opencv,gpu-tuned,npp",
+       "WORKLOAD",
+       {{"--size", "SIZE,...", "N, MxNxK, WxH, 1080p, 4k or 8k; or a doubling range, such as 16..8192"},
+        {"--image", "FILE", "Your own image, in place of the generated scene"},
+        {"--channels", "1|3", "Grey or colour"},
+        {"--window", "N", "The filter's width and height, an odd number"},
+        {"--sigma", "S", "The blur's standard deviation; 0, the default, suits the window"},
+        {"--precision", "fp32", "Of matmul"},
+        {"--variants", "NAME,...", "Who races; default: all"},
+        {"--baseline", "NAME", "Whom speedups are against; default: the fastest CPU variant"},
+        {"--iterations", "N", "An exact number of timed calls for every variant"},
+        {"--max-time", "SECONDS", "The time for each case's rounds; default: about 5"},
+        {"--block", "XxY,...", "Block shapes of the naive and tiled kernels; 16 is 16x16"},
+        {"--cache", "cold|warm", "Whether calls find their data in the cache; default cold"},
+        {"--host-memory", "pinned|pageable", "What transfers start from and end in; default pinned"},
+        threads,
+        device,
+        {"--seed", "N", "Of the inputs and the order of turns; default 1"},
+        json,
+        {"--save-output", "DIR", "Save each case's inputs and every variant's output"},
+        {"--profile", "", "One call of each variant, inside NVTX ranges, and no timing"}},
+       run_command},
+      {"list", "Name the workloads, their options and their variants", "list", "", {}, list_command},
+      {"devices",
+       "Show each processor's limits, and measure its ceilings",
+       "devices --device 0",
+       "",
+       {threads, device},
+       devices_command},
+  };
+}
+
+void declare(CLI::App& app, const Command& command, Options& options) {
+  CLI::App* parser = app.add_subcommand(command.name, command.help);
+  parser->footer("Example: photofinish " + command.example)->allow_extras();
+  if (!command.positional.empty()) parser->add_option(command.positional, options.names)->type_name("");
+  for (const Option& option : command.options) {
+    if (option.value.empty()) {
+      parser->add_flag_callback(
+          option.name, [&options, name = option.name] { options.given[name] = ""; }, option.help);
+      continue;
+    }
+    CLI::Option* declared = parser->add_option(
+        option.name,
+        [&options, name = option.name](const CLI::results_t& values) {
+          options.given[name] = fmt::format("{}", fmt::join(values, ","));
+          return true;
+        },
+        option.help);
+    declared->type_name(option.value);
+    if (option.value.find(',') != std::string::npos)
+      declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  }
+}
+
+void refuse_extras(const Command& command, const std::vector<std::string>& extras) {
+  for (const std::string& extra : extras) {
+    if (extra == "--") continue;
+    if (!extra.starts_with('-'))
+      throw UsageError(fmt::format("{} takes no argument such as '{}'; leave it out", command.name, extra));
+    std::vector<std::string> known{"--help"};
+    for (const Option& option : command.options) known.push_back(option.name);
+    require_known("option", extra.substr(0, extra.find('=')), known);
+    throw UsageError(fmt::format("'{}' is out of place; see photofinish {} --help", extra, command.name));
+  }
+}
+
+/// The arguments in CLI11's order, last first, with `run` put in if no command is named.
+std::vector<std::string> arguments_of(int argc, const char* const* argv, const std::vector<Command>& table) {
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  const std::string first = arguments.empty() ? "--" : arguments.front();
+  if (!first.starts_with('-')) {
+    std::vector<std::string> known;
+    known.reserve(table.size());
+    for (const Command& command : table) known.push_back(command.name);
+    require_known("command", first, known);
+  } else if (first != "--help" && first != "-h" && first != "--version") {
+    arguments.insert(arguments.begin(), "run");
+  }
+  std::ranges::reverse(arguments);
+  return arguments;
+}
+
+}  // namespace
+
+int dispatch(int argc, const char* const* argv) {
+  const std::vector<Command> table = commands();
+  Options options;
+  CLI::App app("Races CPU and GPU code, checks every answer, and times each correctly.", "photofinish");
+  app.footer("Example: photofinish run matmul --size 2048")->require_subcommand(0, 1);
+  app.set_version_flag("--version", [] { return render_version(describe_host(1)); });
+  for (const Command& command : table) declare(app, command, options);
+  try {
+    app.parse(arguments_of(argc, argv, table));
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{}; see --help", error.what()));
+  }
+  const CLI::App* chosen = app.get_subcommands().at(0);
+  const Command& command = *std::ranges::find(table, chosen->get_name(), &Command::name);
+  refuse_extras(command, chosen->remaining());
+  return command.run(options);
+}
+
+}  // namespace photofinish

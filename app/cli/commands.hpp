@@ -1,0 +1,19 @@
+// The commands. Each returns the exit status.
+#pragma once
+
+#include "app/cli/options.hpp"
+
+namespace photofinish {
+
+inline constexpr int exit_done = 0;
+inline constexpr int exit_failed = 1;
+inline constexpr int exit_usage = 2;
+
+/// Parses the command line and runs the command that it names.
+int dispatch(int argc, const char* const* argv);
+
+int run_command(const Options& options);
+int list_command(const Options& options);
+int devices_command(const Options& options);
+
+}  // namespace photofinish

@@ -1,0 +1,47 @@
+#include <algorithm>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/values.hpp"
+#include "app/gpu/card.hpp"
+#include "app/machine/machine.hpp"
+#include "app/measure/ceilings.hpp"
+#include "app/record/statistics.hpp"
+#include "app/report/machine_view.hpp"
+#include "app/support/files.hpp"
+
+namespace photofinish {
+namespace {
+
+/// A copy long enough that its launch and its tail no longer count.
+Estimate copy_bytes_per_s(Side& side) {
+  const double bytes = std::min(side.processor() == Processor::gpu ? 1e9 : 256e6,
+                                static_cast<double>(side.available_bytes()) / 4);
+  return divide(bytes * 1e9, measure_copy(side, bytes, CacheState::cold));
+}
+
+void show_card(OpenMachine& machine) {
+  const Sides sides = machine.sides();
+  if (sides.gpu == nullptr) return write_file("-", "\nGPU: " + sides.no_gpu_reason + "\n");
+  machine.peaks(Processor::gpu);
+  write_file("-", "\n" + render_gpu(machine.description().gpu.value(), copy_bytes_per_s(*sides.gpu)));
+}
+
+}  // namespace
+
+int devices_command(const Options& options) {
+  const std::optional<int> threads = thread_count(options);
+  const std::optional<int> device = device_number(options);
+  {
+    OpenMachine machine(threads, device, true);
+    machine.peaks(Processor::cpu);
+    write_file("-", render_cpu(machine.description().cpu, copy_bytes_per_s(*machine.sides().cpu)));
+    show_card(machine);
+  }
+  for (int next = 1; !device && next < gpu::card_count(); ++next) {
+    OpenMachine machine(threads, next, true);
+    show_card(machine);
+  }
+  return exit_done;
+}
+
+}  // namespace photofinish

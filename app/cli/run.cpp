@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/outputs.hpp"
+#include "app/cli/run_case.hpp"
+#include "app/machine/setup_warnings.hpp"
+#include "app/report/terminal.hpp"
+#include "app/support/errors.hpp"
+#include "app/support/files.hpp"
+#include "app/support/interrupt.hpp"
+#include "app/support/text.hpp"
+
+namespace photofinish {
+namespace {
+
+[[noreturn]] void refuse_variant(const std::string& name, const std::string& reason) {
+  throw UsageError(fmt::format("{} could run in no case: {}", name, reason));
+}
+
+/// With nothing but GPU variants and no GPU, there is no point in making the inputs.
+void require_something_to_run(const Plan& plan, const Sides& sides) {
+  if (sides.gpu == nullptr &&
+      std::ranges::none_of(plan.cases, [](const PlannedCase& each) { return each.uses(Processor::cpu); })) {
+    refuse_variant(plan.cases.front().entries.front().info.name, sides.no_gpu_reason);
+  }
+}
+
+int exit_status(const Plan& plan, const Record& record) {
+  std::map<std::string, std::optional<std::string>>
+      obstacles;  // For each named variant; none once it has run.
+  for (std::size_t i = 0; i < record.cases.size(); ++i) {
+    for (std::size_t row = 0; row < record.cases[i].variants.size(); ++row) {
+      const VariantResult& variant = record.cases[i].variants[row];
+      if (variant.status == Status::wrong || variant.status == Status::failed) return exit_failed;
+      if (!plan.cases[i].entries[row].named) continue;
+      auto& obstacle = obstacles.try_emplace(variant.name, variant.reason).first->second;
+      if (variant.status == Status::ok || variant.reason == profiled_reason) obstacle.reset();
+    }
+  }
+  for (const auto& [name, obstacle] : obstacles) {
+    if (obstacle) refuse_variant(name, *obstacle);
+  }
+  return exit_done;
+}
+
+}  // namespace
+
+int run_command(const Options& options) {
+  const Plan plan = make_plan(options);
+  const Outputs outputs(options);
+  const bool wants_gpu = plan.device || std::ranges::any_of(plan.cases, [](const PlannedCase& each) {
+                           return each.uses(Processor::gpu);
+                         });
+  OpenMachine machine(plan.threads, plan.device, wants_gpu);
+  for (const PlannedCase& planned : plan.cases) require_room(planned, machine.sides());
+  require_something_to_run(plan, machine.sides());
+  const std::optional<std::string> save_under = options.text("--save-output");
+  if (save_under) require_folder(*save_under);
+  for (const std::string& notice : plan.notices) fmt::print(stderr, "photofinish: {}\n", printable(notice));
+
+  Record record{.profiled = plan.conditions.profile,
+                .started_utc = utc_now(),
+                .seed = plan.conditions.seed,
+                .machine = machine.description(),
+                .warnings = setup_warnings(machine.description())};
+  outputs.print(render_opening(record, outputs.style()));
+  Progress progress(plan.cases.size());
+  const auto close = [&] {
+    progress.clear();
+    record.machine = machine.description();
+    outputs.print(render_closing(record, outputs.style()));
+    outputs.save(record);
+  };
+  try {
+    for (const PlannedCase& planned : plan.cases) {
+      record.cases.push_back(run_case(planned, plan.conditions, machine, progress, save_under));
+      progress.next_step();
+      outputs.print(render_case(record.cases.back(), record.machine, outputs.style()));
+    }
+  } catch (...) {
+    close();  // Whatever ends the run early, the finished cases are kept.
+    throw;
+  }
+  record.complete = true;
+  close();
+  return exit_status(plan, record);
+}
+
+}  // namespace photofinish

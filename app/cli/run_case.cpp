@@ -1,0 +1,85 @@
+#include "app/cli/run_case.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/gpu/profiler.hpp"
+#include "app/machine/host.hpp"
+#include "app/measure/ceilings.hpp"
+#include "app/measure/suspicions.hpp"
+#include "app/support/files.hpp"
+#include "app/support/interrupt.hpp"
+
+namespace photofinish {
+namespace {
+
+/// The variant's name, and its block if it races with several.
+std::string file_stem(const VariantResult& variant, const std::vector<Entry>& entries) {
+  const auto rows =
+      std::ranges::count(entries, variant.name, [](const Entry& entry) { return entry.info.name; });
+  return rows > 1 ? variant.name + "-" + variant.block.value_or("") : variant.name;
+}
+
+RaceResult load_and_race(const PlannedCase& planned, const Conditions& conditions, const Sides& sides,
+                         Spectator spectator, const std::optional<std::string>& save_under, Work& work) {
+  LoadedCase loaded = planned.details.load();
+  loaded.job.variants = line_up(loaded.job.variants, planned.entries);
+  work = loaded.job.work;
+  if (save_under) {
+    const auto folder =
+        std::filesystem::path(*save_under) / (planned.workload + "-" + planned.details.params.size);
+    require_folder(folder);
+    loaded.save_inputs(folder);
+    spectator.output = [&, folder](const VariantResult& variant, ConstBytes output) {
+      loaded.save_output(folder / file_stem(variant, planned.entries), output);
+    };
+  }
+  return race(loaded.job, sides, conditions, spectator);
+}
+
+void add_ceilings(CaseResult& result, OpenMachine& machine) {
+  for (VariantResult& variant : result.variants) {
+    if (!variant.timing) continue;
+    std::optional<Estimate>& copy_ns =
+        variant.side == Processor::cpu ? result.cpu_copy_ns : result.gpu_copy_ns;
+    if (!copy_ns)
+      copy_ns = measure_copy(*machine.sides().of(variant.side), result.work.bytes, result.params.cache);
+    variant.timing->ceiling = ceiling_of(variant.timing->time_ns.median, result.work.flops, copy_ns->median,
+                                         machine.peaks(variant.side));
+  }
+}
+
+}  // namespace
+
+CaseResult run_case(const PlannedCase& planned, Conditions conditions, OpenMachine& machine,
+                    Progress& progress, const std::optional<std::string>& save_under) {
+  throw_if_interrupted();
+  conditions.baseline = planned.baseline;
+  CaseResult result{planned.workload, planned.details.params, planned.details.image};
+  const std::string title = planned.workload + " " + result.params.size;
+  const Spectator spectator{[&](std::string_view activity, double done) {
+    progress.show(fmt::format("{}: {}", title, activity), done);
+  }};
+  spectator.progress("making the inputs", 0);
+
+  const double start_ns = wall_ns();
+  const double others_before_ns = busy_core_ns() - process_cpu_ns();
+  Company company;
+  in_profiler_range(title, [&] {
+    RaceResult raced =
+        load_and_race(planned, conditions, machine.sides(), spectator, save_under, result.work);
+    result.variants = std::move(raced.variants);
+    company.gpu_shared = raced.gpu_shared;
+  });
+  // The kernel counts in ticks of 10 ms, which says nothing about a very short case.
+  company.other_cores =
+      (busy_core_ns() - process_cpu_ns() - others_before_ns) / std::max(wall_ns() - start_ns, 1e9);
+
+  spectator.progress("measuring the ceilings", 1);
+  add_ceilings(result, machine);
+  result.warnings = suspicions(result, machine.description().cpu, company);
+  return result;
+}
+
+}  // namespace photofinish

@@ -1,0 +1,25 @@
+// The way in to the GPU, for code that includes no CUDA header.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "app/measure/side.hpp"
+
+namespace photofinish::gpu {
+
+struct Card {
+  std::unique_ptr<Side> side;
+  GpuInfo info;
+};
+
+/// Throws Unavailable, with the cause and the fix.
+Card open_card(int device);
+
+/// The cards that this process can see.
+int card_count();
+
+std::map<std::string, std::string> library_versions();
+
+}  // namespace photofinish::gpu

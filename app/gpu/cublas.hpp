@@ -1,0 +1,23 @@
+// A cuBLAS handle on a stream, for row-major matrices.
+#pragma once
+
+#include <cublas_v2.h>
+
+#include "app/gpu/cuda.hpp"
+#include "operators/shapes.hpp"
+
+namespace photofinish::gpu {
+
+class Cublas {
+ public:
+  /// The default mode keeps fp32 products in fp32: TF32 has to be asked for.
+  explicit Cublas(cudaStream_t stream, cublasMath_t mode = CUBLAS_DEFAULT_MATH);
+
+  void multiply(const float* a, const float* b, float* c, MatmulShape shape) const;
+
+ private:
+  DeviceBuffer<std::byte> work_space_;
+  std::unique_ptr<cublasContext, Releaser<cublasDestroy>> handle_;
+};
+
+}  // namespace photofinish::gpu

@@ -1,0 +1,27 @@
+// Timers for kernels. All read the card's own clock, through events, and differ in how they keep the host's
+// time for enqueueing work out of the reading.
+#pragma once
+
+#include "app/gpu/cuda.hpp"
+#include "app/measure/side.hpp"
+
+namespace photofinish::gpu {
+
+/// Events around a replayed graph of the batch's launches, less `overhead_ns` a batch. Throws if the call
+/// cannot be captured.
+std::unique_ptr<Timer> make_graph_timer(Rotation rotation, cudaStream_t stream, double overhead_ns);
+
+/// Events around launches that queue up behind a waiting kernel. Throws if the call itself waits for the
+/// card.
+std::unique_ptr<Timer> make_gated_timer(Rotation rotation, cudaStream_t stream);
+
+/// Events around plain launches. Any time for which the card waits for the host is in the reading.
+std::unique_ptr<Timer> make_event_timer(Rotation rotation, cudaStream_t stream);
+
+/// The first of those three that can time the call.
+std::unique_ptr<Timer> make_best_timer(const Rotation& rotation, cudaStream_t stream, double overhead_ns);
+
+/// What the events and the start of a graph add to a batch, however many launches it holds.
+double measure_graph_overhead_ns(cudaStream_t stream);
+
+}  // namespace photofinish::gpu

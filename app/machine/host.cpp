@@ -1,0 +1,153 @@
+#include "app/machine/host.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <fstream>
+#include <map>
+#include <sstream>
+#include <vector>
+
+namespace photofinish {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// What follows `key` on the first line that starts with it.
+std::string after(const fs::path& file, std::string_view key = "") {
+  std::ifstream lines(file);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(key)) return line.substr(key.size());
+  }
+  return {};
+}
+
+/// The `nth` word of a text as a number. Words such as "max" are none.
+std::optional<double> number(const std::string& text, int nth = 0) {
+  std::istringstream words(text);
+  std::string skipped;
+  for (int i = 0; i < nth; ++i) words >> skipped;
+  double value = 0;
+  return words >> value ? std::optional(value) : std::nullopt;
+}
+
+/// The cores of every thread: OpenMP may have bound the calling one to a single core.
+const std::vector<int>& allowed_cores() {
+  static const std::vector<int> cores = [] {
+    std::vector<int> found;
+    for (int place = 0; place < omp_get_num_places(); ++place) {
+      const std::size_t before = found.size();
+      found.resize(before + omp_get_place_num_procs(place));
+      omp_get_place_proc_ids(place, found.data() + before);
+    }
+    cpu_set_t mask;
+    if (found.empty() && sched_getaffinity(0, sizeof mask, &mask) == 0) {
+      for (int core = 0; core < CPU_SETSIZE; ++core) {
+        if (CPU_ISSET(core, &mask)) found.push_back(core);
+      }
+    }
+    return found;
+  }();
+  return cores;
+}
+
+void tighten(std::optional<double>& limit, double value) { limit = std::min(limit.value_or(value), value); }
+
+void read_limits(const fs::path& group, CgroupLimits& limits) {
+  const auto read = [&](const char* file, std::string_view key = "") {
+    return number(after(group / file, key));
+  };
+  for (const auto& [quota, period] : {std::pair(read("cpu.max"), number(after(group / "cpu.max"), 1)),
+                                      std::pair(read("cpu.cfs_quota_us"), read("cpu.cfs_period_us"))}) {
+    if (quota && period && *quota > 0) tighten(limits.cores, *quota / *period);
+  }
+  for (const auto& [most, used] : {std::pair(read("memory.max"), read("memory.current")),
+                                   std::pair(read("memory.limit_in_bytes"), read("memory.usage_in_bytes"))}) {
+    if (most && used)
+      tighten(limits.free_bytes, *most - *used + read("memory.stat", "inactive_file ").value_or(0));
+  }
+}
+
+}  // namespace
+
+CgroupLimits cgroup_limits(const fs::path& membership, const fs::path& mount) {
+  CgroupLimits limits;
+  std::ifstream lines(membership);
+  for (std::string id, controllers, path;
+       std::getline(lines, id, ':') && std::getline(lines, controllers, ':') && std::getline(lines, path);) {
+    fs::path group = mount / controllers;
+    read_limits(group, limits);
+    for (const fs::path& step : fs::path(path).relative_path()) read_limits(group /= step, limits);
+  }
+  return limits;
+}
+
+std::string cpu_model() {
+  const std::string line = after("/proc/cpuinfo", "model name");
+  return line.empty() ? "unknown CPU" : line.substr(std::min(line.find_first_not_of("\t :"), line.size()));
+}
+
+int allowed_threads() {
+  const double cores = std::min(omp_get_num_procs(), omp_get_thread_limit());
+  // A fraction of a core is rounded down: the thread that used it would get the whole group throttled.
+  return std::max(1, static_cast<int>(std::min(cores, cgroup_limits().cores.value_or(cores))));
+}
+
+std::size_t last_level_cache_bytes() {
+  std::map<std::string, double> kilobytes_by_sharers;
+  for (const int core : allowed_cores()) {
+    for (int index = 4; index >= 0; --index) {
+      const fs::path cache = fmt::format("/sys/devices/system/cpu/cpu{}/cache/index{}", core, index);
+      if (const auto kilobytes = number(after(cache / "size"))) {
+        kilobytes_by_sharers[after(cache / "shared_cpu_list")] = *kilobytes;
+        break;
+      }
+    }
+  }
+  double bytes = 0;
+  for (const auto& [sharers, kilobytes] : kilobytes_by_sharers) bytes += kilobytes * 1024;
+  // Where the system will not say, a large guess errs on the cold side.
+  return bytes > 0 ? static_cast<std::size_t>(bytes) : std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 128L << 20);
+}
+
+std::size_t available_host_bytes() {
+  std::optional<double> bytes = cgroup_limits().free_bytes;
+  tighten(bytes, number(after("/proc/meminfo", "MemAvailable:")).value_or(0) * 1024);
+  rlimit address_space{};
+  if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur != RLIM_INFINITY) {
+    const double used = number(after("/proc/self/status", "VmSize:")).value_or(0) * 1024;
+    tighten(bytes, static_cast<double>(address_space.rlim_cur) - used);
+  }
+  return static_cast<std::size_t>(std::max(bytes.value_or(0), 0.0));
+}
+
+double busy_core_ns() {
+  constexpr std::array busy_columns{0, 1, 2, 5, 6, 7};  // User, nice, system, irq, softirq, steal.
+  double ticks = 0;
+  for (const int core : allowed_cores()) {
+    const std::string line = after("/proc/stat", fmt::format("cpu{} ", core));
+    for (const int column : busy_columns) ticks += number(line, column).value_or(0);
+  }
+  return ticks / static_cast<double>(sysconf(_SC_CLK_TCK)) * 1e9;
+}
+
+bool other_threads_running() {
+  std::error_code error;
+  const std::string self = std::to_string(gettid());
+  for (fs::directory_iterator thread("/proc/self/task", error); !error && thread != fs::directory_iterator();
+       thread.increment(error)) {
+    const std::string status = after(thread->path() / "stat");
+    const std::size_t name_end = status.rfind(") ");
+    if (thread->path().filename() != self && name_end != std::string::npos && status[name_end + 2] == 'R')
+      return true;
+  }
+  return false;
+}
+
+}  // namespace photofinish

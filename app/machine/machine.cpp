@@ -1,0 +1,75 @@
+#include "app/machine/machine.hpp"
+
+#include <cblas.h>
+#include <fmt/format.h>
+#include <hwy/highway.h>
+#include <omp.h>
+
+#include <opencv2/core/utility.hpp>
+
+#include "app/gpu/card.hpp"
+#include "app/machine/host.hpp"
+#include "app/support/errors.hpp"
+#include "build.hpp"
+#include "commit.hpp"
+#include "cpu/probes.hpp"
+
+namespace photofinish {
+namespace {
+
+void use_threads(int threads) {
+  openblas_set_num_threads(threads);
+  cv::setNumThreads(threads);
+  omp_set_dynamic(0);
+  omp_set_num_threads(threads);  // Last, because the libraries may set it too.
+}
+
+BuildInfo describe_build() {
+  BuildInfo info{build::version, build::commit, build::type, build::compiler, build::cxx_flags};
+  if (build::has_cuda) {
+    info.flags += fmt::format("; nvcc {}", build::cuda_flags);
+    info.toolkit = build::toolkit;
+    info.gpu_architectures = build::gpu_architectures;
+  }
+  return info;
+}
+
+}  // namespace
+
+Machine describe_host(int threads) {
+  Machine machine{
+      .cpu = {cpu_model(), threads, allowed_threads(), cpu::simd_target(), last_level_cache_bytes()},
+      .libraries = gpu::library_versions(),
+      .build = describe_build()};
+  machine.libraries["openblas"] = openblas_get_config();
+  machine.libraries["openblas_core"] = openblas_get_corename();
+  machine.libraries["opencv"] = cv::getVersionString();
+  machine.libraries["highway"] = fmt::format("{}.{}.{}", HWY_MAJOR, HWY_MINOR, HWY_PATCH);
+  return machine;
+}
+
+OpenMachine::OpenMachine(std::optional<int> threads, std::optional<int> device, bool wants_gpu)
+    : cpu_(last_level_cache_bytes()), description_(describe_host(threads.value_or(allowed_threads()))) {
+  use_threads(description_.cpu.threads);
+  if (!wants_gpu) {
+    description_.no_gpu_reason = "no GPU variant was asked for";
+    return;
+  }
+  try {
+    gpu::Card card = gpu::open_card(device.value_or(0));
+    gpu_ = std::move(card.side);
+    description_.gpu = std::move(card.info);
+  } catch (const Unavailable& error) {
+    if (device) throw UsageError(fmt::format("--device {}: {}", *device, error.what()));
+    description_.no_gpu_reason = error.what();
+  }
+}
+
+const Peaks& OpenMachine::peaks(Processor processor) {
+  const bool gpu = processor == Processor::gpu && description_.gpu;
+  std::optional<Peaks>& peaks = gpu ? description_.gpu->peaks : description_.cpu.peaks;
+  if (!peaks) peaks = gpu ? gpu_->measure_peaks() : cpu_.measure_peaks();
+  return *peaks;
+}
+
+}  // namespace photofinish

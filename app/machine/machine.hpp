@@ -1,0 +1,30 @@
+// This machine, opened for a run: both sides, and the description that goes into the record.
+#pragma once
+
+#include <memory>
+
+#include "app/measure/host_side.hpp"
+
+namespace photofinish {
+
+class OpenMachine {
+ public:
+  /// Sets the threads of OpenMP, OpenBLAS and OpenCV. A `device` that does not exist is a UsageError.
+  OpenMachine(std::optional<int> threads, std::optional<int> device, bool wants_gpu);
+
+  [[nodiscard]] Sides sides() { return {&cpu_, gpu_.get(), description_.no_gpu_reason.value_or("")}; }
+  [[nodiscard]] const Machine& description() const { return description_; }
+
+  /// Measured on first use, and then part of the description.
+  const Peaks& peaks(Processor processor);
+
+ private:
+  HostSide cpu_;
+  std::unique_ptr<Side> gpu_;
+  Machine description_;
+};
+
+/// The parts of the description that do not depend on a GPU.
+Machine describe_host(int threads);
+
+}  // namespace photofinish

@@ -1,0 +1,175 @@
+// The result file's fields: for each type, `visit(name, member)` in the order of the file.
+#pragma once
+
+#include "app/record/record.hpp"
+
+namespace photofinish {
+
+// A field is named after its member, so that the two cannot drift apart.
+#define FIELD(member) visit(#member, value.member)
+
+void fields(Estimate& value, auto& visit) {
+  FIELD(median);
+  FIELD(ci95);
+}
+
+void fields(Latency& value, auto& visit) {
+  fields(static_cast<Estimate&>(value), visit);
+  FIELD(p99);
+  FIELD(samples);
+}
+
+void fields(Speedup& value, auto& visit) {
+  FIELD(baseline);
+  fields(static_cast<Estimate&>(value), visit);
+  FIELD(tie);
+}
+
+void fields(Warning& value, auto& visit) {
+  FIELD(code);
+  FIELD(message);
+  FIELD(fix);
+}
+
+void fields(Turn& value, auto& visit) {
+  FIELD(round);
+  FIELD(sm_clock_mhz);
+  FIELD(busy_threads);
+  FIELD(samples_ns);
+}
+
+void fields(Ceiling& value, auto& visit) {
+  FIELD(bound);
+  FIELD(fraction);
+}
+
+void fields(CacheUse& value, auto& visit) {
+  FIELD(state);
+  FIELD(buffer_sets);
+  FIELD(rotation_bytes);
+}
+
+void fields(Timing& value, auto& visit) {
+  FIELD(iterations);
+  FIELD(samples);
+  FIELD(relative_error);
+  FIELD(max_abs_error);
+  FIELD(timer);
+  FIELD(time_ns);
+  FIELD(end_to_end_ns);
+  FIELD(speedup);
+  FIELD(end_to_end_speedup);
+  FIELD(other_memory_end_to_end_ns);
+  FIELD(other_memory_end_to_end_speedup);
+  FIELD(startup_ns);
+  FIELD(ceiling);
+  FIELD(cache);
+  FIELD(turns);
+}
+
+void fields(VariantResult& value, auto& visit) {
+  FIELD(name);
+  FIELD(side);
+  FIELD(library);
+  FIELD(block);
+  FIELD(status);
+  FIELD(reason);
+  FIELD(note);
+  if (value.status == Status::ok) fields(value.timing ? *value.timing : value.timing.emplace(), visit);
+}
+
+void fields(Params& value, auto& visit) {
+  FIELD(size);
+  FIELD(precision);
+  FIELD(channels);
+  FIELD(window);
+  FIELD(sigma);
+  FIELD(image_hash);
+  FIELD(cache);
+  FIELD(host_memory);
+}
+
+void fields(Work& value, auto& visit) {
+  FIELD(flops);
+  FIELD(bytes);
+}
+
+void fields(CaseResult& value, auto& visit) {
+  FIELD(workload);
+  FIELD(params);
+  FIELD(image);
+  FIELD(work);
+  FIELD(cpu_copy_ns);
+  FIELD(gpu_copy_ns);
+  FIELD(warnings);
+  FIELD(variants);
+}
+
+void fields(Peaks& value, auto& visit) {
+  FIELD(fma_flop_per_s);
+  FIELD(tensor_flop_per_s);
+  FIELD(empty_call_ns);
+}
+
+void fields(CpuInfo& value, auto& visit) {
+  FIELD(model);
+  FIELD(threads);
+  FIELD(threads_allowed);
+  FIELD(simd);
+  FIELD(cache_bytes);
+  FIELD(peaks);
+}
+
+void fields(GpuInfo& value, auto& visit) {
+  FIELD(device);
+  FIELD(name);
+  FIELD(compute_capability);
+  FIELD(code_path);
+  FIELD(driver);
+  FIELD(multiprocessors);
+  FIELD(max_block_threads);
+  FIELD(max_multiprocessor_threads);
+  FIELD(multiprocessor_registers);
+  FIELD(block_shared_bytes);
+  FIELD(multiprocessor_shared_bytes);
+  FIELD(memory_bytes);
+  FIELD(cache_bytes);
+  FIELD(memory_bus_bits);
+  FIELD(max_sm_clock_mhz);
+  FIELD(memory_clock_mhz);
+  FIELD(context_ns);
+  FIELD(timer_overhead_ns);
+  FIELD(peaks);
+}
+
+void fields(BuildInfo& value, auto& visit) {
+  FIELD(version);
+  FIELD(commit);
+  FIELD(type);
+  FIELD(compiler);
+  FIELD(flags);
+  FIELD(toolkit);
+  FIELD(gpu_architectures);
+}
+
+void fields(Machine& value, auto& visit) {
+  FIELD(cpu);
+  FIELD(gpu);
+  FIELD(no_gpu_reason);
+  FIELD(libraries);
+  FIELD(build);
+}
+
+void fields(Record& value, auto& visit) {
+  FIELD(complete);
+  FIELD(profiled);
+  FIELD(started_utc);
+  FIELD(seed);
+  FIELD(machine);
+  FIELD(warnings);
+  FIELD(cases);
+}
+
+#undef FIELD
+
+}  // namespace photofinish

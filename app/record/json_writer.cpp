@@ -1,0 +1,57 @@
+#include <nlohmann/json.hpp>
+#include <ranges>
+#include <type_traits>
+
+#include "app/record/fields.hpp"
+#include "app/record/json.hpp"
+#include "app/record/names.hpp"
+
+namespace photofinish {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class T>
+Json encode(T& value);
+
+struct Writer {
+  Json object = Json::object();
+
+  template <class T>
+  void operator()(const char* name, T& value) {
+    object[name] = encode(value);
+  }
+
+  template <class T>
+  void operator()(const char* name, std::optional<T>& value) {
+    if (value) object[name] = encode(*value);
+  }
+};
+
+template <class T>
+Json encode(T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return name_of(value);
+  } else if constexpr (requires(Writer writer) { fields(value, writer); }) {
+    Writer writer;
+    fields(value, writer);
+    return std::move(writer.object);
+  } else if constexpr (requires { value.emplace_back(); }) {
+    Json array = Json::array();
+    for (auto& element : value) array.push_back(encode(element));
+    return array;
+  } else {
+    return value;
+  }
+}
+
+}  // namespace
+
+std::string to_json(Record record) {
+  Writer writer;
+  writer.object["format_version"] = format_version;
+  fields(record, writer);
+  return writer.object.dump(1, '\t', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace photofinish

@@ -1,0 +1,29 @@
+// The words for the record's enumerations, in files and in reports alike.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "app/record/record.hpp"
+
+namespace photofinish {
+
+template <std::size_t Count>
+using Names = std::array<std::string_view, Count>;
+
+constexpr Names<2> names_of(Processor /*any*/) { return {"cpu", "gpu"}; }
+constexpr Names<4> names_of(Status /*any*/) { return {"ok", "wrong", "failed", "skipped"}; }
+constexpr Names<3> names_of(Bound /*any*/) { return {"memory", "compute", "launch"}; }
+constexpr Names<3> names_of(CacheState /*any*/) { return {"cold", "mixed", "warm"}; }
+constexpr Names<2> names_of(HostMemory /*any*/) { return {"pinned", "pageable"}; }
+
+template <class Enum>
+constexpr std::string_view name_of(Enum value) {
+  return names_of(value).at(static_cast<std::size_t>(value));
+}
+
+constexpr HostMemory other(HostMemory memory) {
+  return memory == HostMemory::pinned ? HostMemory::pageable : HostMemory::pinned;
+}
+
+}  // namespace photofinish

@@ -1,0 +1,79 @@
+#include "app/record/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace photofinish {
+namespace {
+
+void sort_evidence(std::vector<double>& values) {
+  if (values.empty()) throw std::invalid_argument("there are no samples to summarise");
+  std::ranges::sort(values);
+}
+
+double middle(const std::vector<double>& sorted) {
+  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
+/// How many values can be left out at each end. The number that falls below the true median is binomial, and
+/// each tail may hold 2.5%.
+std::size_t values_outside_interval(std::size_t count) {
+  const auto n = static_cast<double>(count);
+  double log_probability = -n * std::log(2.0);
+  double tail = std::exp(log_probability);
+  for (std::size_t outside = 0;; ++outside) {
+    const auto below = static_cast<double>(outside + 1);
+    log_probability += std::log((n - below + 1) / below);
+    tail += std::exp(log_probability);
+    if (tail > 0.025) return outside;
+  }
+}
+
+}  // namespace
+
+double quantile(std::vector<double> values, double share) {
+  sort_evidence(values);
+  const auto rank = static_cast<std::size_t>(std::ceil(share * static_cast<double>(values.size())));
+  return values[std::clamp<std::size_t>(rank, 1, values.size()) - 1];
+}
+
+double median(std::vector<double> values) {
+  sort_evidence(values);
+  return middle(values);
+}
+
+Estimate estimate_median(std::vector<double> values) {
+  sort_evidence(values);
+  const std::size_t outside = values_outside_interval(values.size());
+  return {middle(values), {values[outside], values[values.size() - 1 - outside]}};
+}
+
+Estimate estimate_time(std::span<const Turn> turns) {
+  std::vector<double> medians;
+  for (const Turn& turn : turns) medians.push_back(median(turn.samples_ns));
+  return estimate_median(medians);
+}
+
+Estimate paired_speedup(std::span<const Turn> baseline, std::span<const Turn> turns) {
+  std::vector<double> ratios;
+  for (const Turn& turn : turns) {
+    const auto partner = std::ranges::find(baseline, turn.round, &Turn::round);
+    if (partner != baseline.end()) ratios.push_back(median(partner->samples_ns) / median(turn.samples_ns));
+  }
+  return estimate_median(ratios);
+}
+
+bool is_tie(const Estimate& ratio, double margin) {
+  return ratio.ci95[0] <= 1 + margin && ratio.ci95[1] >= 1 - margin;
+}
+
+double relative_margin(const Estimate& estimate) {
+  return std::max(estimate.median - estimate.ci95[0], estimate.ci95[1] - estimate.median) / estimate.median;
+}
+
+Estimate divide(double amount, const Estimate& by) {
+  return {amount / by.median, {amount / by.ci95[1], amount / by.ci95[0]}};
+}
+
+}  // namespace photofinish

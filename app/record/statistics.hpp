@@ -1,0 +1,42 @@
+// Medians and their intervals.
+//
+// Samples within a round share that moment's clocks and neighbours, so they are not independent, and an
+// interval from their number would be far too narrow. The unit of evidence is therefore the round.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "app/record/record.hpp"
+
+namespace photofinish {
+
+/// With fewer values than this, even their whole range misses the median more than 5% of the time.
+inline constexpr int fewest_for_interval = 6;
+
+/// The smallest of the values that at least this share of them do not exceed.
+double quantile(std::vector<double> values, double share);
+
+double median(std::vector<double> values);
+
+/// The median of independent values, with the interval between two of them that holds the true median at
+/// least 95% of the time, whatever their distribution. With too few values, it is their range.
+Estimate estimate_median(std::vector<double> values);
+
+/// The median of the turns' medians.
+Estimate estimate_time(std::span<const Turn> turns);
+
+/// How many times faster `turns` ran than `baseline`, from the rounds that both took part in.
+Estimate paired_speedup(std::span<const Turn> baseline, std::span<const Turn> turns);
+
+/// Whether a ratio's interval reaches within `margin` of one.
+bool is_tie(const Estimate& ratio, double margin = 0.01);
+
+/// The longer arm of the interval, as a share of the median.
+double relative_margin(const Estimate& estimate);
+
+/// `amount` divided by a positive estimate: a rate from a time.
+Estimate divide(double amount, const Estimate& by);
+
+}  // namespace photofinish

@@ -1,0 +1,82 @@
+#include "app/support/text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "app/support/errors.hpp"
+
+namespace photofinish {
+namespace {
+
+std::size_t edit_distance(std::string_view typed, std::string_view known) {
+  std::vector<std::size_t> row(known.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : typed) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (std::tolower(letter) == known[i - 1] ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const unsigned char byte : text) {
+    const bool c1_control = byte >= 0x80 && byte < 0xa0 && result.ends_with('\xc2');
+    if (c1_control) result.pop_back();
+    result += byte < 0x20 || byte == 0x7f || c1_control ? '?' : static_cast<char>(byte);
+  }
+  return result;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(text, result.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return result;
+}
+
+std::size_t display_width(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
+}
+
+std::string wrap(std::string_view lead, std::string_view text) {
+  constexpr std::size_t columns = 100;
+  const std::size_t indent = display_width(lead);
+  std::string result(lead);
+  std::size_t used = indent;
+  while (!text.empty()) {
+    const std::string word = printable(text.substr(0, text.find(' ')));
+    text.remove_prefix(std::min(text.find(' '), text.size() - 1) + 1);
+    if (used > indent) {
+      const bool fits = used + 1 + display_width(word) <= columns;
+      result += fits ? " " : "\n" + std::string(indent, ' ');
+      used = fits ? used + 1 : indent;
+    }
+    result += word;
+    used += display_width(word);
+  }
+  return result + '\n';
+}
+
+void require_known(std::string_view kind, std::string_view name, std::span<const std::string> known) {
+  if (std::ranges::find(known, name) != known.end()) return;
+  const auto distance = [&](const std::string& candidate) { return edit_distance(name, candidate); };
+  const auto nearest = std::ranges::min_element(known, {}, distance);
+  const bool close =
+      nearest != known.end() && distance(*nearest) <= std::max(name.size(), nearest->size()) / 2;
+  throw UsageError(close
+                       ? fmt::format("unknown {} '{}'; did you mean '{}'?", kind, name, *nearest)
+                       : fmt::format("unknown {} '{}'; choose from {}", kind, name, fmt::join(known, ", ")));
+}
+
+}  // namespace photofinish

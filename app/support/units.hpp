@@ -1,0 +1,17 @@
+// Quantities as people read them: three significant digits, in the unit that fits.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace photofinish {
+
+std::string format_number(double value);                         ///< 0.0123, 1.23, 123, 12,300
+std::string format_count(std::uint64_t count);                   ///< 12,345
+std::string format_time(double nanoseconds);                     ///< 12.3 µs
+std::string format_scaled(double value, std::string_view unit);  ///< 1.23 GB/s
+std::string format_bytes(double bytes);                          ///< 1.23 GB
+std::string format_ratio(double ratio);                          ///< 12.3×
+
+}  // namespace photofinish

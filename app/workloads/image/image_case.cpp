@@ -1,0 +1,96 @@
+#include "app/workloads/image/image_case.hpp"
+
+#include <fmt/format.h>
+
+#include "app/support/units.hpp"
+
+namespace photofinish {
+namespace {
+
+double samples_of(ImageShape shape) { return 1.0 * shape.width * shape.height * shape.channels; }
+
+/// OpenCV's own limits for a file, held for generated and rescaled images too.
+std::optional<std::string> over_limit(ImageShape shape) {
+  if (std::max(shape.width, shape.height) <= 1 << 20 && 1.0 * shape.width * shape.height <= 1 << 30)
+    return std::nullopt;
+  return fmt::format("an image of {}x{} is over the limit of 2^30 pixels, and 2^20 a side", shape.width,
+                     shape.height);
+}
+
+LoadedCase load(const Request& request, const ImageOperation& operation,
+                const std::function<std::vector<Variant>(const cv::Mat&)>& variants) {
+  const cv::Mat input =
+      request.image ? fit_image(request.image->pixels, operation.in) : draw_scene(operation.in, request.seed);
+  cv::Mat reference;
+  operation.opencv(input, reference);
+  const double in = samples_of(operation.in);
+  const double out = samples_of(operation.out);
+  return {
+      .job = {.inputs = {{reinterpret_cast<const std::byte*>(input.data), operation.in.samples()}},
+              .output_bytes = operation.out.samples(),
+              .work = {.bytes = operation.input_reads * in + out},
+              .operations = operation.sample_operations * std::max(in, out),
+              .poison = [reference, kept = input](Bytes output) { poison_image(reference, output); },
+              .judge = image_judge(reference, {.levels = operation.tolerance}),
+              .variants = variants(reference)},
+      .save_inputs = [input](const std::filesystem::path& folder) { save_png(folder / "input.png", input); },
+      .save_output =
+          [shape = operation.out](const std::filesystem::path& path, ConstBytes output) {
+            save_png(path.string() + ".png", as_mat(view_as<const std::uint8_t>(output).data(), shape));
+          }};
+}
+
+}  // namespace
+
+ImageShape input_shape(const Request& request, int default_channels) {
+  ImageShape shape =
+      request.image ? shape_of(request.image->pixels) : ImageShape{3840, 2160, default_channels};
+  if (request.size) shape = {request.size->at(0), request.size->at(1), shape.channels};
+  shape.channels = request.channels.value_or(shape.channels);
+  return shape;
+}
+
+Case plan_image_case(const Request& request, const ImageOperation& operation,
+                     const std::function<std::vector<Variant>(const cv::Mat&)>& variants) {
+  const double in = samples_of(operation.in);
+  const double out = samples_of(operation.out);
+  const double scratch = operation.sample_scratch_bytes * in;
+  Case result{.params = operation.params,
+              .footprint = {.operands = in + out, .scratch = scratch, .reference = out + scratch},
+              .over_limit = over_limit(in > out ? operation.in : operation.out),
+              .load = [=] { return load(request, operation, variants); }};
+  result.params.size = fmt::format("{}x{}", operation.in.width, operation.in.height);
+  result.params.channels = operation.in.channels;
+  if (request.image) {
+    result.image = request.image->name;
+    result.params.image_hash = request.image->hash;
+  }
+  return result;
+}
+
+Runner opencv_runner(const OpenCvCall& call, ImageShape in, ImageShape out) {
+  return {[=](Pixels pixels) {
+    cv::Mat output = as_mat(pixels.out.data(), out);
+    call(as_mat(pixels.in.data(), in), output);
+  }};
+}
+
+Runner checked_loosely(Runner runner, const cv::Mat& reference, ImageTolerance tolerance) {
+  runner.judge = image_judge(reference, tolerance);
+  std::string note = tolerance.levels > 0 ? fmt::format("checked to within {} of OpenCV", tolerance.levels)
+                                          : "checked exactly";
+  if (tolerance.margin > 0)
+    note += fmt::format(", but for a border of {}, where its rule differs", tolerance.margin);
+  runner.note = note;
+  return runner;
+}
+
+void require_tile_fits(std::size_t bytes) {
+  constexpr std::size_t limit = std::size_t{48} << 10;
+  if (bytes > limit) {
+    throw Unavailable(
+        fmt::format("{} bytes of shared memory, the limit is {}", format_count(bytes), format_count(limit)));
+  }
+}
+
+}  // namespace photofinish

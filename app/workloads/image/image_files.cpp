@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <limits>
+#include <opencv2/core.hpp>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+#include <system_error>
+
+#include "app/support/errors.hpp"
+#include "app/support/files.hpp"
+#include "app/support/hash.hpp"
+#include "app/workloads/image/image.hpp"
+
+namespace photofinish {
+namespace {
+
+[[noreturn]] void refuse(const std::filesystem::path& path, std::string_view why) {
+  throw UsageError(fmt::format("cannot read the image '{}': {}", path.string(), why));
+}
+
+/// Stretches the finite values over 0 to 255, so that a 12-bit scan in a 16-bit file does not come out black.
+std::string reduce_to_8_bits(cv::Mat& pixels) {
+  const bool floating = pixels.depth() >= CV_32F;
+  const std::string depth =
+      fmt::format("{}-bit{}", 8 * pixels.elemSize1(), floating ? " floating-point" : "");
+  const int channels = pixels.channels();
+  cv::Mat values;
+  pixels.reshape(1).convertTo(values, pixels.elemSize1() <= 2 ? CV_32F : CV_64F);
+  const double huge =
+      pixels.elemSize1() <= 2 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+  const cv::Mat finite = (values >= -huge) & (values <= huge);
+  double low = 0;
+  double high = 0;
+  cv::minMaxIdx(values, &low, &high, nullptr, nullptr, finite);
+  values.setTo(low, ~finite);
+
+  // A constant image has no range to stretch, and becomes mid-grey.
+  const double scale = high > low ? 255 / (high - low) : 0;
+  values.reshape(channels).convertTo(pixels, CV_8U, scale, high > low ? -low * scale : 128);
+  const bool all_finite = static_cast<std::size_t>(cv::sum(finite)[0] / 255) == values.total();
+  return (high > low ? fmt::format("{} values from {:g} to {:g} were scaled to 0-255", depth, low, high)
+                     : fmt::format("{} values, all alike, became 128", depth)) +
+         (all_finite ? "" : "; NaN and infinity count as the lowest");
+}
+
+}  // namespace
+
+UserImage read_image(const std::filesystem::path& path) {
+  if (access(path.c_str(), R_OK) != 0)
+    refuse(path, std::generic_category().message(errno) + "; check the path");
+  if (!std::filesystem::is_regular_file(path)) refuse(path, "it is not a file; name an image file");
+  UserImage image{.name = path.filename().string()};
+  try {
+    image.pixels = cv::imread(path.string(), cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
+    if (image.pixels.empty())
+      refuse(path, "it is damaged, or in a format that OpenCV lacks; save it as PNG or JPEG");
+    if (image.pixels.depth() != CV_8U) image.conversion = reduce_to_8_bits(image.pixels);
+  } catch (const cv::Exception& error) {
+    if (error.code == cv::Error::StsNoMem) refuse(path, "there is not enough memory for it; scale it down");
+    refuse(path, error.func == "validateInputImageSize"
+                     ? "OpenCV reads at most 2^30 pixels, and 2^20 a side; scale it down"
+                     : error.err + "; save it as PNG or JPEG");
+  }
+  image.hash =
+      content_hash({reinterpret_cast<const std::byte*>(image.pixels.data), shape_of(image.pixels).samples()});
+  return image;
+}
+
+cv::Mat fit_image(const cv::Mat& image, ImageShape shape) {
+  cv::Mat fitted = image;
+  if (shape.width != image.cols || shape.height != image.rows) {
+    const bool shrinking = shape.width <= image.cols && shape.height <= image.rows;
+    cv::resize(image, fitted, {shape.width, shape.height}, 0, 0,
+               shrinking ? cv::INTER_AREA : cv::INTER_LINEAR_EXACT);
+  }
+  if (shape.channels != image.channels()) {
+    cv::cvtColor(cv::Mat(fitted), fitted, shape.channels == 1 ? cv::COLOR_BGR2GRAY : cv::COLOR_GRAY2BGR);
+  }
+  return fitted;
+}
+
+void save_png(const std::filesystem::path& path, const cv::Mat& image) {
+  std::vector<std::uint8_t> file;
+  try {
+    if (!cv::imencode(".png", image, file)) file.clear();
+  } catch (const cv::Exception&) {
+    file.clear();
+  }
+  if (file.empty()) {
+    throw UsageError(fmt::format("cannot write '{}': the image is too large for PNG; leave out --save-output",
+                                 path.string()));
+  }
+  write_file(path, {reinterpret_cast<const char*>(file.data()), file.size()});
+}
+
+}  // namespace photofinish

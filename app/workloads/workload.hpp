@@ -1,0 +1,68 @@
+// What a workload offers the rest of the program.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+
+#include "app/measure/job.hpp"
+
+namespace photofinish {
+
+struct UserImage;
+
+/// A size as it was typed: N, WxH or MxNxK.
+using Size = std::vector<int>;
+
+/// The options that shape a case. Where one is absent, the workload's default holds.
+struct Request {
+  std::optional<Size> size;
+  std::shared_ptr<const UserImage> image;
+  std::optional<int> channels;
+  std::optional<int> window;
+  std::optional<double> sigma;
+  std::optional<std::string> precision;
+  std::uint64_t seed = 1;
+};
+
+/// A case's needs in bytes. They are doubles because an absurd size must not wrap round to a modest one.
+struct Footprint {
+  double operands = 0;   ///< The inputs and the output.
+  double scratch = 0;    ///< Of the variant that needs most.
+  double reference = 0;  ///< On the host: the right answer, and what it takes to compute it.
+};
+
+/// A case with its inputs made and its reference computed. The job's functions keep those alive.
+struct LoadedCase {
+  Job job;
+  std::function<void(const std::filesystem::path& folder)> save_inputs;
+  std::function<void(const std::filesystem::path& path_without_extension, ConstBytes output)> save_output;
+};
+
+/// A case as planned, before any long work.
+struct Case {
+  Params params;
+  std::optional<std::string> image;
+  Footprint footprint;
+  std::optional<std::string> over_limit;  ///< Why it cannot run, however much memory there is.
+  std::function<LoadedCase()> load;
+};
+
+struct Workload {
+  std::string name;
+  std::string summary;
+  std::size_t dimensions = 0;        ///< Of its sizes.
+  std::vector<std::string> options;  ///< Those that it takes, besides --size.
+  int smallest_window = 0;
+  int largest_window = 0;
+  std::vector<VariantInfo> variants;
+  Case (*plan)(const Request&) = nullptr;
+};
+
+/// In the order of the default race.
+const std::vector<Workload>& workloads();
+
+Workload matmul_workload();
+Workload blur_workload();
+
+}  // namespace photofinish

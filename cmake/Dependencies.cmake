@@ -1,0 +1,9 @@
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(OpenCVModules REQUIRED)
+find_package(OpenBLAS MODULE REQUIRED)
+find_package(hwy 1.0.3 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)

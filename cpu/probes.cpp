@@ -1,0 +1,100 @@
+#include "cpu/probes.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+#include "cpu/threads.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/probes.cpp"
+#include <hwy/foreach_target.h>  // Compiles this file once for each instruction set.
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace photofinish::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+void stream_bytes(const std::byte* from, std::byte* to, std::size_t bytes) {
+  const hn::CappedTag<std::uint32_t, 16> words;
+  const std::size_t step = hn::Lanes(words) * sizeof(std::uint32_t);
+  std::size_t done = 0;
+  for (; done + step <= bytes; done += step) {
+    hn::Stream(hn::Load(words, reinterpret_cast<const std::uint32_t*>(from + done)), words,
+               reinterpret_cast<std::uint32_t*>(to + done));
+  }
+  hwy::FlushStream();
+  std::memcpy(to + done, from + done, bytes - done);
+}
+
+double fma_chains(int repeats) {
+  constexpr int chains = 12;  // More than two units with a latency of four or five cycles can hold.
+  using Floats = hn::FixedTag<float, HWY_MIN(HWY_LANES(float), 16)>;
+  const Floats floats;
+  volatile float opaque = 0.5F;
+  const auto factor = hn::Set(floats, opaque);
+  hn::Vec<Floats> values[chains];  // NOLINT(*-avoid-c-arrays): std::array would drop the type's attributes
+#pragma GCC unroll 12
+  for (int i = 0; i < chains; ++i) values[i] = hn::Set(floats, opaque + static_cast<float>(i));
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+#pragma GCC unroll 12
+    for (auto& value : values) value = hn::MulAdd(value, factor, factor);
+  }
+#pragma GCC unroll 12
+  for (const auto& value : values) opaque = hn::GetLane(hn::SumOfLanes(floats, value));
+  return 2.0 * repeats * chains * static_cast<double>(hn::Lanes(floats));
+}
+
+const char* target_name() { return HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET); }
+
+}  // namespace
+}  // namespace photofinish::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace photofinish::cpu {
+
+HWY_EXPORT(stream_bytes);
+HWY_EXPORT(fma_chains);
+HWY_EXPORT(target_name);
+
+namespace {
+
+template <class Copy>
+void copy_in_parts(std::span<const std::byte> from, std::span<std::byte> to, const Copy& copy) {
+  constexpr std::size_t page = 4096;
+  const int parts = useful_threads(static_cast<double>(from.size()), 32768);
+  const std::size_t each = (from.size() / parts / page + 1) * page;
+  for_each_part(parts, [&](int part) {
+    const std::size_t first = each * part;
+    if (first < from.size()) copy(&from[first], &to[first], std::min(each, from.size() - first));
+  });
+}
+
+}  // namespace
+
+void copy_cached(std::span<const std::byte> from, std::span<std::byte> to) {
+  copy_in_parts(from, to, [](const std::byte* first, std::byte* target, std::size_t bytes) {
+    std::memcpy(target, first, bytes);
+  });
+}
+
+void copy_streaming(std::span<const std::byte> from, std::span<std::byte> to) {
+  copy_in_parts(from, to, HWY_DYNAMIC_DISPATCH(stream_bytes));
+}
+
+double saturate_fma(int repeats) {
+  double flops = 0;
+#pragma omp parallel reduction(+ : flops)
+  flops += HWY_DYNAMIC_DISPATCH(fma_chains)(repeats);
+  return flops;
+}
+
+const char* simd_target() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+
+}  // namespace photofinish::cpu
+#endif

@@ -1,0 +1,22 @@
+// Code that measures the CPU, and computes nothing of use.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace photofinish::cpu {
+
+/// Copies on all useful threads, through the caches.
+void copy_cached(std::span<const std::byte> from, std::span<std::byte> to);
+
+/// The same with streaming stores, which do not first read the lines that they overwrite. Both are aligned to
+/// 64 bytes.
+void copy_streaming(std::span<const std::byte> from, std::span<std::byte> to);
+
+/// Keeps every thread's FMA units full, and returns the floating-point operations done.
+double saturate_fma(int repeats);
+
+/// The instruction set that the tuned variants run on.
+const char* simd_target();
+
+}  // namespace photofinish::cpu

@@ -1,0 +1,23 @@
+# The private toolchain that run.sh and test.sh create when micromamba, mamba or conda is on PATH.
+name: photofinish
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cuda-version=13.0
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-nvtx-dev
+  - libcublas-dev
+  - libnpp-dev
+  - gxx_linux-64=13
+  - cmake
+  - ninja
+  - libopencv=4.*=headless*
+  - openblas=*=openmp*
+  - libhwy
+  - cli11
+  - fmt
+  - nlohmann_json
+  - gtest
+  - gmock

@@ -1,0 +1,36 @@
+// One thread for each output sample, reading its window straight from global memory.
+//
+// Neighbouring threads take neighbouring samples, so a warp's reads coalesce, and the cache serves the
+// overlap between windows. Every neighbour is still a load instruction that fetches a single sample.
+#pragma once
+
+#include "kernels/common/grid.cuh"
+#include "operators/window.hpp"
+
+namespace photofinish::kernels {
+
+template <class Operator>
+__global__ void __launch_bounds__(max_block_threads)
+    naive_window(Operator op, const typename Operator::In* in, typename Operator::Out* out,
+                 ImageShape shape) {
+  using In = typename Operator::In;
+  const int sample = blockIdx.x * blockDim.x + threadIdx.x;
+  const int row = block_row() * blockDim.y + threadIdx.y;
+  if (sample >= shape.row_samples() || row >= shape.height) return;
+
+  const int reach = Operator::radius_x * shape.channels;
+  const bool inner = sample >= reach && sample < shape.row_samples() - reach && row >= Operator::radius_y &&
+                     row < shape.height - Operator::radius_y;
+  const auto index = row_start(row, shape.row_samples()) + sample;
+  out[index] = inner ? op(InnerWindow<In>{in + index, shape.row_samples(), shape.channels})
+                     : op(EdgeWindow<In, Operator::border>{in, shape, sample, row});
+}
+
+template <class Operator>
+void apply_naive(const Operator& op, const typename Operator::In* in, typename Operator::Out* out,
+                 ImageShape shape, Block block, Stream stream) {
+  const dim3 grid = grid_covering(shape.row_samples(), shape.height, block);
+  naive_window<<<grid, threads_of(block), 0, stream>>>(op, in, out, shape);
+}
+
+}  // namespace photofinish::kernels

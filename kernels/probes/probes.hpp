@@ -1,0 +1,46 @@
+// Kernels that measure the card or the timer, and compute nothing of use.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/launch.hpp"
+
+namespace photofinish::kernels {
+
+/// What a spinning thread saw of its two clocks.
+struct SpinReading {
+  std::uint64_t elapsed_ns;
+  std::uint64_t cycles;
+  std::uint64_t longest_gap_ns;  ///< Long when the card ran another process in between.
+};
+
+/// A flag in pinned host memory that holds a stream back until the host sets it.
+struct Gate {
+  int open;
+  int timed_out;
+};
+
+/// The code that the driver chose from those in the executable.
+struct CodePath {
+  int architecture;  ///< As __CUDA_ARCH__: 900 for compute capability 9.0.
+  bool hopper_instructions;
+};
+
+void launch_empty(Stream stream);
+
+/// A kernel of known duration: one thread watches the card's nanosecond clock. `reading` may be null.
+void spin(std::uint64_t duration_ns, SpinReading* reading, Stream stream);
+
+void wait_at_gate(Gate* gate, std::uint64_t timeout_ns, Stream stream);
+
+void report_code_path(CodePath* path, Stream stream);
+
+/// Both pointers are aligned to 16 bytes.
+void copy_bytes(const std::byte* from, std::byte* to, std::size_t bytes, Stream stream);
+
+/// These fill the card with nothing but arithmetic, and return the floating-point operations enqueued.
+double saturate_fma(int repeats, float* sink, Stream stream);
+double saturate_tensor_cores(int repeats, CodePath path, float* sink, Stream stream);
+
+}  // namespace photofinish::kernels

@@ -1,0 +1,48 @@
+// The sizes of a job, shared by CPU and GPU code.
+#pragma once
+
+#include <cstddef>
+
+#ifdef __CUDACC__
+#define HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define HOST_DEVICE inline
+#endif
+
+namespace photofinish {
+
+/// C (m×n) = A (m×k) · B (k×n), all row-major and tightly packed.
+struct MatmulShape {
+  int m;
+  int n;
+  int k;
+};
+
+/// An image in tightly packed rows. The channels of a pixel lie together, and each is one sample.
+struct ImageShape {
+  int width;
+  int height;
+  int channels;
+
+  [[nodiscard]] HOST_DEVICE int row_samples() const { return width * channels; }
+  [[nodiscard]] HOST_DEVICE std::size_t samples() const {
+    return static_cast<std::size_t>(row_samples()) * height;
+  }
+};
+
+/// Where a row starts. A product of two sizes does not always fit an int.
+HOST_DEVICE constexpr std::ptrdiff_t row_start(int row, int row_length) {
+  return static_cast<std::ptrdiff_t>(row) * row_length;
+}
+
+template <class T>
+HOST_DEVICE constexpr T ceil_div(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <class T>
+HOST_DEVICE constexpr T round_up(T value, T multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
+
+}  // namespace photofinish

@@ -1,0 +1,57 @@
+// A window operator states the arithmetic of one output sample, once, for host and device:
+//
+//   struct Operator {
+//     using In = ...;  using Out = ...;
+//     static constexpr int radius_x = ..., radius_y = ...;
+//     static constexpr Border border = ...;
+//     template <class Window> Out operator()(const Window& at) const;  // at(dx, dy) is a neighbour
+//   };
+//
+// cpu/image/window_loops.hpp and kernels/image/window_*.cuh are the four schedules that run it.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "operators/border.hpp"
+#include "operators/shapes.hpp"
+
+namespace photofinish {
+
+/// A window whose every neighbour is in memory: away from the edges, or in a padded tile.
+template <class Sample>
+struct InnerWindow {
+  const Sample* centre;
+  int row_samples;
+  int channels;
+
+  HOST_DEVICE Sample operator()(int dx, int dy) const {
+    return centre[row_start(dy, row_samples) + static_cast<std::ptrdiff_t>(dx) * channels];
+  }
+};
+
+/// A window that may hang over an edge.
+template <class Sample, Border Rule>
+struct EdgeWindow {
+  const Sample* image;
+  ImageShape shape;
+  int sample;
+  int row;
+
+  HOST_DEVICE Sample operator()(int dx, int dy) const {
+    return image[row_start(inside<Rule>(row + dy, shape.height), shape.row_samples()) +
+                 sample_inside<Rule>(sample + dx * shape.channels, shape.width, shape.channels)];
+  }
+};
+
+/// Calls `use` with the first of First, First + Step, ..., Last that is at least `value`, as a compile-time
+/// constant, so that loops over a window or a tile can be unrolled.
+template <int First, int Last, int Step = 1, class Use>
+void with_constant(int value, const Use& use) {
+  if constexpr (First < Last) {
+    if (value > First) return with_constant<First + Step, Last, Step>(value, use);
+  }
+  use(std::integral_constant<int, First>{});
+}
+
+}  // namespace photofinish

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Packs photofinish, its tests and their libraries into build/photofinish-bundle.tar.xz, which runs from any
+# folder of a Linux host that has the same major version of the CUDA toolkit. It needs no network there.
+set -euo pipefail
+# shellcheck source=scripts/toolchain.sh
+source "$(dirname "$0")/toolchain.sh"
+
+# Always conda-forge's libraries: they run on older systems, and Debian's OpenCV alone would pass the limit.
+use_conda >&2
+build default build all >&2
+
+limit_bytes=45000000
+archive=$root/build/photofinish-bundle.tar.xz
+stage=$(mktemp -d)
+trap 'rm -rf "$stage" "$archive.part"' EXIT
+bundle=$stage/photofinish
+mkdir -p "$bundle/bin" "$bundle/lib"
+cp "$root/build/photofinish" "$root/build/photofinish-tests" "$bundle/bin"
+
+# Copies each library of the environment that FILE names, and then what those name. A library with several
+# names is stored once, with links: ldd would list only the first name that it met.
+pack_libraries() {
+  local name real
+  for name in $(readelf --dynamic "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
+    case $name in libcublas* | libnpp* | libcudart*) continue ;; esac
+    [[ -e $CMAKE_PREFIX_PATH/lib/$name && ! -e $bundle/lib/$name ]] || continue
+    real=$(realpath "$CMAKE_PREFIX_PATH/lib/$name")
+    [[ -e $bundle/lib/${real##*/} ]] || cp "$real" "$bundle/lib"
+    [[ $name == "${real##*/}" ]] || ln -s "${real##*/}" "$bundle/lib/$name"
+    pack_libraries "$real"
+  done
+}
+for program in "$bundle"/bin/*; do pack_libraries "$program"; done
+find "$bundle" -type f -exec "${CXX%g++}strip" --strip-unneeded {} +
+
+tar --create --directory "$stage" photofinish | xz -3 --threads=0 >"$archive.part"
+bytes=$(stat --format=%s "$archive.part")
+if ((bytes > limit_bytes)); then
+  echo "photofinish: the bundle takes $bytes bytes, and its limit is $limit_bytes." >&2
+  exit 1
+fi
+mv "$archive.part" "$archive"
+echo "$archive"

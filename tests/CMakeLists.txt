@@ -1,0 +1,12 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+if(NOT PHOTOFINISH_HAS_CUDA)
+  list(FILTER sources EXCLUDE REGEX "^gpu/")
+endif()
+add_executable(photofinish-tests ${sources})
+target_link_libraries(photofinish-tests PRIVATE photofinish_app GTest::gmock GTest::gtest_main)
+target_compile_options(photofinish-tests PRIVATE -O0)  # Most of the build's time otherwise.
+add_dependencies(photofinish-tests photofinish)        # Some tests run the program that lies beside them.
+gtest_discover_tests(photofinish-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)

@@ -1,0 +1,29 @@
+// A fixture for tests that need a GPU. Without one they are skipped, and say why.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "app/gpu/card.hpp"
+#include "app/support/errors.hpp"
+
+namespace photofinish::test {
+
+template <class Base = testing::Test>
+class OnCard : public Base {
+ protected:
+  void SetUp() override {
+    try {
+      card = gpu::open_card(0);
+    } catch (const Unavailable& error) {
+      GTEST_SKIP() << error.what();
+    }
+  }
+
+  [[nodiscard]] Side& side() const { return *card.side; }
+  [[nodiscard]] Sides sides() const { return {nullptr, card.side.get()}; }
+  [[nodiscard]] Stream stream() const { return side().setting({}).stream; }
+
+  gpu::Card card;
+};
+
+}  // namespace photofinish::test

@@ -1,0 +1,41 @@
+// The program as a user or a script meets it, on a GPU.
+#include "tests/gpu/on_card.hpp"
+#include "tests/helpers/program.hpp"
+
+namespace photofinish::test {
+namespace {
+
+using GpuProgram = OnCard<Program>;
+
+TEST_F(GpuProgram, SkipsABlockThatCannotBeLaunched) {
+  const auto rows = record(
+      "run matmul --size 100 --variants gpu-naive --block 32,33 --iterations 50")["cases"][0]["variants"];
+  EXPECT_EQ(rows[0]["iterations"], 50);
+  EXPECT_EQ(rows[1]["block"], "33x33");
+  EXPECT_EQ(rows[1]["status"], "skipped");
+  EXPECT_EQ(rows[1]["reason"], "1089 threads, the limit is 1024");
+  EXPECT_FALSE(rows[1].contains("time_ns"));
+}
+
+TEST_F(GpuProgram, CallsAVariantAgainstItselfATie) {
+  const auto result = record("run blur --variants gpu-tuned,gpu-tuned --baseline gpu-tuned")["cases"][0];
+  const auto twin = row(result, "gpu-tuned#2");
+  EXPECT_EQ(twin["speedup"]["tie"], true);
+  EXPECT_GE(twin["iterations"], 2000);
+  EXPECT_EQ(twin["cache"]["state"], "cold");
+  EXPECT_GT(twin["end_to_end_ns"]["median"], twin["time_ns"]["median"]);
+  EXPECT_TRUE(twin.contains("other_memory_end_to_end_ns"));
+}
+
+TEST_F(GpuProgram, RefusesWhatTheCardCannotHold) {
+  expect_refusal("run matmul --size 500000", "of GPU memory, and ");
+}
+
+TEST_F(GpuProgram, WarnsOfBlockingLaunches) {
+  EXPECT_THAT(
+      shell("CUDA_LAUNCH_BLOCKING=1 photofinish run blur --size 64 --variants gpu-tuned --iterations 50").out,
+      testing::HasSubstr("Warning: CUDA_LAUNCH_BLOCKING"));
+}
+
+}  // namespace
+}  // namespace photofinish::test

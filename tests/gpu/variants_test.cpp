@@ -1,0 +1,65 @@
+// Every GPU variant against its reference: between guards, and in buffers of their exact sizes, where
+// compute-sanitizer sees any stray access.
+#include "app/gpu/cuda.hpp"
+#include "app/measure/race.hpp"
+#include "tests/gpu/on_card.hpp"
+#include "tests/helpers/cases.hpp"
+
+namespace photofinish::test {
+namespace {
+
+class GpuVariants : public OnCard<testing::TestWithParam<std::string>> {
+ protected:
+  void expect_right_in_exact_buffers(const Job& job, const Variant& variant) {
+    const Runner runner = variant.prepare(side().setting(variant.block));
+    const gpu::DeviceBuffer<std::byte> output(job.output_bytes);
+    const gpu::DeviceBuffer<std::byte> scratch(runner.scratch_bytes);
+    Operands operands{.output = output.span(), .scratch = scratch.span()};
+    std::vector<gpu::DeviceBuffer<std::byte>> inputs;
+    for (std::size_t i = 0; i < job.inputs.size(); ++i) {
+      operands.inputs.at(i) = inputs.emplace_back(gpu::upload(job.inputs[i], stream())).span();
+    }
+    side().write_through_host(output.span(), job.poison);
+    side().call_once(runner.call, operands);
+    EXPECT_NO_THROW(job.judge(side().view_on_host(output.span())));
+  }
+
+  void expect_right(const Request& request, std::optional<Block> block) {
+    SCOPED_TRACE(describe(request));
+    Job job = workload_named(GetParam()).plan(request).load().job;
+    std::erase_if(job.variants, [](const Variant& variant) { return variant.side != Processor::gpu; });
+    for (Variant& variant : job.variants) {
+      if (variant.block && block) variant.block = block;
+    }
+    const std::vector<VariantResult> results = race(job, sides(), {.profile = true}).variants;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      SCOPED_TRACE(results[i].label());
+      // A library may decline a case, as NPP does an image that is all border; our own kernels may not.
+      if (results[i].library && results[i].status == Status::skipped) continue;
+      EXPECT_EQ(results[i].reason, profiled_reason);
+      if (!results[i].library) expect_right_in_exact_buffers(job, job.variants[i]);
+    }
+  }
+};
+
+TEST_P(GpuVariants, MatchTheReference) {
+  const std::vector<Block> blocks{{32, 8}, {1, 1}, {10, 10}, {32, 32}, {7, 3}, {256, 1}, {2, 128}};
+  std::size_t turn = 0;
+  for (const Request& request : test_requests(workload_named(GetParam()), 40)) {
+    expect_right(request, blocks[turn++ % blocks.size()]);
+  }
+}
+
+TEST_P(GpuVariants, MatchTheReferenceAtSizesThatFillTheCard) {
+  const bool matrices = workload_named(GetParam()).dimensions == 3;
+  for (const Size& size : matrices ? std::vector<Size>{{2040, 2044, 70}, {2047, 2041, 37}}
+                                   : std::vector<Size>{{1920, 1080}, {2001, 999}}) {
+    expect_right({.size = size}, std::nullopt);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, GpuVariants, testing::ValuesIn(workload_names()),
+                         [](const auto& each) { return each.param; });
+
+}  // namespace
+}  // namespace photofinish::test

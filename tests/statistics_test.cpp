@@ -1,0 +1,83 @@
+#include "app/record/statistics.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "app/support/random.hpp"
+
+namespace photofinish {
+namespace {
+
+std::vector<double> one_to(int count) {
+  std::vector<double> values(count);
+  std::iota(values.rbegin(), values.rend(), 1);
+  return values;
+}
+
+TEST(Statistics, TakesTheTextbookRanks) {
+  EXPECT_EQ(estimate_median(one_to(1)).ci95, (std::array{1.0, 1.0}));
+  EXPECT_EQ(estimate_median(one_to(6)).ci95, (std::array{1.0, 6.0}));
+  EXPECT_EQ(estimate_median(one_to(12)).ci95, (std::array{3.0, 10.0}));
+  EXPECT_EQ(estimate_median(one_to(24)).ci95, (std::array{7.0, 18.0}));
+  EXPECT_EQ(estimate_median(one_to(100)).ci95, (std::array{40.0, 61.0}));
+  EXPECT_EQ(estimate_median(one_to(24)).median, 12.5);
+  EXPECT_EQ(quantile(one_to(200), 0.99), 198);
+  EXPECT_THROW(median({}), std::invalid_argument);
+}
+
+/// Skewed noise with a median of one, and now and then a long stall or a lucky run.
+struct Noise {
+  std::uint64_t drawn = 0;
+
+  double operator()(double spread) {
+    const double share = random_unit(7, drawn++);
+    const double factor = std::pow(share / (1 - share), spread);
+    return share > 0.97 ? 30 * factor : factor;
+  }
+};
+
+/// A whole round runs fast or slow together, so its samples are far from independent.
+std::vector<Turn> draw_turns(double true_ns, const std::vector<double>& drift, int stride, Noise& noise) {
+  std::vector<Turn> turns;
+  for (int round = stride - 1; round < 24; round += stride) {
+    Turn& turn = turns.emplace_back(Turn{.round = round});
+    const double level = true_ns * drift[round] * noise(0.05);
+    for (int i = 0; i < 9; ++i) turn.samples_ns.push_back(level * noise(0.01));
+  }
+  return turns;
+}
+
+TEST(Statistics, IntervalsCoverTheTruth95TimesIn100) {
+  constexpr int trials = 2000;
+  Noise noise;
+  const auto covers = [](const Estimate& estimate, double truth) {
+    return estimate.ci95[0] <= truth && truth <= estimate.ci95[1] ? 1 : 0;
+  };
+  for (const int stride : {1, 2, 4}) {
+    int times = 0;
+    int ratios = 0;
+    for (int trial = 0; trial < trials; ++trial) {
+      std::vector<double> drift(24);
+      for (double& factor : drift) factor = noise(0.2);
+      times += covers(estimate_time(draw_turns(100, std::vector(24, 1.0), stride, noise)), 100);
+      ratios +=
+          covers(paired_speedup(draw_turns(300, drift, stride, noise), draw_turns(100, drift, 1, noise)), 3);
+    }
+    for (const int covered : {times, ratios}) {
+      EXPECT_GE(covered, 0.95 * trials) << "stride " << stride;
+      EXPECT_LE(covered, 0.99 * trials) << "stride " << stride;
+    }
+  }
+}
+
+TEST(Statistics, ATieReachesWithinOnePercentOfOne) {
+  EXPECT_TRUE(is_tie({1.02, {1.009, 1.03}}));
+  EXPECT_TRUE(is_tie({0.98, {0.97, 0.991}}));
+  EXPECT_FALSE(is_tie({1.02, {1.011, 1.03}}));
+  EXPECT_FALSE(is_tie({0.98, {0.97, 0.989}}));
+}
+
+}  // namespace
+}  // namespace photofinish

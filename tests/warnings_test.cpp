@@ -1,0 +1,87 @@
+#include <gmock/gmock.h>
+
+#include "app/machine/host.hpp"
+#include "app/machine/setup_warnings.hpp"
+#include "app/measure/ceilings.hpp"
+#include "app/measure/suspicions.hpp"
+#include "app/record/statistics.hpp"
+#include "tests/helpers/folder.hpp"
+
+namespace photofinish::test {
+namespace {
+
+using Codes = std::vector<std::string>;
+
+Codes codes(const std::vector<Warning>& warnings) {
+  Codes result;
+  for (const Warning& warning : warnings) {
+    EXPECT_FALSE(warning.fix.empty());
+    result.push_back(warning.code);
+  }
+  return result;
+}
+
+/// The warnings for a library that ran `rounds` turns, each of which `change` may alter.
+Codes suspected(void (*change)(Turn&), int rounds = 24, Company company = {}) {
+  Timing timing;
+  for (int round = 0; round < rounds; ++round)
+    change(timing.turns.emplace_back(Turn{round, {1e6}, 1980, 7.5}));
+  timing.time_ns = estimate_time(timing.turns);
+  const CaseResult result{.variants = {{.name = "library", .library = true, .timing = timing}}};
+  return codes(suspicions(result, {.threads = 8, .threads_allowed = 8}, company));
+}
+
+TEST(Warnings, NameWhatIsSuspectInACase) {
+  const auto steady = [](Turn&) {};
+  EXPECT_EQ(suspected(steady), Codes{});
+  EXPECT_EQ(suspected(steady, 5), Codes{"few-rounds"});
+  EXPECT_EQ(suspected(steady, 24, {.other_cores = 1}), Codes{"busy-cpu"});
+  EXPECT_EQ(suspected(steady, 24, {.gpu_shared = true}), Codes{"busy-gpu"});
+  EXPECT_EQ(suspected([](Turn& turn) { turn.samples_ns[0] *= 1 + turn.round % 2; }), Codes{"wide-interval"});
+  EXPECT_EQ(suspected([](Turn& turn) { turn.sm_clock_mhz = 1980 - 10 * turn.round; }),
+            Codes{"falling-clock"});
+  EXPECT_EQ(suspected([](Turn& turn) { turn.busy_threads = 1; }), Codes{"one-thread"});
+}
+
+TEST(Warnings, NameWhatIsSuspectInASetUp) {
+  Machine machine{.cpu = {.threads = 4, .threads_allowed = 4, .simd = "AVX-512"},
+                  .libraries = {{"openblas_core", "SapphireRapids"}},
+                  .build = {.flags = "-O3 -DNDEBUG"}};
+  EXPECT_EQ(codes(setup_warnings(machine)), Codes{});
+  machine.build.flags = "-g";
+  machine.cpu.threads = 5;
+  machine.libraries["openblas_core"] = "Prescott";
+  EXPECT_EQ(codes(setup_warnings(machine)), (Codes{"debug-build", "too-many-threads", "library-fallback"}));
+}
+
+TEST(Ceilings, AreTheLongestOfThreeFloors) {
+  const Peaks peaks{.fma_flop_per_s = {1e12}, .empty_call_ns = {1000}};
+  EXPECT_THAT(ceiling_of(4e6, 1e9, 1e4, peaks), testing::FieldsAre(Bound::compute, 0.25));
+  EXPECT_THAT(ceiling_of(2e4, 1e6, 1e4, peaks), testing::FieldsAre(Bound::memory, 0.5));
+  EXPECT_THAT(ceiling_of(3000, 1e3, 1500, peaks), testing::FieldsAre(Bound::launch, 0.5));
+}
+
+using Cgroups = InFolder;
+
+TEST_F(Cgroups, TheTightestAncestorSetsTheLimit) {
+  write("membership", "0::/jobs/mine\n");
+  write("jobs/cpu.max", "250000 100000\n");
+  write("jobs/mine/cpu.max", "max 100000\n");
+  write("jobs/memory.max", "max\n");
+  write("jobs/mine/memory.max", "1000\n");
+  write("jobs/mine/memory.current", "700\n");
+  write("jobs/mine/memory.stat", "anon 1\ninactive_file 200\n");
+  EXPECT_THAT(cgroup_limits(folder() / "membership", folder()), testing::FieldsAre(2.5, 500));
+}
+
+TEST_F(Cgroups, OfTheFirstVersionCountToo) {
+  write("membership", "4:cpu,cpuacct:/mine\n");
+  write("cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+  write("cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+  write("cpu,cpuacct/mine/cpu.cfs_quota_us", "300000\n");
+  write("cpu,cpuacct/mine/cpu.cfs_period_us", "100000\n");
+  EXPECT_THAT(cgroup_limits(folder() / "membership", folder()), testing::FieldsAre(3, std::nullopt));
+}
+
+}  // namespace
+}  // namespace photofinish::test
