@@ -177,6 +177,23 @@ TEST_F(Race, GivesNoTimeToAVariantThatFailsOrCannotRun) {
   EXPECT_EQ(results[2].reason, "no card");
 }
 
+TEST_F(Race, TakesALibrarysSecondChoiceOnlyIfTheFirstIsWrong) {
+  add("right", 1e6);
+  const Call right = job.variants[0].prepare({}).call;
+  const Call idle = [](const Operands&) {};
+  job.variants.clear();
+  for (const Runner& runner : {Runner{.call = right, .second_choice = idle},
+                               {.call = idle, .second_choice = right},
+                               {.call = idle, .second_choice = idle}}) {
+    job.variants.push_back({{}, [=](const Setting&) { return runner; }});
+  }
+  run();
+  EXPECT_EQ(results[0].note, std::nullopt);
+  EXPECT_EQ(timing(1).time_ns.median, 1e6);
+  EXPECT_THAT(results[1].note.value_or(""), HasSubstr("its fastest call is wrong here (differs)"));
+  EXPECT_EQ(results[2].status, Status::wrong);
+}
+
 TEST_F(Race, ProfilesWithOneCallAndNoTime) {
   add("only", 1e6);
   run({.profile = true});

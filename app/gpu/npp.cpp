@@ -45,17 +45,25 @@ std::string npp_version() {
 // Of NPP's Gaussian filters this one is the fastest, and it is fastest with a replicated border.
 Runner npp_blur(ImageShape shape, const BlurTaps& taps, Stream stream) {
   const NppStreamContext context = context_for(shape, stream);
-  std::vector<float> weights(taps.window);
-  for (int i = 0; i < taps.window; ++i) weights[i] = static_cast<float>(taps.weight[i]) / 256;
-  const auto device_weights = std::make_shared<DeviceBuffer<float>>(upload<float>(weights, stream));
+  std::vector<float> weights(taps.window + 2);
+  for (int i = 0; i < taps.window; ++i) weights[i + 1] = static_cast<float>(taps.weight[i]) / 256;
+  const auto padded = std::make_shared<DeviceBuffer<float>>(upload<float>(weights, stream));
   const auto filter = shape.channels == 1 ? nppiFilterGaussAdvancedBorder_8u_C1R_Ctx
                                           : nppiFilterGaussAdvancedBorder_8u_C3R_Ctx;
+  // For these rows, NPP 13.0's kernel for the replicated border makes misaligned stores, which end the
+  // context.
+  const bool would_fault = shape.channels == 3 && taps.window == 3 && shape.row_samples() % 8 == 4;
   const NppiSize size{shape.width, shape.height};
-  return {[=](const Operands& operands) {
-    check_npp(filter(input_of(operands), shape.row_samples(), size, {0, 0}, output_of(operands),
-                     shape.row_samples(), size, taps.window, device_weights->data(), NPP_BORDER_REPLICATE,
-                     context));
-  }};
+  const auto with_zeros = [&](int zeros) -> Call {
+    return [=](const Operands& operands) {
+      check_npp(filter(input_of(operands), shape.row_samples(), size, {0, 0}, output_of(operands),
+                       shape.row_samples(), size, taps.window + 2 * zeros, padded->data() + 1 - zeros,
+                       would_fault ? NPP_BORDER_MIRROR : NPP_BORDER_REPLICATE, context));
+    };
+  };
+  // NPP 13.0's quick kernel for five grey taps gets every fourth row wrong. Seven, with a zero at each end,
+  // are right.
+  return {.call = with_zeros(0), .second_choice = with_zeros(1)};
 }
 
 }  // namespace photofinish::gpu

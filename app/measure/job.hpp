@@ -40,6 +40,7 @@ struct Runner {
   std::size_t scratch_bytes = 0;
   std::optional<std::string> note;  ///< What a reader must know to compare this row with the others.
   Judge judge;                      ///< Replaces the job's, for a variant whose definition differs.
+  Call second_choice;  ///< A library's next fastest call, which races if the fastest gives a wrong answer.
 };
 
 /// The conditions that a variant is prepared for.

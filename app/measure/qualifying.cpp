@@ -46,6 +46,19 @@ void leave_out(std::span<Entrant> entrants, const Stopping& stopping, double opt
   }
 }
 
+/// Returns the call's time by the host's clock.
+double checked_call(Entrant& entrant, const Spectator& spectator) {
+  Arena& arena = *entrant.arena;
+  arena.reset(Check::before_timing);
+  double call_ns = 0;
+  in_profiler_range(entrant.result.label(), [&] {
+    call_ns = arena.side().call_once(entrant.runner.call, arena.operands(0, entrant.runner));
+  });
+  if (spectator.output) spectator.output(entrant.result, arena.first_output());
+  entrant.accuracy = arena.inspect(entrant.runner, 1);
+  return call_ns;
+}
+
 }  // namespace
 
 void try_small_cases(Entrant& entrant, const Job& job, const Conditions& conditions) {
@@ -76,13 +89,17 @@ void leave_out_the_hopeless(std::span<Entrant> entrants, const Stopping& stoppin
 
 void qualify(Entrant& entrant, const Conditions& conditions, const Spectator& spectator) {
   Arena& arena = *entrant.arena;
-  arena.reset(Check::before_timing);
   double first_call_ns = 0;
-  in_profiler_range(entrant.result.label(), [&] {
-    first_call_ns = arena.side().call_once(entrant.runner.call, arena.operands(0, entrant.runner));
-  });
-  if (spectator.output) spectator.output(entrant.result, arena.first_output());
-  entrant.accuracy = arena.inspect(entrant.runner, 1);
+  try {
+    first_call_ns = checked_call(entrant, spectator);
+  } catch (const WrongAnswer& error) {
+    if (!entrant.runner.second_choice) throw;
+    entrant.runner.call = entrant.runner.second_choice;
+    std::optional<std::string>& note = entrant.result.note;
+    note = fmt::format("{}its fastest call is wrong here ({}), so its next fastest races",
+                       note ? *note + "; " : "", error.what());
+    first_call_ns = checked_call(entrant, spectator);
+  }
   if (conditions.profile) throw Unavailable(std::string(profiled_reason));
 
   Series& kernel = entrant.kernel;

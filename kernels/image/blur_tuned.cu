@@ -22,11 +22,11 @@ void blur_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTap
     // At a tiny sigma the centre takes all the weight, which no byte holds, and the blur is a copy.
     cudaMemcpyAsync(out, in, shape.samples(), cudaMemcpyDeviceToDevice, stream);
   } else if (radius <= 2) {
-    launch<2, 8, 4>(in, out, shape, taps, stream);
+    launch<2, 4, 4>(in, out, shape, taps, stream);
   } else if (radius <= 4) {
-    launch<4, 16, 4>(in, out, shape, taps, stream);
+    launch<4, 8, 4>(in, out, shape, taps, stream);
   } else if (radius <= 7) {
-    launch<7, 24, 4>(in, out, shape, taps, stream);
+    launch<7, 16, 4>(in, out, shape, taps, stream);
   } else if (radius <= 11) {
     launch<11, 24, 4>(in, out, shape, taps, stream);
   } else {

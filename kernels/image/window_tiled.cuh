@@ -24,12 +24,15 @@ __global__ void __launch_bounds__(max_block_threads)
   const int first_sample = blockIdx.x * blockDim.x;
   const int first_row = block_row() * blockDim.y;
 
-  const EdgeWindow<In, Operator::border> corner{in, shape, first_sample - reach, first_row};
+  const int left = first_sample - reach;
+  const int top = first_row - Operator::radius_y;
+  const bool inner =
+      left >= 0 && top >= 0 && left + tile_columns <= shape.row_samples() && top + tile_rows <= shape.height;
   for (int y = threadIdx.y; y < tile_rows; y += blockDim.y) {
     for (int x = threadIdx.x; x < tile_columns; x += blockDim.x) {
-      auto at = corner;
-      at.sample += x;
-      tile[y * tile_columns + x] = at(0, y - Operator::radius_y);
+      tile[y * tile_columns + x] = inner
+                                       ? in[row_start(top + y, shape.row_samples()) + left + x]
+                                       : EdgeWindow<In, Operator::border>{in, shape, left + x, top + y}(0, 0);
     }
   }
   __syncthreads();

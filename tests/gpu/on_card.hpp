@@ -15,6 +15,8 @@ class OnCard : public Base {
     try {
       card = gpu::open_card(0);
     } catch (const Unavailable& error) {
+      // A card that an earlier test has taken down must not pass for a missing one.
+      ASSERT_EQ(gpu::card_count(), 0) << error.what();
       GTEST_SKIP() << error.what();
     }
   }

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Checks format, C++ and shell scripts. Needs a finished build in build/, for its compile commands.
+set -euo pipefail
+# shellcheck source=scripts/toolchain.sh
+source "$(dirname "$0")/toolchain.sh"
+cd "$root"
+apt_install clang-format-22 clang-tidy-22 libomp-22-dev shellcheck git
+
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format-22 --dry-run --Werror
+files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+# One SIMD target is enough to read the code, and the others would repeat it.
+files '*.cpp' | xargs -0 -n 4 -P "$(nproc)" clang-tidy-22 -p build --quiet \
+  --extra-arg=-DHWY_COMPILE_ONLY_STATIC --extra-arg=-Wno-error
