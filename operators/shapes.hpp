@@ -5,7 +5,9 @@
 
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__ __forceinline__
+#define HOST_DEVICE_CALL __host__ __device__ __noinline__
 #else
+#define HOST_DEVICE_CALL [[gnu::noinline]]
 #define HOST_DEVICE inline
 #endif
 

@@ -30,6 +30,13 @@ struct InnerWindow {
   }
 };
 
+/// Few windows need this, and inlined for every tap it would dwarf the code for all the others.
+template <Border Rule, class Sample>
+HOST_DEVICE_CALL Sample sample_at(const Sample* image, ImageShape shape, int sample, int row) {
+  return image[row_start(inside<Rule>(row, shape.height), shape.row_samples()) +
+               sample_inside<Rule>(sample, shape.width, shape.channels)];
+}
+
 /// A window that may hang over an edge.
 template <class Sample, Border Rule>
 struct EdgeWindow {
@@ -39,8 +46,7 @@ struct EdgeWindow {
   int row;
 
   HOST_DEVICE Sample operator()(int dx, int dy) const {
-    return image[row_start(inside<Rule>(row + dy, shape.height), shape.row_samples()) +
-                 sample_inside<Rule>(sample + dx * shape.channels, shape.width, shape.channels)];
+    return sample_at<Rule>(image, shape, sample + dx * shape.channels, row + dy);
   }
 };
 

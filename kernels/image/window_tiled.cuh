@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(max_block_threads)
     for (int x = threadIdx.x; x < tile_columns; x += blockDim.x) {
       tile[y * tile_columns + x] = inner
                                        ? in[row_start(top + y, shape.row_samples()) + left + x]
-                                       : EdgeWindow<In, Operator::border>{in, shape, left + x, top + y}(0, 0);
+                                       : sample_at<Operator::border>(in, shape, left + x, top + y);
     }
   }
   __syncthreads();

@@ -58,6 +58,20 @@ TEST_P(GpuVariants, MatchTheReferenceAtSizesThatFillTheCard) {
   }
 }
 
+// Few enough threads and calls for compute-sanitizer's racecheck, which watches every access to shared memory.
+TEST_P(GpuVariants, ShareMemorySafely) {
+  const Workload& workload = workload_named(GetParam());
+  for (const Request& request : test_requests(workload, 6)) {
+    const Job job = workload.plan(request).load().job;
+    if (job.output_bytes < 2000 || job.output_bytes > 70'000) continue;
+    SCOPED_TRACE(describe(request));
+    for (const Variant& variant : job.variants) {
+      const bool shares = variant.side == Processor::gpu && !variant.library && variant.name != "gpu-naive";
+      if (shares && (!variant.block || job.operations < 3e6)) expect_right_in_exact_buffers(job, variant);
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, GpuVariants, testing::ValuesIn(workload_names()),
                          [](const auto& each) { return each.param; });
 

@@ -1,6 +1,7 @@
 #include "app/workloads/image/image_case.hpp"
 
 #include <fmt/format.h>
+#include <opencv2/core/utility.hpp>
 
 #include "app/support/units.hpp"
 
@@ -8,6 +9,14 @@ namespace photofinish {
 namespace {
 
 double samples_of(ImageShape shape) { return 1.0 * shape.width * shape.height * shape.channels; }
+
+/// The threads of OpenCV 4.13's GaussianBlur write each other's rows, which shows when each has only a few.
+void on_one_thread(const OpenCvCall& call, const cv::Mat& in, cv::Mat& out) {
+  const int threads = cv::getNumThreads();
+  cv::setNumThreads(1);
+  call(in, out);
+  cv::setNumThreads(threads);
+}
 
 /// OpenCV's own limits for a file, held for generated and rescaled images too.
 std::optional<std::string> over_limit(ImageShape shape) {
@@ -22,7 +31,7 @@ LoadedCase load(const Request& request, const ImageOperation& operation,
   const cv::Mat input =
       request.image ? fit_image(request.image->pixels, operation.in) : draw_scene(operation.in, request.seed);
   cv::Mat reference;
-  operation.opencv(input, reference);
+  on_one_thread(operation.opencv, input, reference);
   const double in = samples_of(operation.in);
   const double out = samples_of(operation.out);
   return {
@@ -69,9 +78,13 @@ Case plan_image_case(const Request& request, const ImageOperation& operation,
 }
 
 Runner opencv_runner(const OpenCvCall& call, ImageShape in, ImageShape out) {
-  return {[=](Pixels pixels) {
+  return {.call = [=](Pixels pixels) {
     cv::Mat output = as_mat(pixels.out.data(), out);
     call(as_mat(pixels.in.data(), in), output);
+  },
+  .second_choice = [=](Pixels pixels) {
+    cv::Mat output = as_mat(pixels.out.data(), out);
+    on_one_thread(call, as_mat(pixels.in.data(), in), output);
   }};
 }
 
