@@ -16,7 +16,14 @@ if(NOT PHOTOFINISH_HAS_NPP)
   list(FILTER sources EXCLUDE REGEX "gpu/npp")
 endif()
 
-add_library(photofinish_app STATIC ${sources})
+# The pitfalls show their own source, in every build.
+file(GLOB_RECURSE texts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/app/pitfalls/experiments/*.cpp)
+set(embedded ${PROJECT_BINARY_DIR}/generated/embedded.cpp)
+add_custom_command(OUTPUT ${embedded} DEPENDS ${texts} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${embedded}
+                           "-DFILES=${texts}" -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+
+add_library(photofinish_app STATIC ${sources} ${embedded})
 target_link_libraries(photofinish_app PUBLIC photofinish_cpu OpenCV::modules OpenBLAS::OpenBLAS fmt::fmt
                                              nlohmann_json::nlohmann_json CLI11::CLI11)
 if(PHOTOFINISH_HAS_CUDA)

@@ -18,6 +18,8 @@ struct MatmulShape {
   int m;
   int n;
   int k;
+
+  [[nodiscard]] double flops() const { return 2.0 * m * n * k; }
 };
 
 /// An image in tightly packed rows. The channels of a pixel lie together, and each is one sample.

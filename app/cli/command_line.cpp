@@ -15,14 +15,15 @@ namespace {
 
 struct Option {
   std::string name;
-  std::string
-      value;  ///< As --help shows it. Empty for a flag; with a comma for a list, which may be repeated.
+  /// As --help shows it. Empty for a flag; with a comma for a list, which may be repeated.
+  std::string value;
   std::string help;
 };
 
 struct Command {
   std::string name;
-  std::string help;
+  std::string help;  ///< Empty for one that only the program itself calls.
+
   std::string example;
   std::string positional;
   std::vector<Option> options;
@@ -58,6 +59,13 @@ std::vector<Command> commands() {
         {"--save-output", "DIR", "Save each case's inputs and every variant's output"},
         {"--profile", "", "One call of each variant, inside NVTX ranges, and no timing"}},
        run_command},
+      {"pitfalls",
+       "Make the classic timing mistakes, each beside its fix",
+       "pitfalls no-sync cold-start",
+       "NAME",
+       {{"--list", "", "Name them, and run nothing"}, threads, device, json},
+       pitfalls_command},
+      {"pitfall-child", "", "", "PART", {device}, pitfall_child_command},
       {"list", "Name the workloads, their options and their variants", "list", "", {}, list_command},
       {"devices",
        "Show each processor's limits, and measure its ceilings",
@@ -71,6 +79,7 @@ std::vector<Command> commands() {
 void declare(CLI::App& app, const Command& command, Options& options) {
   CLI::App* parser = app.add_subcommand(command.name, command.help);
   parser->footer("Example: photofinish " + command.example)->allow_extras();
+  if (command.help.empty()) parser->group("");
   if (!command.positional.empty()) parser->add_option(command.positional, options.names)->type_name("");
   for (const Option& option : command.options) {
     if (option.value.empty()) {
@@ -109,8 +118,9 @@ std::vector<std::string> arguments_of(int argc, const char* const* argv, const s
   const std::string first = arguments.empty() ? "--" : arguments.front();
   if (!first.starts_with('-')) {
     std::vector<std::string> known;
-    known.reserve(table.size());
-    for (const Command& command : table) known.push_back(command.name);
+    for (const Command& command : table) {
+      if (!command.help.empty() || command.name == first) known.push_back(command.name);
+    }
     require_known("command", first, known);
   } else if (first != "--help" && first != "-h" && first != "--version") {
     arguments.insert(arguments.begin(), "run");

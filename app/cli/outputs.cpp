@@ -3,7 +3,9 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
+#include "app/machine/setup_warnings.hpp"
 #include "app/record/json.hpp"
+#include "app/report/terminal.hpp"
 #include "app/support/environment.hpp"
 #include "app/support/files.hpp"
 
@@ -28,6 +30,28 @@ void Outputs::save(const Record& record) const {
   if (report_ == stdout && std::ferror(stdout) != 0) write_file("-", "\n");
 }
 
-std::string utc_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
+Record Outputs::fill(Record record, const OpenMachine& machine, std::size_t steps,
+                     const std::function<void(Record&, Progress&)>& work) const {
+  record.started_utc = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  record.machine = machine.description();
+  record.warnings = setup_warnings(record.machine);
+  print(render_opening(record, style_));
+  Progress progress(steps);
+  const auto close = [&] {
+    progress.clear();
+    record.machine = machine.description();  // By now with its ceilings.
+    print(render_closing(record, style_));
+    save(record);
+  };
+  try {
+    work(record, progress);
+  } catch (...) {
+    close();
+    throw;
+  }
+  record.complete = true;
+  close();
+  return record;
+}
 
 }  // namespace photofinish

@@ -5,11 +5,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/outputs.hpp"
 #include "app/cli/run_case.hpp"
-#include "app/machine/setup_warnings.hpp"
 #include "app/report/terminal.hpp"
 #include "app/support/errors.hpp"
 #include "app/support/files.hpp"
-#include "app/support/interrupt.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish {
@@ -60,32 +58,16 @@ int run_command(const Options& options) {
   if (save_under) require_folder(*save_under);
   for (const std::string& notice : plan.notices) fmt::print(stderr, "photofinish: {}\n", printable(notice));
 
-  Record record{.profiled = plan.conditions.profile,
-                .started_utc = utc_now(),
-                .seed = plan.conditions.seed,
-                .machine = machine.description(),
-                .warnings = setup_warnings(machine.description())};
-  outputs.print(render_opening(record, outputs.style()));
-  Progress progress(plan.cases.size());
-  const auto close = [&] {
-    progress.clear();
-    record.machine = machine.description();
-    outputs.print(render_closing(record, outputs.style()));
-    outputs.save(record);
-  };
-  try {
-    for (const PlannedCase& planned : plan.cases) {
-      record.cases.push_back(run_case(planned, plan.conditions, machine, progress, save_under));
-      progress.next_step();
-      outputs.print(render_case(record.cases.back(), record.machine, outputs.style()));
-    }
-  } catch (...) {
-    close();  // Whatever ends the run early, the finished cases are kept.
-    throw;
-  }
-  record.complete = true;
-  close();
-  return exit_status(plan, record);
+  const Record finished = outputs.fill(
+      {.profiled = plan.conditions.profile, .seed = plan.conditions.seed}, machine, plan.cases.size(),
+      [&](Record& record, Progress& progress) {
+        for (const PlannedCase& planned : plan.cases) {
+          record.cases.push_back(run_case(planned, plan.conditions, machine, progress, save_under));
+          progress.next_step();
+          outputs.print(render_case(record.cases.back(), record.machine, outputs.style()));
+        }
+      });
+  return exit_status(plan, finished);
 }
 
 }  // namespace photofinish

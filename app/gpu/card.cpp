@@ -91,6 +91,11 @@ int card_count() {
   return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
 
+void settle() {
+  static_cast<void>(cudaDeviceSynchronize());
+  static_cast<void>(cudaGetLastError());
+}
+
 Card open_card(int device) {
   const double context_ns = wall_time_ns([&] {
     int count = 0;

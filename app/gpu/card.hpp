@@ -20,6 +20,9 @@ Card open_card(int device);
 /// The cards that this process can see.
 int card_count();
 
+/// Waits for all work on the card, and forgets any error that is pending.
+void settle();
+
 std::map<std::string, std::string> library_versions();
 
 }  // namespace photofinish::gpu

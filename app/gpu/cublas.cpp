@@ -28,13 +28,28 @@ Cublas::Cublas(cudaStream_t stream, cublasMath_t mode) : work_space_(work_space_
   check_cublas(cublasSetWorkspace(handle, work_space_.data(), work_space_bytes));
 }
 
-void Cublas::multiply(const float* a, const float* b, float* c, MatmulShape shape) const {
+template <class T>
+void Cublas::multiply(const T* a, const T* b, T* c, MatmulShape shape) const {
   // cuBLAS is column-major, and so sees each matrix transposed. Cᵀ = Bᵀ · Aᵀ needs no copy.
-  const float one = 1;
-  const float zero = 0;
-  check_cublas(cublasSgemm(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, shape.n, shape.m, shape.k, &one, b,
-                           shape.n, a, shape.k, &zero, c, shape.n));
+  const SumOf<T> one = 1;
+  const SumOf<T> zero = 0;
+  const auto [m, n, k] = shape;
+  if constexpr (std::is_same_v<T, float>) {
+    check_cublas(
+        cublasSgemm(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n));
+  } else if constexpr (std::is_same_v<T, double>) {
+    check_cublas(
+        cublasDgemm(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n));
+  } else {
+    check_cublas(cublasGemmEx(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, CUDA_R_16BF, n, a,
+                              CUDA_R_16BF, k, &zero, c, CUDA_R_16BF, n, CUBLAS_COMPUTE_32F,
+                              CUBLAS_GEMM_DEFAULT));
+  }
 }
+
+template void Cublas::multiply(const float*, const float*, float*, MatmulShape) const;
+template void Cublas::multiply(const double*, const double*, double*, MatmulShape) const;
+template void Cublas::multiply(const Bfloat16*, const Bfloat16*, Bfloat16*, MatmulShape) const;
 
 std::string cublas_version() {
   const auto part = [](libraryPropertyType type) {

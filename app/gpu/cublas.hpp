@@ -4,6 +4,7 @@
 #include <cublas_v2.h>
 
 #include "app/gpu/cuda.hpp"
+#include "operators/numbers.hpp"
 #include "operators/shapes.hpp"
 
 namespace photofinish::gpu {
@@ -13,7 +14,9 @@ class Cublas {
   /// The default mode keeps fp32 products in fp32: TF32 has to be asked for.
   explicit Cublas(cudaStream_t stream, cublasMath_t mode = CUBLAS_DEFAULT_MATH);
 
-  void multiply(const float* a, const float* b, float* c, MatmulShape shape) const;
+  /// For float, double and Bfloat16. The sums of a Bfloat16 product are floats.
+  template <class T>
+  void multiply(const T* a, const T* b, T* c, MatmulShape shape) const;
 
  private:
   DeviceBuffer<std::byte> work_space_;

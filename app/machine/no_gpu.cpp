@@ -11,6 +11,8 @@ gpu::Card gpu::open_card(int /*device*/) {
 
 int gpu::card_count() { return 0; }
 
+void gpu::settle() {}
+
 std::map<std::string, std::string> gpu::library_versions() { return {}; }
 
 void in_profiler_range(const std::string& /*name*/, const std::function<void()>& work) { work(); }

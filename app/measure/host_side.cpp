@@ -12,6 +12,7 @@
 #include "operators/shapes.hpp"
 
 // Only LLVM's OpenMP runtime has this, so it is null under GCC's.
+// NOLINTNEXTLINE(readability-redundant-declaration, readability-inconsistent-declaration-parameter-name)
 extern "C" [[gnu::weak]] void kmp_set_blocktime(int milliseconds);
 
 namespace photofinish {

@@ -13,8 +13,8 @@ Latency latency_of(const Series& series) {
 }
 
 /// With nothing to transfer, a call is its own end-to-end time.
-const Series& or_kernel(const Entrant& entrant, const Series& series) {
-  return series.turns.empty() ? entrant.kernel : series;
+const Series& or_kernel(const Entrant& entrant, Series Entrant::* series) {
+  return (entrant.*series).turns.empty() ? entrant.kernel : entrant.*series;
 }
 
 const Entrant* find_baseline(std::span<const Entrant> entrants, const std::optional<std::string>& name) {
@@ -37,11 +37,11 @@ void add_speedups(Timing& timing, const Entrant& entrant, const Entrant& baselin
   };
   timing.speedup = speedup(baseline.kernel, entrant.kernel);
   timing.end_to_end_speedup =
-      speedup(or_kernel(baseline, baseline.end_to_end), or_kernel(entrant, entrant.end_to_end));
+      speedup(or_kernel(baseline, &Entrant::end_to_end), or_kernel(entrant, &Entrant::end_to_end));
   const bool comparable = baseline.end_to_end.turns.empty() || !baseline.other_memory.turns.empty();
   if (timing.other_memory_end_to_end_ns && comparable) {
     timing.other_memory_end_to_end_speedup =
-        speedup(or_kernel(baseline, baseline.other_memory), entrant.other_memory);
+        speedup(or_kernel(baseline, &Entrant::other_memory), entrant.other_memory);
   }
 }
 
@@ -52,7 +52,7 @@ Timing timing_of(const Entrant& entrant) {
   timing.samples = kernel.samples;
   timing.timer = entrant.kernel.timer->name();
   timing.time_ns = {kernel.median, kernel.ci95};
-  timing.end_to_end_ns = latency_of(or_kernel(entrant, entrant.end_to_end));
+  timing.end_to_end_ns = latency_of(or_kernel(entrant, &Entrant::end_to_end));
   if (!entrant.other_memory.turns.empty())
     timing.other_memory_end_to_end_ns = latency_of(entrant.other_memory);
   if (entrant.result.side == Processor::gpu) timing.startup_ns = entrant.startup_ns;

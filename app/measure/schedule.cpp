@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <numeric>
 
 #include "app/record/statistics.hpp"
@@ -56,7 +57,7 @@ int Stopping::rounds() const {
 
 std::uint64_t batch_size(double call_ns, std::uint64_t max_batch, const Stopping& stopping) {
   const double target_ns = std::min(sample_ns, stopping.budget_ns.value_or(default_budget_ns) / 1000);
-  double calls = std::min(std::sqrt(2.0) * target_ns / call_ns, static_cast<double>(max_batch));
+  double calls = std::min(std::numbers::sqrt2 * target_ns / call_ns, static_cast<double>(max_batch));
   if (stopping.iterations)
     calls = std::min(calls, static_cast<double>(*stopping.iterations) / stopping.rounds());
   return std::bit_floor(static_cast<std::uint64_t>(std::max(calls, 1.0)));

@@ -105,6 +105,27 @@ void fields(CaseResult& value, auto& visit) {
   FIELD(variants);
 }
 
+void fields(Measurement& value, auto& visit) {
+  FIELD(label);
+  FIELD(value);
+  FIELD(unit);
+  FIELD(ci95);
+}
+
+void fields(PitfallResult& value, auto& visit) {
+  FIELD(name);
+  FIELD(verdict);
+  FIELD(reason);
+  FIELD(symptom);
+  FIELD(why);
+  FIELD(wrong_code);
+  FIELD(right_code);
+  FIELD(rule);
+  FIELD(factor);
+  FIELD(note);
+  FIELD(measurements);
+}
+
 void fields(Peaks& value, auto& visit) {
   FIELD(fma_flop_per_s);
   FIELD(tensor_flop_per_s);
@@ -168,6 +189,7 @@ void fields(Record& value, auto& visit) {
   FIELD(machine);
   FIELD(warnings);
   FIELD(cases);
+  FIELD(pitfalls);
 }
 
 #undef FIELD

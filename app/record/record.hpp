@@ -18,6 +18,7 @@ enum class Status : std::uint8_t { ok, wrong, failed, skipped };
 enum class Bound : std::uint8_t { memory, compute, launch };
 enum class CacheState : std::uint8_t { cold, mixed, warm };
 enum class HostMemory : std::uint8_t { pinned, pageable };
+enum class Verdict : std::uint8_t { reproduced, not_reproduced, skipped };
 
 /// A median with its 95% interval.
 struct Estimate {
@@ -84,6 +85,17 @@ struct Timing : Accuracy {
   std::vector<Turn> turns;
 };
 
+/// A kernel as it was launched.
+struct Launch {
+  std::array<std::uint64_t, 3> grid{};
+  std::array<int, 3> block{};
+  int registers = 0;
+  std::uint64_t shared_bytes = 0;
+  std::uint64_t local_bytes = 0;
+  double occupancy = 0;   ///< The share of a multiprocessor's warps that its blocks can fill.
+  double idle_lanes = 0;  ///< The share of its warps' lanes that hold no thread.
+};
+
 struct VariantResult {
   std::string name;
   Processor side = Processor::cpu;
@@ -127,6 +139,30 @@ struct CaseResult {
   std::vector<Warning> warnings;
 };
 
+/// A label of the form "row: column" is a cell of a table.
+struct Measurement {
+  std::string label;
+  double value = 0;
+  std::string unit;
+  std::optional<std::array<double, 2>> ci95;
+
+  [[nodiscard]] Estimate estimate() const { return {value, ci95.value_or(std::array{value, value})}; }
+};
+
+struct PitfallResult {
+  std::string name;
+  Verdict verdict = Verdict::skipped;
+  std::string reason;
+  std::string symptom;
+  std::string why;
+  std::vector<std::string> wrong_code;
+  std::vector<std::string> right_code;
+  std::string rule;
+  std::optional<double> factor;
+  std::optional<std::string> note;
+  std::vector<Measurement> measurements;  ///< The wrong one, the right one, and then any others.
+};
+
 /// One side's measured ceilings.
 struct Peaks {
   Estimate fma_flop_per_s;
@@ -163,6 +199,9 @@ struct GpuInfo {
   double context_ns = 0;
   double timer_overhead_ns = 0;
   std::optional<Peaks> peaks;
+
+  /// Memory moves data on both edges of its clock.
+  [[nodiscard]] double bus_bytes_per_s() const { return 2e6 * memory_clock_mhz * memory_bus_bits / 8; }
 };
 
 struct BuildInfo {
@@ -191,6 +230,7 @@ struct Record {
   Machine machine;
   std::vector<Warning> warnings;
   std::vector<CaseResult> cases;
+  std::vector<PitfallResult> pitfalls;
 };
 
 }  // namespace photofinish

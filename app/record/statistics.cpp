@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <stdexcept>
 
 namespace photofinish {
@@ -20,7 +21,7 @@ double middle(const std::vector<double>& sorted) {
 /// each tail may hold 2.5%.
 std::size_t values_outside_interval(std::size_t count) {
   const auto n = static_cast<double>(count);
-  double log_probability = -n * std::log(2.0);
+  double log_probability = -n * std::numbers::ln2;
   double tail = std::exp(log_probability);
   for (std::size_t outside = 0;; ++outside) {
     const auto below = static_cast<double>(outside + 1);
@@ -74,6 +75,10 @@ double relative_margin(const Estimate& estimate) {
 
 Estimate divide(double amount, const Estimate& by) {
   return {amount / by.median, {amount / by.ci95[1], amount / by.ci95[0]}};
+}
+
+Estimate ratio_of(const Estimate& top, const Estimate& bottom) {
+  return {top.median / bottom.median, {top.ci95[0] / bottom.ci95[1], top.ci95[1] / bottom.ci95[0]}};
 }
 
 }  // namespace photofinish

@@ -26,12 +26,8 @@ Throughput throughput_of(const std::string& compute_capability) {
   return found == known.end() ? Throughput{} : found->second;
 }
 
-std::string margin(const Estimate& estimate) {
-  return fmt::format("±{:.1f}%", 100 * relative_margin(estimate));
-}
-
 TableRow ceiling_row(const char* name, const Estimate& measured, const char* unit, double theoretical = 0) {
-  TableRow row{{name, format_scaled(measured.median, unit), margin(measured)}};
+  TableRow row{{name, format_scaled(measured.median, unit), format_margin(relative_margin(measured))}};
   if (theoretical > 0) {
     row.cells.push_back(format_scaled(theoretical, unit));
     row.cells.push_back(fmt::format("{:.0f}%", 100 * measured.median / theoretical));
@@ -73,10 +69,9 @@ std::string render_gpu(const GpuInfo& gpu, const Estimate& copy_bytes_per_s) {
 
   const double flops_per_fma_lane = 2e6 * gpu.max_sm_clock_mhz * gpu.multiprocessors;
   const Throughput lanes = throughput_of(gpu.compute_capability);
-  // Memory moves data on both edges of its clock.
-  const double bus_bytes_per_s = 2e6 * gpu.memory_clock_mhz * gpu.memory_bus_bits / 8;
-  std::vector<TableRow> ceilings{{{"ceiling", "measured", "", "theoretical", "share"}},
-                                 ceiling_row("copy, read + write", copy_bytes_per_s, "B/s", bus_bytes_per_s)};
+  std::vector<TableRow> ceilings{
+      {{"ceiling", "measured", "", "theoretical", "share"}},
+      ceiling_row("copy, read + write", copy_bytes_per_s, "B/s", gpu.bus_bytes_per_s())};
   if (const auto& peaks = gpu.peaks) {
     ceilings.push_back(
         ceiling_row("fp32 FMA", peaks->fma_flop_per_s, "FLOP/s", lanes.fp32 * flops_per_fma_lane));
@@ -84,8 +79,8 @@ std::string render_gpu(const GpuInfo& gpu, const Estimate& copy_bytes_per_s) {
       ceilings.push_back(
           ceiling_row("fp16 tensor cores", *tensor, "FLOP/s", lanes.fp16_tensor * flops_per_fma_lane));
     }
-    ceilings.push_back(
-        {{"empty launch", format_time(peaks->empty_call_ns.median), margin(peaks->empty_call_ns)}});
+    ceilings.push_back({{"empty launch", format_time(peaks->empty_call_ns.median),
+                         format_margin(relative_margin(peaks->empty_call_ns))}});
   }
   return wrap(fmt::format("GPU {}: ", gpu.device), gpu.name) + render_table(limits, {}, 2) + "\n" +
          render_table(ceilings, {});

@@ -8,6 +8,7 @@
 #include "app/record/names.hpp"
 #include "app/record/statistics.hpp"
 #include "app/report/answer.hpp"
+#include "app/report/pitfalls_view.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
 
@@ -41,14 +42,13 @@ TableRow row_of(const VariantResult& variant, const Work& work) {
   }
   const Timing& timing = *variant.timing;
   const double per_second = 1e9 / timing.time_ns.median;
-  const double margin = 100 * relative_margin(timing.time_ns);
-  const double share = 100 * timing.ceiling.fraction;
+
   return {{variant.label(),
            fmt::format("{} {:>5}", format_time(timing.time_ns.median),
-                       fmt::format("±{:.{}f}%", margin, margin < 9.95 ? 1 : 0)),
+                       format_margin(relative_margin(timing.time_ns))),
            work.flops > 0 ? format_scaled(work.flops * per_second, "FLOP/s")
                           : format_scaled(work.bytes * per_second, "B/s"),
-           fmt::format("{:.{}f}%", share, share < 9.95 ? 1 : 0), speedup_cell(timing.speedup, variant),
+           format_share(timing.ceiling.fraction), speedup_cell(timing.speedup, variant),
            speedup_cell(timing.end_to_end_speedup, variant), format_count(timing.iterations),
            error_cell(timing)}};
 }
@@ -100,9 +100,11 @@ std::string render_case(const CaseResult& result, const Machine& machine, Style 
 }
 
 std::string render_closing(const Record& record, Style style) {
-  if (record.complete) return "";
-  return "\n" + style.paint("Incomplete: the run ended early, and only what is above was finished.\n",
-                            Tone::caution);
+  std::string summary = render_pitfall_summary(record.pitfalls, style);
+  if (record.complete) return summary;
+  return summary + "\n" +
+         style.paint("Incomplete: the run ended early, and only what is above was finished.\n",
+                     Tone::caution);
 }
 
 }  // namespace photofinish

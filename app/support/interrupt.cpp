@@ -35,6 +35,8 @@ void catch_interrupts() {
   sigaction(SIGPIPE, &action, nullptr);
 }
 
+bool interrupted() { return received != 0; }
+
 void throw_if_interrupted() {
   if (const int signal = received) throw Interrupted{signal};  // NOLINT(*-exception-baseclass)
 }

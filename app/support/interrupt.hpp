@@ -13,6 +13,8 @@ struct Interrupted {
 /// A signal that comes over a second after the first ends the process at once.
 void catch_interrupts();
 
+bool interrupted();
+
 void throw_if_interrupted();
 
 }  // namespace photofinish

@@ -1,10 +1,13 @@
-// Text for terminals, and help with mistyped names.
+// Taking text apart, fitting it to a terminal, and help with mistyped names.
 #pragma once
 
+#include <charconv>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace photofinish {
 
@@ -12,6 +15,20 @@ namespace photofinish {
 std::string printable(std::string_view text);
 
 std::string lower_case(std::string_view text);
+
+/// The parts between separators, without the spaces around them.
+std::vector<std::string> split(std::string_view text, std::string_view separator);
+
+/// The lines, as they are. A last newline starts no further line.
+std::vector<std::string> lines_of(std::string_view text);
+
+/// Nothing unless the whole text is such a number.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
 
 /// The columns that UTF-8 text takes, at one for each character.
 std::size_t display_width(std::string_view text);

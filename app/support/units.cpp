@@ -51,4 +51,20 @@ std::string format_bytes(double bytes) { return format_scaled(bytes, "B"); }
 
 std::string format_ratio(double ratio) { return format_number(ratio) + "×"; }
 
+std::string format_share(double share) {
+  return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0);
+}
+
+std::string format_margin(double share) { return "±" + format_share(share); }
+
+std::string format_quantity(double value, std::string_view unit) {
+  if (unit == "ns") return format_time(value);
+  if (unit == "B" || unit == "B/s" || unit == "FLOP/s") return format_scaled(value, unit);
+  if (unit == "%") return format_share(value / 100);
+  if (unit == "×") return format_ratio(value);
+  const bool whole = value >= 0 && value < 1e15 && value == std::floor(value);
+  const std::string number = whole ? format_count(static_cast<std::uint64_t>(value)) : format_number(value);
+  return unit.empty() ? number : fmt::format("{} {}", number, unit);
+}
+
 }  // namespace photofinish

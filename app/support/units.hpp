@@ -13,5 +13,10 @@ std::string format_time(double nanoseconds);                     ///< 12.3 µs
 std::string format_scaled(double value, std::string_view unit);  ///< 1.23 GB/s
 std::string format_bytes(double bytes);                          ///< 1.23 GB
 std::string format_ratio(double ratio);                          ///< 12.3×
+std::string format_share(double share);                          ///< 1.2%, 12%
+std::string format_margin(double share);                         ///< ±1.2%
+
+/// By the rule for its unit: ns, B, B/s, FLOP/s, % or ×. Any other unit follows the number as a word.
+std::string format_quantity(double value, std::string_view unit);
 
 }  // namespace photofinish

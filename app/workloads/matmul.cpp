@@ -85,7 +85,7 @@ struct Data {
 
 LoadedCase load(MatmulShape shape, std::uint64_t seed, double bytes) {
   const auto data = std::make_shared<const Data>(shape, seed);
-  const double flops = 2.0 * shape.m * shape.n * shape.k;
+  const double flops = shape.flops();
   return {
       .job = {.inputs = {std::as_bytes(std::span(data->a)), std::as_bytes(std::span(data->b))},
               .output_bytes = sizeof(float) * shape.m * shape.n,

@@ -40,8 +40,8 @@ struct BlurSegment {
     const Words words;
     const hn::Rebind<std::uint8_t, Words> bytes;
     const int lanes = static_cast<int>(hn::Lanes(words));
-    alignas(64) std::array<std::uint16_t, max_segment + 2 * segment_margin> high_storage,
-        low_storage;  // NOLINT
+    alignas(64) Padded<std::uint16_t> high_storage;
+    alignas(64) Padded<std::uint16_t> low_storage;
     std::uint16_t* high = high_storage.data() + segment_margin;
     std::uint16_t* low = low_storage.data() + segment_margin;
 

@@ -16,6 +16,10 @@ inline constexpr int max_segment = 2048;   ///< Samples.
 inline constexpr int segment_unit = 64;    ///< Every segment is a multiple of this, and so of any vector.
 inline constexpr int segment_margin = 64;  ///< Samples that may be read on either side of one.
 
+/// A segment with its margins.
+template <class Sample>
+using Padded = std::array<Sample, max_segment + 2 * segment_margin>;
+
 template <int Radius>
 using WindowRows = std::array<const std::uint8_t*, 2 * Radius + 1>;
 
@@ -29,9 +33,8 @@ void walk_segment(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, R
                   const Body& body) {
   constexpr int window = 2 * Radius + 1;
   static_assert(Radius * 3 <= segment_margin);
-  alignas(64) std::array<std::array<std::uint8_t, max_segment + 2 * segment_margin>, window>
-      ring;                                                  // NOLINT(*-init)
-  alignas(64) std::array<std::uint8_t, max_segment> ragged;  // NOLINT(*-init)
+  alignas(64) std::array<Padded<std::uint8_t>, window> ring;
+  alignas(64) std::array<std::uint8_t, max_segment> ragged;
   const int length = shape.row_samples();
   const int padded = round_up(columns.size(), segment_unit);
   const int reach = Radius * shape.channels;

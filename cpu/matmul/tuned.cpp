@@ -115,7 +115,7 @@ void multiply_strip(const float* strip, const float* panels, Patch<float> c, boo
       multiply_tile(strip, panel, depth, c.first + column, c.row_length, add, upcoming);
       continue;
     }
-    std::array<float, row_start(tile_rows, tile_columns)> tile;  // NOLINT(*-member-init): filled next
+    std::array<float, row_start(tile_rows, tile_columns)> tile;
     multiply_tile(strip, panel, depth, tile.data(), tile_columns, false, upcoming);
     for (int i = 0; i < c.rows; ++i) {
       float* to = c.row(i) + column;

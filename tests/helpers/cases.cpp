@@ -23,6 +23,34 @@ std::vector<Size> awkward_sizes(std::size_t dimensions) {
           {749, 290}, {2049, 5}, {4100, 3}, {2, 70000}, {16, 600}};
 }
 
+bool takes(const Workload& workload, const char* option) {
+  return std::ranges::count(workload.options, option) > 0;
+}
+
+/// Small sizes are as likely as large ones; a third of the rows are aligned.
+Size random_size(std::size_t dimensions, int index) {
+  Size size;
+  for (std::size_t i = 0; i < dimensions; ++i) {
+    size.push_back(
+        static_cast<int>(std::pow(dimensions == 3 ? 400 : 900, std::sqrt(random_unit(2030 + i, index)))));
+  }
+  if (index % 3 == 0) size[dimensions - 2] = (size[dimensions - 2] / 16 + 1) * 16;
+  return size;
+}
+
+void draw_parameters(const Workload& workload, int turn, Request& request) {
+  if (takes(workload, "--window")) {
+    // Every window comes round, and so do small ones in between.
+    const int windows = (workload.largest_window - workload.smallest_window) / 2 + 1;
+    request.window =
+        workload.smallest_window + 2 * (turn % 3 == 0 ? turn / 3 % 2 : (turn - turn / 3) % windows);
+  }
+  if (takes(workload, "--sigma")) {
+    constexpr std::array sigmas{0.0, 0.0, 1e-200, 0.2, 0.5, 1.3, 4.0, 1e9};
+    request.sigma = sigmas.at(random_bits(1, turn) % sigmas.size()) * (0.5 + random_unit(2, turn));
+  }
+}
+
 }  // namespace
 
 const Workload& workload_named(const std::string& name) {
@@ -36,34 +64,16 @@ std::vector<std::string> workload_names() {
 }
 
 std::vector<Request> test_requests(const Workload& workload, int random_count) {
-  std::uint64_t drawn = 0;
-  const auto unit = [&] { return random_unit(2030, drawn++); };
-  const auto takes = [&](const char* option) { return std::ranges::count(workload.options, option) > 0; };
-
   std::vector<Size> sizes = awkward_sizes(workload.dimensions);
-  for (int i = 0; i < random_count; ++i) {
-    Size& size = sizes.emplace_back(workload.dimensions);
-    // Small sizes are as likely as large ones; a third of the rows are aligned.
-    for (int& value : size)
-      value = static_cast<int>(std::pow(workload.dimensions == 3 ? 400 : 900, std::sqrt(unit())));
-    if (i % 3 == 0) size[workload.dimensions - 2] = (size[workload.dimensions - 2] / 16 + 1) * 16;
-  }
-
-  constexpr std::array sigmas{0.0, 0.0, 1e-200, 0.2, 0.5, 1.3, 4.0, 1e9};
-  const int windows = (workload.largest_window - workload.smallest_window) / 2 + 1;
+  for (int i = 0; i < random_count; ++i) sizes.push_back(random_size(workload.dimensions, i));
   std::vector<Request> requests;
   for (const Size& size : sizes) {
     for (const int channels : {1, 3}) {
-      if (channels == 3 && !takes("--channels")) continue;
-      Request& request = requests.emplace_back(Request{.size = size, .seed = drawn++});
-      if (takes("--channels")) request.channels = channels;
-      // Every window comes round, and so do small ones in between.
-      const int turn = static_cast<int>(requests.size());
-      if (takes("--window"))
-        request.window =
-            workload.smallest_window + 2 * (turn % 3 == 0 ? turn / 3 % 2 : (turn - turn / 3) % windows);
-      if (takes("--sigma"))
-        request.sigma = sigmas.at(static_cast<std::size_t>(unit() * sigmas.size())) * (0.5 + unit());
+      if (channels == 3 && !takes(workload, "--channels")) continue;
+      Request request{.size = size, .seed = requests.size()};
+      if (takes(workload, "--channels")) request.channels = channels;
+      draw_parameters(workload, static_cast<int>(requests.size()) + 1, request);
+      requests.push_back(request);
     }
   }
   return requests;

@@ -3,19 +3,8 @@
 #include <fmt/format.h>
 
 #include "app/support/files.hpp"
-#include "app/support/random.hpp"
-#include "operators/shapes.hpp"
 
 namespace photofinish {
-
-std::vector<float> random_matrix(int rows, int columns, std::uint64_t seed, int which) {
-  const std::uint64_t own_seed = random_bits(seed, which);
-  std::vector<float> values(row_start(rows, columns));
-#pragma omp parallel for
-  for (std::size_t i = 0; i < values.size(); ++i)
-    values[i] = static_cast<float>(2 * random_unit(own_seed, i) - 1);
-  return values;
-}
 
 void save_npy(const std::filesystem::path& path, std::span<const float> values, int rows, int columns) {
   using namespace std::string_literals;

@@ -94,4 +94,14 @@ Accuracy ProductCheck::judge(std::span<const float> c) const {
   return {error == 0 ? 0 : error / (exact_squares > 0 ? std::sqrt(exact_squares) : scale), largest};
 }
 
+double ProductCheck::relative_error(std::span<const float> c) const {
+  double error_squares = 0;
+  double exact_squares = 0;
+  for (std::size_t i = 0; i < c.size(); ++i) {
+    error_squares += (c[i] - exact_[i]) * (c[i] - exact_[i]);
+    exact_squares += exact_[i] * exact_[i];
+  }
+  return std::sqrt(error_squares / exact_squares);
+}
+
 }  // namespace photofinish

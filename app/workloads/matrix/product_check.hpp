@@ -18,6 +18,9 @@ class ProductCheck {
   /// Throws WrongAnswer.
   [[nodiscard]] Accuracy judge(std::span<const float> c) const;
 
+  /// The norm of the error over that of the result, whether it passes or not.
+  [[nodiscard]] double relative_error(std::span<const float> c) const;
+
  private:
   MatmulShape shape_;
   std::vector<double> exact_;

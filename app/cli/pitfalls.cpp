@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/outputs.hpp"
+#include "app/cli/values.hpp"
+#include "app/pitfalls/catalogue.hpp"
+#include "app/pitfalls/source.hpp"
+#include "app/pitfalls/verdict.hpp"
+#include "app/report/pitfalls_view.hpp"
+#include "app/support/errors.hpp"
+#include "app/support/files.hpp"
+#include "app/support/text.hpp"
+
+namespace photofinish {
+namespace {
+
+using pitfalls::Pitfall;
+
+std::vector<const Pitfall*> select(const std::vector<std::string>& names) {
+  std::vector<std::string> known;
+  for (const Pitfall& pitfall : pitfalls::catalogue()) known.push_back(pitfall.name);
+  std::vector<const Pitfall*> selection;
+  for (const std::string& name : names.empty() ? known : names) {
+    require_known("pitfall", name, known);
+    const Pitfall* pitfall = &*std::ranges::find(pitfalls::catalogue(), name, &Pitfall::name);
+    if (std::ranges::count(selection, pitfall) == 0) selection.push_back(pitfall);
+  }
+  return selection;
+}
+
+}  // namespace
+
+int pitfalls_command(const Options& options) {
+  const std::vector<const Pitfall*> selection = select(options.names);
+  if (options.has("--list")) {
+    if (options.given.size() > 1) throw UsageError("--list runs nothing; give it no other option");
+    for (const Pitfall* pitfall : selection) {
+      write_file("-",
+                 wrap(fmt::format("{:<20}", pitfall->name), pitfalls::read_source(pitfall->name).symptom));
+    }
+    return exit_done;
+  }
+  const Outputs outputs(options);
+  const std::optional<int> device = device_number(options);
+  OpenMachine machine(thread_count(options), device,
+                      device || std::ranges::any_of(selection, &Pitfall::needs_gpu));
+  outputs.fill({.seed = pitfalls::seed}, machine, selection.size(), [&](Record& record, Progress& progress) {
+    for (const Pitfall* pitfall : selection) {
+      progress.show(pitfall->name, 0);
+      record.pitfalls.push_back(pitfalls::try_out(*pitfall, machine));
+      progress.next_step();
+      outputs.print(render_pitfall(record.pitfalls.back(), outputs.style()));
+    }
+  });
+  return exit_done;
+}
+
+int pitfall_child_command(const Options& options) {
+  const auto part = pitfalls::child_parts().find(options.names.empty() ? "" : options.names[0]);
+  if (part == pitfalls::child_parts().end())
+    throw UsageError("pitfall-child is for photofinish's own use; see photofinish pitfalls");
+  write_file("-", fmt::format("{}\n", fmt::join(part->second(device_number(options).value_or(0)), "\n")));
+  return exit_done;
+}
+
+}  // namespace photofinish

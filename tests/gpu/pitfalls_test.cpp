@@ -1,0 +1,60 @@
+// The pitfalls' own kernels are right, and each experiment runs to its end. Whether one reproduces depends on
+// the card, and is no test.
+#include "app/pitfalls/gpu/bench.hpp"
+#include "app/workloads/matrix/matrices.hpp"
+#include "app/workloads/matrix/product_check.hpp"
+#include "tests/gpu/on_card.hpp"
+#include "tests/helpers/program.hpp"
+
+namespace photofinish::pitfalls {
+namespace {
+
+using GpuPitfallKernels = test::OnCard<>;
+using GpuPitfalls = test::OnCard<test::Program>;
+using kernels::Neighbours;
+
+TEST_F(GpuPitfallKernels, MultiplyRightly) {
+  const Product p(77);
+  const ProductCheck reference(p.host_a, p.host_b, p.shape);
+  const auto expect_right = [&] {
+    EXPECT_NO_THROW(static_cast<void>(reference.judge(p.download())));
+    side().fill(std::as_writable_bytes(p.c.span()), std::byte{0xff});
+  };
+  kernels::debug_product(p.a.data(), p.b.data(), p.c.data(), 77, stream());
+  expect_right();
+  const gpu::PinnedBuffer<int> sectors(1);
+  for (const auto& [neighbours, expected] :
+       {std::pair(Neighbours::along_a_row, 5), {Neighbours::down_a_column, 33}}) {
+    kernels::count_sectors(p.a.data(), p.b.data(), 77, neighbours, sectors.data(), stream());
+    kernels::plain_product(p.a.data(), p.b.data(), p.c.data(), 77, neighbours, stream());
+    expect_right();
+    EXPECT_EQ(*sectors.data(), expected);
+  }
+}
+
+TEST_F(GpuPitfallKernels, ScaleRows) {
+  constexpr int rows = 37;
+  const RowScaling kernel(rows);
+  kernel.launch(rows, stream());
+  std::vector<float> expected = random_matrix(rows, 16, seed, 0);
+  const std::vector<float> factors = random_matrix(rows, 1, seed, 1);
+  for (std::size_t i = 0; i < expected.size(); ++i) expected[i] *= factors[i / 16];
+  EXPECT_TRUE(std::ranges::equal(
+      view_as<const float>(side().view_on_host(std::as_bytes(kernel.scaled.span()))), expected));
+}
+
+TEST_F(GpuPitfalls, AllRunToAVerdict) {
+  const auto found = record("pitfalls")["pitfalls"];
+  for (const auto& pitfall : found) {
+    const bool lacks_something = pitfall["reason"].get<std::string>().starts_with("needs");
+    EXPECT_TRUE(pitfall["verdict"] != "skipped" || lacks_something) << pitfall["name"] << pitfall["reason"];
+  }
+}
+
+TEST_F(GpuPitfalls, NameBlockingLaunchesWhenTheyHideOne) {
+  EXPECT_THAT(shell("CUDA_LAUNCH_BLOCKING=1 photofinish pitfalls no-sync --json -").out,
+              testing::ContainsRegex("not-reproduced.*CUDA_LAUNCH_BLOCKING=1 is set"));
+}
+
+}  // namespace
+}  // namespace photofinish::pitfalls
