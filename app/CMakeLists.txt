@@ -16,8 +16,9 @@ if(NOT PHOTOFINISH_HAS_NPP)
   list(FILTER sources EXCLUDE REGEX "gpu/npp")
 endif()
 
-# The pitfalls show their own source, in every build.
-file(GLOB_RECURSE texts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/app/pitfalls/experiments/*.cpp)
+# The program needs no file beside it: it holds data/, and the source that the pitfalls show.
+file(GLOB_RECURSE texts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/app/pitfalls/experiments/*.cpp
+                                          ${PROJECT_SOURCE_DIR}/data/*)
 set(embedded ${PROJECT_BINARY_DIR}/generated/embedded.cpp)
 add_custom_command(OUTPUT ${embedded} DEPENDS ${texts} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM
                    COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${embedded}
@@ -32,7 +33,8 @@ if(PHOTOFINISH_HAS_CUDA)
 endif()
 if(PHOTOFINISH_HAS_NPP)
   set(has_npp true)
-  target_link_libraries(photofinish_app PUBLIC CUDA::nppc CUDA::nppif)
+  target_link_libraries(photofinish_app PUBLIC CUDA::nppc CUDA::nppial CUDA::nppicc CUDA::nppidei CUDA::nppif
+                                               CUDA::nppig CUDA::nppist)
 endif()
 
 configure_file(machine/build.hpp.in ${PROJECT_BINARY_DIR}/generated/build.hpp)

@@ -59,4 +59,11 @@ void for_each_band(int rows, std::size_t samples, const Body& body) {
   for_each_part(bands, [&](int band) { body(piece(rows, band, bands)); });
 }
 
+/// The same for pixels that need no neighbours: `body(pixels)` gets a run of whole cache lines.
+template <class Body>
+void for_each_run(int pixels, const Body& body) {
+  const int runs = useful_threads(pixels, 32768);
+  for_each_part(runs, [&](int run) { body(piece(pixels, run, runs, 64)); });
+}
+
 }  // namespace photofinish::cpu

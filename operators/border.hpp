@@ -15,13 +15,12 @@ enum class Border : std::uint8_t {
 /// The position in [0, length) that stands in for `position`, which may lie any distance outside.
 template <Border Rule>
 HOST_DEVICE int inside(int position, int length) {
-  if (Rule == Border::replicate || length == 1) {
-    if (position < 0) return 0;
-    return position < length ? position : length - 1;
+  if constexpr (Rule == Border::reflect_101) {
+    while (length > 1 && (position < 0 || position >= length))
+      position = position < 0 ? -position : 2 * (length - 1) - position;
   }
-  while (position < 0 || position >= length)
-    position = position < 0 ? -position : 2 * (length - 1) - position;
-  return position;
+  if (position < 0) return 0;
+  return position < length ? position : length - 1;
 }
 
 /// The same for a sample of a row: the pixel moves and the channel stays.

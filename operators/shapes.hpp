@@ -8,7 +8,15 @@
 #define HOST_DEVICE_CALL __host__ __device__ __noinline__
 #else
 #define HOST_DEVICE_CALL [[gnu::noinline]]
-#define HOST_DEVICE inline
+#define HOST_DEVICE [[gnu::always_inline]] inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define UNROLLED _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 64")
 #endif
 
 namespace photofinish {

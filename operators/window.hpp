@@ -60,4 +60,9 @@ void with_constant(int value, const Use& use) {
   use(std::integral_constant<int, First>{});
 }
 
+template <class Use>
+void with_channels(ImageShape shape, const Use& use) {
+  with_constant<1, 3, 2>(shape.channels, use);
+}
+
 }  // namespace photofinish

@@ -57,9 +57,13 @@ TEST_F(Program, AppliesEachOptionWhereItFits) {
   std::vector<std::string> seen;
   for (const auto& result : cases)
     seen.push_back(result["workload"].get<std::string>() + " " + result["params"]["size"].get<std::string>());
-  seen.resize(4);
-  EXPECT_THAT(seen, testing::ElementsAre("matmul 9x8x7", "matmul 4x4x4", "blur 6x5", "blur 4x4"));
-  EXPECT_EQ(cases[2]["params"]["window"], 7);
+  seen.resize(6);
+  EXPECT_THAT(seen, testing::ElementsAre("matmul 9x8x7", "matmul 4x4x4", "gray 6x5", "gray 4x4", "blur 6x5",
+                                         "blur 4x4"));
+  EXPECT_EQ(cases[4]["params"]["window"], 7);
+  const auto filters = record("run blur median --size 4 --window 9 --variants cpu-serial --profile")["cases"];
+  EXPECT_EQ(filters[0]["params"]["window"], 9);
+  EXPECT_EQ(filters[1]["params"]["window"], 3);
 }
 
 TEST_F(Program, RefusesBadInputInOneLine) {

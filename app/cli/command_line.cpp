@@ -44,6 +44,8 @@ std::vector<Command> commands() {
         {"--channels", "1|3", "Grey or colour"},
         {"--window", "N", "The filter's width and height, an odd number"},
         {"--sigma", "S", "The blur's standard deviation; 0, the default, suits the window"},
+        {"--taps", "FILE", "The weights of convolve, or a named set, such as sharpen"},
+        {"--scale", "F", "Of resize, such as 1.5 or 2/3"},
         {"--precision", "fp32", "Of matmul"},
         {"--variants", "NAME,...", "Who races; default: all"},
         {"--baseline", "NAME", "Whom speedups are against; default: the fastest CPU variant"},

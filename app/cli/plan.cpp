@@ -1,21 +1,18 @@
 #include "app/cli/plan.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>
 
+#include "app/cli/request.hpp"
 #include "app/cli/values.hpp"
 #include "app/support/errors.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
-#include "app/workloads/image/image.hpp"
 
 namespace photofinish {
 namespace {
-
-using Selection = std::vector<const Workload*>;
 
 bool contains(const auto& range, const auto& value) {
   return std::ranges::find(range, value) != std::ranges::end(range);
@@ -23,12 +20,6 @@ bool contains(const auto& range, const auto& value) {
 
 bool has_variant(const Workload& workload, const std::string& name) {
   return std::ranges::count(workload.variants, name, &VariantInfo::name) > 0;
-}
-
-std::string names_of(const Selection& selection) {
-  std::vector<std::string> names;
-  for (const Workload* workload : selection) names.push_back(workload->name);
-  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 Selection select_workloads(const std::vector<std::string>& names) {
@@ -55,18 +46,6 @@ void require_variant(const std::string& name, const Selection& selection) {
                            [&](const Workload* workload) { return has_variant(*workload, name); })) {
     throw UsageError(
         fmt::format("'{}' is not a variant of {}; see photofinish list", name, names_of(selection)));
-  }
-}
-
-void require_options_fit(const Options& options, const Selection& selection) {
-  for (const Workload& any : workloads()) {
-    for (const std::string& option : any.options) {
-      const auto takes = [&](const Workload* workload) { return contains(workload->options, option); };
-      if (options.has(option) && std::ranges::none_of(selection, takes)) {
-        throw UsageError(fmt::format("{} does not apply to {}; leave it out, or run {}", option,
-                                     names_of(selection), any.name));
-      }
-    }
   }
 }
 
@@ -125,40 +104,6 @@ Field read_field(const Options& options, Selection& selection) {
   return field;
 }
 
-/// The sizes that fit a workload, or just its default.
-std::vector<std::optional<Size>> sizes_for(const Workload& workload, const std::vector<Size>& sizes,
-                                           bool strict) {
-  std::vector<std::optional<Size>> fitting;
-  for (const Size& size : sizes) {
-    const Size full = size.size() == 1 ? Size(workload.dimensions, size[0]) : size;
-    if (full.size() == workload.dimensions) {
-      if (!contains(fitting, full)) fitting.emplace_back(full);
-    } else if (strict) {
-      throw UsageError(fmt::format("--size {} does not fit {}; write it as N or {}", fmt::join(size, "x"),
-                                   workload.name, workload.dimensions == 3 ? "MxNxK" : "WxH"));
-    }
-  }
-  if (fitting.empty()) fitting.emplace_back();
-  return fitting;
-}
-
-bool window_fits(const Workload& workload, int window) {
-  return window % 2 == 1 && window >= workload.smallest_window && window <= workload.largest_window;
-}
-
-/// A window must fit every named workload that has one. Of the others, those that it does not fit keep their
-/// own.
-void require_window_fits(int window, const Selection& selection, bool named) {
-  const bool fits_some = std::ranges::any_of(
-      selection, [&](const Workload* workload) { return window_fits(*workload, window); });
-  for (const Workload* workload : selection) {
-    if (contains(workload->options, "--window") && !window_fits(*workload, window) && (named || !fits_some)) {
-      throw UsageError(fmt::format("--window {} does not fit {}; use an odd number from {} to {}", window,
-                                   workload->name, workload->smallest_window, workload->largest_window));
-    }
-  }
-}
-
 Conditions read_conditions(const Options& options) {
   for (const auto& [first, second] : {std::pair("--iterations", "--max-time"),
                                       {"--profile", "--iterations"},
@@ -179,21 +124,6 @@ Conditions read_conditions(const Options& options) {
   return conditions;
 }
 
-Request read_request(const Options& options, Plan& plan) {
-  Request request{.window = small_number(options, "--window", 0, max_dimension),
-                  .sigma = real_number(options, "--sigma", -1e300, 1e300),
-                  .precision = choice(options, "--precision", {"fp32"}),
-                  .seed = plan.conditions.seed};
-  if (const auto channels = choice(options, "--channels", {"1", "3"}))
-    request.channels = std::stoi(*channels);
-  if (const auto path = options.text("--image")) {
-    request.image = std::make_shared<const UserImage>(read_image(*path));
-    if (const auto& conversion = request.image->conversion)
-      plan.notices.push_back(request.image->name + ": " + *conversion);
-  }
-  return request;
-}
-
 }  // namespace
 
 bool PlannedCase::uses(Processor side) const {
@@ -204,7 +134,7 @@ Plan make_plan(const Options& options) {
   Selection selection = select_workloads(options.names);
   const bool named = !options.names.empty();
   const Field field = read_field(options, selection);
-  require_options_fit(options, selection);
+
   const std::vector<Size> sizes =
       options.has("--size") ? parse_sizes(options.given.at("--size")) : std::vector<Size>();
   const bool one_kind = std::ranges::all_of(
@@ -213,13 +143,11 @@ Plan make_plan(const Options& options) {
   Plan plan{.conditions = read_conditions(options),
             .threads = thread_count(options),
             .device = device_number(options)};
-  const Request common = read_request(options, plan);
-  if (common.window) require_window_fits(*common.window, selection, named);
+  Request common = read_request(options, selection);
+  common.seed = plan.conditions.seed;
+  plan.notices = conversions(common, selection);
   for (const Workload* workload : selection) {
-    Request request = common;
-    if (request.window && !window_fits(*workload, *request.window)) request.window.reset();
-    for (const std::optional<Size>& size : sizes_for(*workload, sizes, named || one_kind)) {
-      request.size = size;
+    for (const Request& request : requests_for(*workload, common, sizes, named || one_kind)) {
       PlannedCase planned{workload->name, workload->plan(request), entries_for(*workload, field)};
       planned.details.params.cache = plan.conditions.cache;
       planned.details.params.host_memory = plan.conditions.host_memory;

@@ -56,7 +56,7 @@ CaseResult run_case(const PlannedCase& planned, Conditions conditions, OpenMachi
                     Progress& progress, const std::optional<std::string>& save_under) {
   throw_if_interrupted();
   conditions.baseline = planned.baseline;
-  CaseResult result{planned.workload, planned.details.params, planned.details.image};
+  CaseResult result{planned.workload, planned.details.params, planned.details.image, planned.details.taps};
   const std::string title = planned.workload + " " + result.params.size;
   const Spectator spectator{[&](std::string_view activity, double done) {
     progress.show(fmt::format("{}: {}", title, activity), done);
@@ -70,6 +70,7 @@ CaseResult run_case(const PlannedCase& planned, Conditions conditions, OpenMachi
     RaceResult raced =
         load_and_race(planned, conditions, machine.sides(), spectator, save_under, result.work);
     result.variants = std::move(raced.variants);
+    result.transfers = raced.transfers;
     company.gpu_shared = raced.gpu_shared;
   });
   // The kernel counts in ticks of 10 ms, which says nothing about a very short case.

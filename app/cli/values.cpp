@@ -118,7 +118,7 @@ std::optional<double> real_number(const Options& options, std::string_view optio
                                   double most) {
   const auto text = options.text(option);
   if (!text) return std::nullopt;
-  const auto value = parse_number<double>(*text);
+  const auto value = parse_fraction(*text);
   if (!value || !(*value >= least && *value <= most)) {
     refuse(option, *text,
            fmt::format("use a number from {:g} to {:g}, with a point for decimals", least, most));

@@ -5,6 +5,8 @@
 
 #include "app/measure/job.hpp"
 #include "operators/blur.hpp"
+#include "operators/convolve.hpp"
+#include "operators/resize.hpp"
 
 namespace photofinish::gpu {
 
@@ -13,5 +15,11 @@ Runner cublas_matmul(MatmulShape shape, Stream stream);
 
 std::string npp_version();
 Runner npp_blur(ImageShape shape, const BlurTaps& taps, Stream stream);
+Runner npp_convolve(ImageShape shape, const ConvolveTaps& taps, Stream stream);
+Runner npp_sobel(ImageShape shape, Stream stream);
+Runner npp_median(ImageShape shape, int window, Stream stream);
+Runner npp_gray(ImageShape grey_shape, Stream stream);
+Runner npp_equalize(ImageShape shape, Stream stream);
+Runner npp_resize(const Resize& resize, Stream stream);
 
 }  // namespace photofinish::gpu

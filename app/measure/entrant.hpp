@@ -26,14 +26,15 @@ struct Entrant {
   Accuracy accuracy;
   double startup_ns = 0;
   Series kernel;
-  Series end_to_end;  ///< These two have a timer only where data has to move.
+  Series end_to_end;  ///< These three have a timer only where data has to move.
   Series other_memory;
+  Series stream;
 
   [[nodiscard]] bool racing() const { return result.status == Status::ok; }
 
   [[nodiscard]] std::vector<Series*> series() {
     std::vector<Series*> timed;
-    for (Series* each : {&kernel, &end_to_end, &other_memory}) {
+    for (Series* each : {&kernel, &end_to_end, &other_memory, &stream}) {
       if (each->timer) timed.push_back(each);
     }
     return timed;

@@ -69,6 +69,7 @@ struct Job {
   std::vector<ConstBytes> inputs;
   std::size_t output_bytes = 0;
   Work work;
+  bool frames = false;    ///< Whether such jobs come in streams, as the frames of a video do.
   double operations = 0;  ///< Roughly, of plain code: decides whether a small case is tried first.
   /// Fills an output with values of which none can pass the judge.
   std::function<void(Bytes)> poison;

@@ -17,7 +17,7 @@ namespace photofinish {
 namespace {
 
 constexpr double end_to_end_weight = 0.25;
-constexpr double other_memory_weight = 0.1;
+constexpr double extra_weight = 0.1;
 constexpr double contender_margin = 1.5;  // A variant this close to the fastest may yet be the answer.
 
 Entrant enter(const Variant& variant, const Sides& sides) {
@@ -52,11 +52,16 @@ class Track {
     return arenas_.try_emplace(processor, *sides_.of(processor), job_, scratch_bytes, cache).first->second;
   }
 
-  void add_transfers(Entrant& entrant, Series& series, HostMemory memory, double weight) {
+  void add_transfers(Entrant& entrant, Series& series, HostMemory memory, double weight,
+                     decltype(&Transfers::make_timer) make_timer = &Transfers::make_timer) {
     std::unique_ptr<Transfers>& transfers = transfers_[{entrant.result.side, memory}];
-    if (!transfers) transfers = entrant.arena->side().make_transfers(job_, memory);
-    if (!transfers) return;
-    series.timer = transfers->make_timer(entrant.arena->rotation(entrant.runner));
+    if (!transfers) {
+      transfers = entrant.arena->side().make_transfers(job_, memory);
+      if (!transfers) return;
+      times_.push_back(transfers->time_each_way(entrant.arena->operands(0, entrant.runner)));
+    }
+    series.timer = std::invoke(make_timer, transfers, entrant.arena->rotation(entrant.runner));
+    if (!series.timer) return;
     series.demand = {.call_ns = entrant.kernel.demand.call_ns,
                      .side = entrant.result.side,
                      .counted = false,
@@ -64,15 +69,18 @@ class Track {
     calibrate(series, *entrant.arena, conditions_.stopping);
   }
 
+  [[nodiscard]] const std::vector<TransferTimes>& transfer_times() const { return times_; }
+
  private:
   const Job& job_;
   const Sides& sides_;
   const Conditions& conditions_;
   std::map<Processor, Arena> arenas_;
   std::map<std::pair<Processor, HostMemory>, std::unique_ptr<Transfers>> transfers_;
+  std::vector<TransferTimes> times_;
 };
 
-void add_transfers(std::span<Entrant> entrants, Track& track, HostMemory memory) {
+void add_transfers(std::span<Entrant> entrants, Track& track, HostMemory memory, bool frames) {
   for (Entrant& entrant : entrants) {
     throw_if_interrupted();
     const bool contender = std::ranges::none_of(entrants, [&](const Entrant& rival) {
@@ -81,7 +89,11 @@ void add_transfers(std::span<Entrant> entrants, Track& track, HostMemory memory)
     });
     entrant.attempt([&] {
       track.add_transfers(entrant, entrant.end_to_end, memory, end_to_end_weight);
-      if (contender) track.add_transfers(entrant, entrant.other_memory, other(memory), other_memory_weight);
+      if (!contender) return;
+      track.add_transfers(entrant, entrant.other_memory, other(memory), extra_weight);
+      if (frames)
+        track.add_transfers(entrant, entrant.stream, HostMemory::pinned, extra_weight,
+                            &Transfers::make_stream_timer);
     });
   }
 }
@@ -107,11 +119,11 @@ RaceResult race(const Job& job, const Sides& sides, const Conditions& conditions
     if (spectator.progress) spectator.progress("checking " + entrant.result.label(), 0);
     entrant.attempt([&] { qualify(entrant, conditions, spectator); });
   }
-  if (conditions.transfers) add_transfers(entrants, track, conditions.host_memory);
+  if (conditions.transfers) add_transfers(entrants, track, conditions.host_memory, job.frames);
   allot_time(entrants, conditions.stopping);
 
   const bool gpu_shared = run_rounds(entrants, job, conditions, spectator);
-  return {summarise(entrants, conditions.baseline), gpu_shared};
+  return {summarise(entrants, conditions.baseline), gpu_shared, track.transfer_times()};
 }
 
 }  // namespace photofinish

@@ -25,6 +25,7 @@ struct Spectator {
 struct RaceResult {
   std::vector<VariantResult> variants;  ///< In the job's order. Their ceilings are still to be filled in.
   bool gpu_shared = false;
+  std::vector<TransferTimes> transfers;
 };
 
 RaceResult race(const Job& job, const Sides& sides, const Conditions& conditions,

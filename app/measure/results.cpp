@@ -55,6 +55,8 @@ Timing timing_of(const Entrant& entrant) {
   timing.end_to_end_ns = latency_of(or_kernel(entrant, &Entrant::end_to_end));
   if (!entrant.other_memory.turns.empty())
     timing.other_memory_end_to_end_ns = latency_of(entrant.other_memory);
+  if (!entrant.stream.turns.empty())
+    timing.stream_frames_per_s = divide(timed_frames * 1e9, estimate_time(entrant.stream.turns));
   if (entrant.result.side == Processor::gpu) timing.startup_ns = entrant.startup_ns;
   timing.cache = entrant.arena->cache_use();
   timing.turns = entrant.kernel.turns;

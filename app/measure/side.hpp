@@ -45,6 +45,8 @@ class Timer {
   virtual Bytes delivered() { return {}; }
 };
 
+inline constexpr int timed_frames = 8;
+
 /// Host buffers with a job's inputs, which the end-to-end timers of all its variants share.
 class Transfers {
  public:
@@ -52,6 +54,9 @@ class Transfers {
 
   /// Times upload, call and download. The timer must not outlive this object.
   virtual std::unique_ptr<Timer> make_timer(Rotation rotation) = 0;
+  /// For pinned buffers: one reading is timed_frames of a stream. Null if there is no room for a stream.
+  virtual std::unique_ptr<Timer> make_stream_timer(Rotation rotation) = 0;
+  virtual TransferTimes time_each_way(const Operands& device) = 0;
 };
 
 class Side {

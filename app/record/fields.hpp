@@ -61,6 +61,7 @@ void fields(Timing& value, auto& visit) {
   FIELD(end_to_end_speedup);
   FIELD(other_memory_end_to_end_ns);
   FIELD(other_memory_end_to_end_speedup);
+  FIELD(stream_frames_per_s);
   FIELD(startup_ns);
   FIELD(ceiling);
   FIELD(cache);
@@ -84,6 +85,8 @@ void fields(Params& value, auto& visit) {
   FIELD(channels);
   FIELD(window);
   FIELD(sigma);
+  FIELD(scale);
+  FIELD(taps_hash);
   FIELD(image_hash);
   FIELD(cache);
   FIELD(host_memory);
@@ -94,13 +97,21 @@ void fields(Work& value, auto& visit) {
   FIELD(bytes);
 }
 
+void fields(TransferTimes& value, auto& visit) {
+  FIELD(host_memory);
+  FIELD(upload_ns);
+  FIELD(download_ns);
+}
+
 void fields(CaseResult& value, auto& visit) {
   FIELD(workload);
   FIELD(params);
   FIELD(image);
+  FIELD(taps);
   FIELD(work);
   FIELD(cpu_copy_ns);
   FIELD(gpu_copy_ns);
+  FIELD(transfers);
   FIELD(warnings);
   FIELD(variants);
 }

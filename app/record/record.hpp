@@ -79,6 +79,7 @@ struct Timing : Accuracy {
   /// With the kind of host memory that the case did not ask for.
   std::optional<Latency> other_memory_end_to_end_ns;
   std::optional<Speedup> other_memory_end_to_end_speedup;
+  std::optional<Estimate> stream_frames_per_s;
   std::optional<double> startup_ns;
   Ceiling ceiling;
   CacheUse cache;
@@ -117,6 +118,8 @@ struct Params {
   std::optional<int> channels;
   std::optional<int> window;
   std::optional<double> sigma;
+  std::optional<double> scale;
+  std::optional<std::string> taps_hash;
   std::optional<std::string> image_hash;
   CacheState cache = CacheState::cold;
   HostMemory host_memory = HostMemory::pinned;
@@ -128,13 +131,22 @@ struct Work {
   double bytes = 0;
 };
 
+/// The case's inputs on their way to the card, and its output on its way back, each alone on the bus.
+struct TransferTimes {
+  HostMemory host_memory = HostMemory::pinned;
+  Estimate upload_ns;
+  Estimate download_ns;
+};
+
 struct CaseResult {
   std::string workload;
   Params params;
   std::optional<std::string> image;
+  std::optional<std::string> taps;
   Work work;
   std::optional<Estimate> cpu_copy_ns;
   std::optional<Estimate> gpu_copy_ns;
+  std::vector<TransferTimes> transfers;
   std::vector<VariantResult> variants;
   std::vector<Warning> warnings;
 };

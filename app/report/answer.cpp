@@ -62,6 +62,22 @@ std::string speedup_sentences(const Finisher& subject, bool winner, HostMemory m
   return text + ".";
 }
 
+std::string stream_sentence(const std::vector<Finisher>& order, const CaseResult& result) {
+  const auto pinned = std::ranges::find(result.transfers, HostMemory::pinned, &TransferTimes::host_memory);
+  for (const Finisher& each : order) {
+    const auto& rate = each.timing->stream_frames_per_s;
+    if (!rate || pinned == result.transfers.end()) continue;
+    const double slower_ns = std::max(pinned->upload_ns.median, pinned->download_ns.median);
+    return fmt::format(
+        " With transfers, {} takes {} for one frame; overlapped, it streams {} frames a second, {:.0f}% of "
+        "what "
+        "the slower direction carries alone.",
+        each.label(), format_time(each.timing->end_to_end_ns.median), format_number(rate->median),
+        rate->median * slower_ns / 1e7);
+  }
+  return "";
+}
+
 std::string limit_sentence(const Finisher& subject) {
   const Ceiling& ceiling = subject.timing->ceiling;
   static constexpr Names<3> limits{"memory bandwidth", "arithmetic", "the cost of a launch"};
@@ -76,10 +92,12 @@ std::string case_title(const CaseResult& result) {
   const Params& params = result.params;
   std::vector<std::string> parts{result.workload + " " + params.size};
   if (result.image) parts.push_back(*result.image);
+  if (result.taps) parts.push_back("taps " + *result.taps);
   if (params.precision) parts.push_back(*params.precision);
   if (params.channels) parts.emplace_back(*params.channels == 1 ? "grey" : "colour");
   if (params.window) parts.push_back(fmt::format("window {}", *params.window));
   if (params.sigma.value_or(0) > 0) parts.push_back(fmt::format("sigma {:g}", params.sigma.value_or(0)));
+  if (params.scale) parts.push_back(fmt::format("scale {:.4g}", *params.scale));
   if (params.cache == CacheState::warm) parts.emplace_back("warm cache");
   if (params.host_memory == HostMemory::pageable) parts.emplace_back("pageable memory");
   return fmt::format("{}", fmt::join(parts, ", "));
@@ -102,7 +120,7 @@ std::string answer(const CaseResult& result) {
   } else if (order.size() > 1) {
     text += " There is no baseline for a speedup; name one with --baseline.";
   }
-  return text + limit_sentence(order.front());
+  return text + limit_sentence(order.front()) + stream_sentence(order, result);
 }
 
 std::vector<std::string> footnotes(const CaseResult& result) {

@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <system_error>
 
 #include "app/support/errors.hpp"
@@ -59,6 +61,27 @@ void try_draft(const fs::path& folder, const fs::path& shown) {
 }
 
 }  // namespace
+
+std::string read_file(const fs::path& path, std::size_t limit_bytes) {
+  const auto refusal = [&](const std::string& why) {
+    return UsageError(fmt::format("cannot read '{}': {}", path.string(), why));
+  };
+  const auto too_long = [&] {
+    return refusal(fmt::format("it is over the limit of {} MB; check the path", limit_bytes / 1'000'000));
+  };
+  std::error_code unknown;
+  if (fs::file_size(path, unknown) > limit_bytes && !unknown) throw too_long();
+  std::ifstream file(path, std::ios::binary);
+  std::string content;
+  std::array<char, 65536> chunk{};
+  while (file) {  // A pipe tells its length only by ending.
+    file.read(chunk.data(), chunk.size());
+    content.append(chunk.data(), file.gcount());
+    if (content.size() > limit_bytes) throw too_long();
+  }
+  if (!file.eof()) throw refusal(std::generic_category().message(errno) + "; check the path");
+  return content;
+}
 
 void require_writable(const fs::path& path) {
   if (path == "-") return;

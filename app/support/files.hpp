@@ -1,10 +1,14 @@
-// Output files are written whole or not at all. Failures are UsageErrors that name the path.
+// Files are read and written whole or not at all. Failures are UsageErrors that name the path.
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace photofinish {
+
+/// Refuses a file that is longer than `limit_bytes`.
+std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes);
 
 /// Finds out now, before any long work, whether write_file() will be allowed to.
 void require_writable(const std::filesystem::path& path);

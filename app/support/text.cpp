@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <numeric>
 #include <sstream>
 #include <utility>
@@ -63,6 +64,15 @@ std::vector<std::string> lines_of(std::string_view text) {
   std::istringstream stream{std::string(text)};
   for (std::string line; std::getline(stream, line);) lines.push_back(line);
   return lines;
+}
+
+std::optional<double> parse_fraction(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  const auto top = parse_number<double>(text.substr(0, slash));
+  const auto bottom = slash == std::string_view::npos ? 1.0 : parse_number<double>(text.substr(slash + 1));
+  if (!top || !bottom || *bottom == 0 || !std::isfinite(*bottom) || !std::isfinite(*top / *bottom))
+    return std::nullopt;
+  return *top / *bottom;
 }
 
 std::size_t display_width(std::string_view text) {

@@ -30,6 +30,9 @@ std::optional<Number> parse_number(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
+/// A finite number, or one divided by another, as in 2/3.
+std::optional<double> parse_fraction(std::string_view text);
+
 /// The columns that UTF-8 text takes, at one for each character.
 std::size_t display_width(std::string_view text);
 

@@ -47,7 +47,7 @@ auto if_built([[maybe_unused]] Prepare prepare, [[maybe_unused]] const char* rea
   if constexpr (Built) {
     return prepare;
   } else {
-    return [reason](const auto&) -> Runner { throw Unavailable(reason); };
+    return [reason](const auto&...) -> Runner { throw Unavailable(reason); };
   }
 }
 

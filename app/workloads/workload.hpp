@@ -1,6 +1,7 @@
 // What a workload offers the rest of the program.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -10,6 +11,7 @@
 namespace photofinish {
 
 struct UserImage;
+struct UserTaps;
 
 /// A size as it was typed: N, WxH or MxNxK.
 using Size = std::vector<int>;
@@ -21,6 +23,8 @@ struct Request {
   std::optional<int> channels;
   std::optional<int> window;
   std::optional<double> sigma;
+  std::optional<double> scale;
+  std::shared_ptr<const UserTaps> taps;
   std::optional<std::string> precision;
   std::uint64_t seed = 1;
 };
@@ -43,6 +47,7 @@ struct LoadedCase {
 struct Case {
   Params params;
   std::optional<std::string> image;
+  std::optional<std::string> taps;
   Footprint footprint;
   std::optional<std::string> over_limit;  ///< Why it cannot run, however much memory there is.
   std::function<LoadedCase()> load;
@@ -55,8 +60,11 @@ struct Workload {
   std::vector<std::string> options;  ///< Those that it takes, besides --size.
   int smallest_window = 0;
   int largest_window = 0;
+  std::optional<int> only_channels;
   std::vector<VariantInfo> variants;
   Case (*plan)(const Request&) = nullptr;
+
+  [[nodiscard]] bool takes(std::string_view option) const { return std::ranges::count(options, option) > 0; }
 };
 
 /// In the order of the default race.
@@ -64,5 +72,12 @@ const std::vector<Workload>& workloads();
 
 Workload matmul_workload();
 Workload blur_workload();
+Workload gray_workload();
+Workload convolve_workload();
+Workload sobel_workload();
+Workload median_workload();
+Workload equalize_workload();
+Workload resize_workload();
+Workload edges_workload();
 
 }  // namespace photofinish

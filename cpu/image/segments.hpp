@@ -15,62 +15,77 @@ namespace photofinish::cpu {
 inline constexpr int max_segment = 2048;   ///< Samples.
 inline constexpr int segment_unit = 64;    ///< Every segment is a multiple of this, and so of any vector.
 inline constexpr int segment_margin = 64;  ///< Samples that may be read on either side of one.
+inline constexpr int max_segment_radius = 15;
 
 /// A segment with its margins.
 template <class Sample>
 using Padded = std::array<Sample, max_segment + 2 * segment_margin>;
 
-template <int Radius>
-using WindowRows = std::array<const std::uint8_t*, 2 * Radius + 1>;
+/// The rows of a window, top first, each at the start of the segment.
+using WindowRows = const std::uint8_t* const*;
 
-inline void prefetch(const std::uint8_t* row, Range columns) {
-  for (int x = columns.begin; x < columns.end; x += 64) __builtin_prefetch(row + x, 0, 2);
+/// How samples get from the image into a segment: as they are.
+struct Copied {
+  static constexpr int bytes_each = 1;
+
+  static void fetch(const std::uint8_t* from, std::uint8_t* to, int count) { std::memcpy(to, from, count); }
+};
+
+inline void prefetch(const std::uint8_t* first, int bytes) {
+  for (int x = 0; x < bytes; x += 64) __builtin_prefetch(first + x, 0, 2);
 }
 
 /// Walks down a band of rows. Each input row is copied once, with its side borders, into a small ring.
-template <int Radius, Border Rule, class Body>
-void walk_segment(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, Range band, Range columns,
-                  const Body& body) {
-  constexpr int window = 2 * Radius + 1;
-  static_assert(Radius * 3 <= segment_margin);
-  alignas(64) std::array<Padded<std::uint8_t>, window> ring;
+template <Border Rule, class Source, class Body>
+void walk_segment(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, int radius, Range band,
+                  Range columns, Body body) {
+  static_assert(max_segment_radius * 3 <= segment_margin);
+  constexpr int most_rows = 2 * max_segment_radius + 1;
+  const int window = 2 * radius + 1;
+  alignas(64) std::array<Padded<std::uint8_t>, most_rows> ring;
   alignas(64) std::array<std::uint8_t, max_segment> ragged;
   const int length = shape.row_samples();
   const int padded = round_up(columns.size(), segment_unit);
-  const int reach = Radius * shape.channels;
+  const int reach = radius * shape.channels;
   const Range real{std::max(columns.begin - reach, 0), std::min(columns.end + reach, length)};
 
-  WindowRows<Radius> rows{};
-  for (int y = band.begin - Radius; y < band.end + Radius; ++y) {
-    const std::uint8_t* from = in + row_start(inside<Rule>(y, shape.height), length);
+  const auto source = [&](int y, int sample) {
+    return in + (row_start(inside<Rule>(y, shape.height), length) + sample) * Source::bytes_each;
+  };
+
+  std::array<const std::uint8_t*, most_rows> rows{};
+  for (int y = band.begin - radius; y < band.end + radius; ++y) {
     // A segment is too short for the hardware's prefetcher to get going.
-    prefetch(in + row_start(inside<Rule>(y + 2, shape.height), length), real);
-    prefetch(out + row_start(std::clamp(y + 2 - Radius, band.begin, band.end - 1), length), columns);
+    prefetch(source(y + 2, real.begin), real.size() * Source::bytes_each);
+    prefetch(out + row_start(std::clamp(y + 2 - radius, band.begin, band.end - 1), length) + columns.begin,
+             columns.size());
     std::uint8_t* slot = ring[(y + window) % window].data() + segment_margin;
-    std::memcpy(slot + (real.begin - columns.begin), from + real.begin, real.size());
+    Source::fetch(source(y, real.begin), slot + (real.begin - columns.begin), real.size());
     for (const Range edge :
          {Range{columns.begin - reach, real.begin}, Range{real.end, columns.end + reach}}) {
       for (int x = edge.begin; x < edge.end; ++x) {
-        slot[x - columns.begin] = from[sample_inside<Rule>(x, shape.width, shape.channels)];
+        slot[x - columns.begin] = slot[sample_inside<Rule>(x, shape.width, shape.channels) - columns.begin];
       }
     }
-    std::shift_left(rows.begin(), rows.end(), 1);
-    rows.back() = slot;
-    if (y - Radius < band.begin) continue;
+    std::shift_left(rows.begin(), rows.begin() + window, 1);
+    rows[window - 1] = slot;
+    if (y - radius < band.begin) continue;
 
-    std::uint8_t* to = out + row_start(y - Radius, length) + columns.begin;
-    body(rows, padded == columns.size() ? to : ragged.data(), padded);
+    std::uint8_t* to = out + row_start(y - radius, length) + columns.begin;
+    body(rows.data(), padded == columns.size() ? to : ragged.data(), padded);
     if (padded != columns.size()) std::memcpy(to, ragged.data(), columns.size());
   }
 }
 
-/// Calls `body(rows, out, count)` for every segment of the image, on all useful threads.
-template <int Radius, Border Rule, class Body>
-void for_each_segment(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, const Body& body) {
+/// Calls `body(rows, out, count)` for every segment of the image, on all useful threads. Each walk down a
+/// band has a copy of `body` to itself.
+template <Border Rule, class Source = Copied, class Body>
+void for_each_segment(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, int radius,
+                      const Body& body) {
   const int segments = ceil_div(shape.row_samples(), max_segment);
   for_each_band(shape.height, shape.samples(), [&](Range band) {
     for (int segment = 0; segment < segments; ++segment) {
-      walk_segment<Radius, Rule>(in, out, shape, band,
+      walk_segment<Rule, Source>(in, out, shape, radius, band,
                                  piece(shape.row_samples(), segment, segments, segment_unit), body);
     }
   });

@@ -11,10 +11,8 @@ namespace photofinish::kernels {
 
 /// A narrower window runs with zeros at both ends. Every tap must fit a byte.
 template <int Radius, int Channels, int Rows, int Warps>
-class BlurStencil {
+class BlurStencil : public StripStencil<Radius, Channels, Border::reflect_101, Rows, Warps> {
  public:
-  static constexpr int radius = Radius, channels = Channels, rows = Rows, warps = Warps;
-  static constexpr Border border = Border::reflect_101;
   static_assert(Rows % 2 == 0, "rows are taken in pairs");
 
   explicit BlurStencil(const BlurTaps& taps) {
@@ -56,8 +54,8 @@ class BlurStencil {
           odd[x] = __dp2a_hi(pairs[i][x], down_[i], odd[x]);
         }
       }
-      strip.write(2 * (step - Radius), {collect<2>(even), collect<2>(even + 4)});
-      strip.write(2 * (step - Radius) + 1, {collect<2>(odd), collect<2>(odd + 4)});
+      strip.write(2 * (step - Radius), uint2{collect<2>(even), collect<2>(even + 4)});
+      strip.write(2 * (step - Radius) + 1, uint2{collect<2>(odd), collect<2>(odd + 4)});
     }
   }
 

@@ -1,17 +1,15 @@
 // Chooses the blur's stencil for a window. Wider windows take longer strips, to spread the cost of the halo.
-#include "kernels/image/blur.hpp"
 #include "kernels/image/blur_stencil.cuh"
+#include "kernels/image/image.hpp"
 
 namespace photofinish::kernels {
 namespace {
 
 template <int Radius, int Rows, int Warps>
 void launch(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTaps& taps, Stream stream) {
-  if (shape.channels == 1) {
-    launch_strips(BlurStencil<Radius, 1, Rows, Warps>(taps), in, out, shape, stream);
-  } else {
-    launch_strips(BlurStencil<Radius, 3, Rows, Warps>(taps), in, out, shape, stream);
-  }
+  with_channels(shape, [&](auto channels) {
+    launch_strips(BlurStencil<Radius, channels(), Rows, Warps>(taps), in, out, shape, stream);
+  });
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <cuda_runtime.h>
 
 #include <cstdint>
+#include <cstring>
 
 namespace photofinish::kernels {
 
@@ -21,6 +22,14 @@ __device__ __forceinline__ uint32_t collect(const uint32_t* words) {
   return pick(pick(words[0], words[1], Byte, Byte + 4), pick(words[2], words[3], Byte, Byte + 4), 0, 1, 4, 5);
 }
 
+template <class To, class From>
+__device__ __forceinline__ To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), &from, sizeof to);
+  return to;
+}
+
 /// A thread's own Bytes, at positions from 0, and Halo more on either side.
 template <int Bytes, int Halo>
 struct PackedRow {
@@ -28,9 +37,33 @@ struct PackedRow {
   static constexpr int words = (Bytes + 2 * Halo) / 4;
   uint32_t word[words];
 
+  /// From an address that is a multiple of 8.
+  __device__ __forceinline__ static PackedRow from_aligned(const uint8_t* first) {
+    PackedRow row;
+#pragma unroll
+    for (int i = 0; i < words / 2; ++i) {
+      const uint2 pair = reinterpret_cast<const uint2*>(first)[i];
+      row.word[2 * i] = pair.x;
+      row.word[2 * i + 1] = pair.y;
+    }
+    return row;
+  }
+
   /// The word that holds a position. One past the halo gives the last, for bytes whose weight is zero.
   __device__ __forceinline__ uint32_t word_at(int position) const {
     return word[min((position + Halo) / 4, words - 1)];
+  }
+
+  /// A byte under the exponent of 2^23 is that much more than 2^23. That is quicker than a conversion.
+  __device__ __forceinline__ float as_float(int position) const {
+    return __uint_as_float(pick(word_at(position), 0x4b000000, (position + Halo) % 4, 4, 4, 7)) - 0x1p23F;
+  }
+
+  /// The bytes at `first` and two further on, each widened to half a word.
+  __device__ __forceinline__ uint32_t two(int first) const {
+    const int at = (first + Halo) % 4;
+    const auto within = [&](int position) { return pick(word_at(position), 0, at % 2, 4, at % 2 + 2, 4); };
+    return at < 2 ? within(first) : pick(within(first), within(first + 2), 2, 3, 4, 5);
   }
 
   /// Four successive samples of one channel.

@@ -4,9 +4,7 @@
 // instruction, and what one row has computed stays in registers for the rows below it. A stencil supplies
 // the arithmetic and never meets a border or a misaligned row:
 //
-//   struct Stencil {
-//     static constexpr int radius, channels;  static constexpr Border border;
-//     static constexpr int rows, warps;  // A thread's output rows, and the warps stacked in a block.
+//   struct Stencil : StripStencil<...> {
 //     template <class Strip> __device__ void operator()(const Strip& strip) const;
 //   };
 //
@@ -14,10 +12,32 @@
 #pragma once
 
 #include "kernels/image/strip_tile.cuh"
+#include "operators/window.hpp"
 
 namespace photofinish::kernels {
 
 inline constexpr int strip_bytes = 8;
+
+/// A thread has Rows rows of output, and a block has Warps stacked above each other.
+template <int Radius, int Channels, Border Rule, int Rows, int Warps>
+struct StripStencil {
+  static constexpr int radius = Radius, rows = Rows, warps = Warps;
+  static constexpr int spare_lanes = 0;  ///< At each end of a warp, that only serve their neighbours.
+  template <int TileRows, bool Aligned>
+  using Tile = StripTile<TileRows, strip_bytes, Radius, Channels, Rule, Aligned>;
+};
+
+/// A stencil that works on two samples at once takes those at 0 and 2, 1 and 3, 4 and 6, and 5 and 7.
+inline constexpr int strip_pairs = strip_bytes / 2;
+
+__device__ constexpr int pair_position(int pair) { return pair / 2 * 4 + pair % 2; }
+
+/// Back in order, from the low (0) or the high (1) byte of each half of a word.
+template <int Byte>
+__device__ __forceinline__ uint2 join_pairs(const uint32_t* pairs) {
+  return {pick(pairs[0], pairs[1], Byte, Byte + 4, Byte + 2, Byte + 6),
+          pick(pairs[2], pairs[3], Byte, Byte + 4, Byte + 2, Byte + 6)};
+}
 
 /// Stores those of eight bytes that fall inside a row. `column` is where the first would go.
 __device__ __noinline__ inline void store_clipped(uint8_t* to, uint2 bytes, int column, int row_bytes) {
@@ -35,7 +55,7 @@ struct Strip {
   uint8_t* out;  ///< This thread's first output.
   int column;
   int row_bytes;
-  int rows_left;
+  int rows_left;  ///< None for a lane that stores nothing.
 
   __device__ __forceinline__ auto read(int row) const { return tile.read(first_tile_row + row, lane); }
 
@@ -46,7 +66,7 @@ struct Strip {
       if (row < rows_left && column < row_bytes) *reinterpret_cast<uint2*>(to) = bytes;
     } else {
       // Each lane stores the aligned word in which its bytes begin, topped up from the lane to its left.
-      // Lane 0 is there only to serve lane 1.
+
       const int borrowed = reinterpret_cast<size_t>(to) % strip_bytes;
       const bool far = borrowed > 4;
       const uint32_t left_high = __shfl_up_sync(whole_warp, bytes.y, 1);
@@ -57,7 +77,7 @@ struct Strip {
       const int bits = ((far ? 8 : 4) - borrowed) * 8;
       const uint2 word{__funnelshift_rc(first, second, bits), __funnelshift_rc(second, third, bits)};
       const int start = column - borrowed;
-      if (lane == 0 || row >= rows_left || start >= row_bytes) return;
+      if (row >= rows_left || start >= row_bytes) return;
       if (start >= 0 && start + strip_bytes <= row_bytes) {
         *reinterpret_cast<uint2*>(to - borrowed) = word;
       } else {
@@ -67,19 +87,23 @@ struct Strip {
   }
 };
 
-/// The bytes of each row that a block stores.
-template <bool Aligned>
-inline constexpr int strip_block_bytes = (Aligned ? warp_size : warp_size - 1) * strip_bytes;
+/// The lanes that store. Where rows are not aligned, one more on the left only lends its bytes.
+template <class Stencil, bool Aligned>
+struct StoringLanes {
+  static constexpr int first = Stencil::spare_lanes + (Aligned ? 0 : 1);
+  static constexpr int end = warp_size - Stencil::spare_lanes;
+  static constexpr int bytes = (end - first) * strip_bytes;
+};
 
 template <class Stencil, bool Aligned>
 __global__ void __launch_bounds__(Stencil::warps* warp_size)
     walk_strips(const __grid_constant__ Stencil stencil, const uint8_t* in, uint8_t* out, ImageShape shape) {
   constexpr int block_rows = Stencil::warps * Stencil::rows;
-  using Tile = StripTile<block_rows + 2 * Stencil::radius, strip_bytes, Stencil::radius, Stencil::channels,
-                         Stencil::border, Aligned>;
+  using Tile = typename Stencil::template Tile<block_rows + 2 * Stencil::radius, Aligned>;
+  using Storing = StoringLanes<Stencil, Aligned>;
   __shared__ Tile tile;
 
-  const int left = blockIdx.x * strip_block_bytes<Aligned> - (Aligned ? 0 : strip_bytes);
+  const int left = blockIdx.x * Storing::bytes - Storing::first * strip_bytes;
   const int top = block_row() * block_rows;
   tile.template fetch<Stencil::warps * warp_size>(in, shape, left, top - Stencil::radius);
 
@@ -90,7 +114,9 @@ __global__ void __launch_bounds__(Stencil::warps* warp_size)
   const int row_bytes = shape.row_samples();
   const int column = left + lane * strip_bytes;
   uint8_t* first_output = out + row_start(top + first_row, row_bytes) + column;
-  stencil(Strip<Tile, Aligned>{tile, first_row, lane, first_output, column, row_bytes, rows_left});
+  const bool stores = lane >= Storing::first && lane < Storing::end;
+  stencil(
+      Strip<Tile, Aligned>{tile, first_row, lane, first_output, column, row_bytes, stores ? rows_left : 0});
 }
 
 template <class Stencil>
@@ -98,13 +124,14 @@ void launch_strips(const Stencil& stencil, const uint8_t* in, uint8_t* out, Imag
   constexpr int threads = Stencil::warps * warp_size;
   constexpr int block_rows = Stencil::warps * Stencil::rows;
   const int row_bytes = shape.row_samples();
-  if (row_bytes % 16 == 0 && is_aligned(in, 16) && is_aligned(out, 16)) {
-    const dim3 grid = grid_covering(row_bytes, shape.height, {strip_block_bytes<true>, block_rows});
+  if (row_bytes % 16 == 0) {
+    const dim3 grid =
+        grid_covering(row_bytes, shape.height, {StoringLanes<Stencil, true>::bytes, block_rows});
     walk_strips<Stencil, true><<<grid, threads, 0, stream>>>(stencil, in, out, shape);
   } else {
     // A row's last bytes may be stored by the lane after the one that computed them.
-    const dim3 grid =
-        grid_covering(row_bytes + strip_bytes - 1, shape.height, {strip_block_bytes<false>, block_rows});
+    const dim3 grid = grid_covering(row_bytes + strip_bytes - 1, shape.height,
+                                    {StoringLanes<Stencil, false>::bytes, block_rows});
     walk_strips<Stencil, false><<<grid, threads, 0, stream>>>(stencil, in, out, shape);
   }
 }

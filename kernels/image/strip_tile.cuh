@@ -35,20 +35,11 @@ class StripTile {
 
   __device__ __forceinline__ Row read(int row, int lane) const {
     const int first = shift(row) + margin - halo + lane * LaneBytes;
+    if constexpr (Aligned) return Row::from_aligned(&bytes_[row][first]);
     Row result;
-    if constexpr (Aligned) {
-      const auto* from = reinterpret_cast<const uint2*>(&bytes_[row][first]);
+    const auto* from = reinterpret_cast<const uint32_t*>(&bytes_[row][first & ~3]);
 #pragma unroll
-      for (int i = 0; i < Row::words / 2; ++i) {
-        const uint2 pair = from[i];
-        result.word[2 * i] = pair.x;
-        result.word[2 * i + 1] = pair.y;
-      }
-    } else {
-      const auto* from = reinterpret_cast<const uint32_t*>(&bytes_[row][first & ~3]);
-#pragma unroll
-      for (int i = 0; i < Row::words; ++i) result.word[i] = __funnelshift_r(from[i], from[i + 1], first * 8);
-    }
+    for (int i = 0; i < Row::words; ++i) result.word[i] = __funnelshift_r(from[i], from[i + 1], first * 8);
     return result;
   }
 

@@ -25,6 +25,8 @@ TEST_F(GpuProgram, CallsAVariantAgainstItselfATie) {
   EXPECT_EQ(twin["cache"]["state"], "cold");
   EXPECT_GT(twin["end_to_end_ns"]["median"], twin["time_ns"]["median"]);
   EXPECT_TRUE(twin.contains("other_memory_end_to_end_ns"));
+  EXPECT_GT(twin["stream_frames_per_s"]["median"], 0);
+  EXPECT_EQ(result["transfers"].size(), 2);
 }
 
 TEST_F(GpuProgram, RefusesWhatTheCardCannotHold) {

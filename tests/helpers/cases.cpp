@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "app/support/random.hpp"
+#include "app/workloads/image/taps.hpp"
 
 namespace photofinish::test {
 namespace {
@@ -23,10 +24,6 @@ std::vector<Size> awkward_sizes(std::size_t dimensions) {
           {749, 290}, {2049, 5}, {4100, 3}, {2, 70000}, {16, 600}};
 }
 
-bool takes(const Workload& workload, const char* option) {
-  return std::ranges::count(workload.options, option) > 0;
-}
-
 /// Small sizes are as likely as large ones; a third of the rows are aligned.
 Size random_size(std::size_t dimensions, int index) {
   Size size;
@@ -38,14 +35,32 @@ Size random_size(std::size_t dimensions, int index) {
   return size;
 }
 
+/// Sixteenths: many sums then fall halfway between two levels, or outside their range.
+UserTaps exact_taps(int window, int seed) {
+  UserTaps taps{"exact", {window}};
+  for (int i = 0; i < window * window; ++i) {
+    taps.weights.weight[i / window][i % window] = static_cast<float>(random_bits(seed, i) % 9) / 16 - 0.25F;
+  }
+  taps.weights.weight[0][0] += 1;
+  return taps;
+}
+
 void draw_parameters(const Workload& workload, int turn, Request& request) {
-  if (takes(workload, "--window")) {
+  if (workload.takes("--window")) {
     // Every window comes round, and so do small ones in between.
     const int windows = (workload.largest_window - workload.smallest_window) / 2 + 1;
     request.window =
         workload.smallest_window + 2 * (turn % 3 == 0 ? turn / 3 % 2 : (turn - turn / 3) % windows);
   }
-  if (takes(workload, "--sigma")) {
+  if (workload.takes("--taps") && turn % 4 == 1) {
+    request.taps = std::make_shared<const UserTaps>(exact_taps(request.window.value(), turn));
+  }
+  if (workload.takes("--scale")) {
+    constexpr std::array scales{2.0 / 3, 0.5, 1.0, 2.0, 0.75, 0.02};
+    request.scale =
+        turn % 2 == 0 ? scales.at(turn / 2 % scales.size()) : 0.2 * std::pow(16, random_unit(3, turn));
+  }
+  if (workload.takes("--sigma")) {
     constexpr std::array sigmas{0.0, 0.0, 1e-200, 0.2, 0.5, 1.3, 4.0, 1e9};
     request.sigma = sigmas.at(random_bits(1, turn) % sigmas.size()) * (0.5 + random_unit(2, turn));
   }
@@ -69,9 +84,9 @@ std::vector<Request> test_requests(const Workload& workload, int random_count) {
   std::vector<Request> requests;
   for (const Size& size : sizes) {
     for (const int channels : {1, 3}) {
-      if (channels == 3 && !takes(workload, "--channels")) continue;
+      if (channels != workload.only_channels.value_or(workload.takes("--channels") ? channels : 1)) continue;
       Request request{.size = size, .seed = requests.size()};
-      if (takes(workload, "--channels")) request.channels = channels;
+      if (workload.takes("--channels")) request.channels = channels;
       draw_parameters(workload, static_cast<int>(requests.size()) + 1, request);
       requests.push_back(request);
     }
@@ -80,9 +95,10 @@ std::vector<Request> test_requests(const Workload& workload, int random_count) {
 }
 
 std::string describe(const Request& request) {
-  return fmt::format("size {}, channels {}, window {}, sigma {}, seed {}",
+  return fmt::format("size {}, channels {}, window {}, sigma {}, scale {}, seed {}",
                      fmt::join(request.size.value_or(Size{}), "x"), request.channels.value_or(0),
-                     request.window.value_or(0), request.sigma.value_or(0), request.seed);
+                     request.window.value_or(0), request.sigma.value_or(0), request.scale.value_or(0),
+                     request.seed);
 }
 
 }  // namespace photofinish::test

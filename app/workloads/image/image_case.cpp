@@ -4,6 +4,7 @@
 #include <opencv2/core/utility.hpp>
 
 #include "app/support/units.hpp"
+#include "kernels/image/tile_size.hpp"
 
 namespace photofinish {
 namespace {
@@ -30,14 +31,15 @@ LoadedCase load(const Request& request, const ImageOperation& operation,
                 const std::function<std::vector<Variant>(const cv::Mat&)>& variants) {
   const cv::Mat input =
       request.image ? fit_image(request.image->pixels, operation.in) : draw_scene(operation.in, request.seed);
-  cv::Mat reference;
-  on_one_thread(operation.opencv, input, reference);
+  cv::Mat reference(operation.out.height, operation.out.width, CV_8UC(operation.out.channels));
+  on_one_thread(OpenCvCall(operation.opencv), input, reference);  // A copy, whose buffers go with it.
   const double in = samples_of(operation.in);
   const double out = samples_of(operation.out);
   return {
       .job = {.inputs = {{reinterpret_cast<const std::byte*>(input.data), operation.in.samples()}},
               .output_bytes = operation.out.samples(),
-              .work = {.bytes = operation.input_reads * in + out},
+              .work = {operation.sample_flops * out, std::round(operation.input_reads * in) + out},
+              .frames = true,
               .operations = operation.sample_operations * std::max(in, out),
               .poison = [reference, kept = input](Bytes output) { poison_image(reference, output); },
               .judge = image_judge(reference, {.levels = operation.tolerance}),
@@ -51,9 +53,8 @@ LoadedCase load(const Request& request, const ImageOperation& operation,
 
 }  // namespace
 
-ImageShape input_shape(const Request& request, int default_channels) {
-  ImageShape shape =
-      request.image ? shape_of(request.image->pixels) : ImageShape{3840, 2160, default_channels};
+ImageShape input_shape(const Request& request) {
+  ImageShape shape = request.image ? shape_of(request.image->pixels) : ImageShape{3840, 2160, 1};
   if (request.size) shape = {request.size->at(0), request.size->at(1), shape.channels};
   shape.channels = request.channels.value_or(shape.channels);
   return shape;
@@ -66,7 +67,7 @@ Case plan_image_case(const Request& request, const ImageOperation& operation,
   const double scratch = operation.sample_scratch_bytes * in;
   Case result{.params = operation.params,
               .footprint = {.operands = in + out, .scratch = scratch, .reference = out + scratch},
-              .over_limit = over_limit(in > out ? operation.in : operation.out),
+              .over_limit = over_limit(in < out ? operation.out : operation.in),
               .load = [=] { return load(request, operation, variants); }};
   result.params.size = fmt::format("{}x{}", operation.in.width, operation.in.height);
   result.params.channels = operation.in.channels;
@@ -77,19 +78,24 @@ Case plan_image_case(const Request& request, const ImageOperation& operation,
   return result;
 }
 
-Runner opencv_runner(const OpenCvCall& call, ImageShape in, ImageShape out) {
-  return {.call = [=](Pixels pixels) {
-    cv::Mat output = as_mat(pixels.out.data(), out);
-    call(as_mat(pixels.in.data(), in), output);
-  },
-  .second_choice = [=](Pixels pixels) {
-    cv::Mat output = as_mat(pixels.out.data(), out);
-    on_one_thread(call, as_mat(pixels.in.data(), in), output);
-  }};
+Runner opencv_runner(const ImageProblem& problem) {
+  const OpenCvCall& call = problem.opencv;
+  const ImageShape in = problem.in;
+  const ImageShape out = problem.out;
+  return {.call =
+              [=](Pixels pixels) {
+                cv::Mat output = as_mat(pixels.out.data(), out);
+                call(as_mat(pixels.in.data(), in), output);
+              },
+          .second_choice =
+              [=](Pixels pixels) {
+                cv::Mat output = as_mat(pixels.out.data(), out);
+                on_one_thread(call, as_mat(pixels.in.data(), in), output);
+              }};
 }
 
-Runner checked_loosely(Runner runner, const cv::Mat& reference, ImageTolerance tolerance) {
-  runner.judge = image_judge(reference, tolerance);
+Runner checked_loosely(Runner runner, const ImageProblem& problem, ImageTolerance tolerance) {
+  runner.judge = image_judge(problem.reference, tolerance);
   std::string note = tolerance.levels > 0 ? fmt::format("checked to within {} of OpenCV", tolerance.levels)
                                           : "checked exactly";
   if (tolerance.margin > 0)
@@ -104,6 +110,12 @@ void require_tile_fits(std::size_t bytes) {
     throw Unavailable(
         fmt::format("{} bytes of shared memory, the limit is {}", format_count(bytes), format_count(limit)));
   }
+}
+
+void require_window_tile_fits(kernels::PlainLaunch launch, int radius_x, int radius_y, int channels,
+                              std::size_t sample_bytes) {
+  if (launch.tiled)
+    require_tile_fits(sample_bytes * kernels::tile_samples(launch.block, radius_x, radius_y, channels));
 }
 
 }  // namespace photofinish

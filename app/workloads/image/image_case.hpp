@@ -5,14 +5,24 @@
 #include "app/workloads/image/image_check.hpp"
 #include "app/workloads/table.hpp"
 #include "app/workloads/workload.hpp"
+#include "kernels/image/image.hpp"
 
 namespace photofinish {
 
+/// OpenCV's way of doing the job: the reference, and the `opencv` variant. `out` comes with its size.
+using OpenCvCall = std::function<void(const cv::Mat& in, cv::Mat& out)>;
+
 struct ImageProblem : Setting {
-  ImageShape shape{};
+  ImageShape in{};
+  ImageShape out{};
+  OpenCvCall opencv;
   cv::Mat reference;
 
-  void halve() { halve_largest({&shape.width, &shape.height}); }
+  void halve() {
+    const auto side = in.width > in.height ? &ImageShape::width : &ImageShape::height;
+    in.*side -= in.*side / 2;
+    out.*side -= out.*side / 2;
+  }
 };
 
 struct Pixels {
@@ -31,22 +41,20 @@ struct Pixels {
   Bytes scratch_bytes;
 };
 
-/// OpenCV's way of doing the job: the reference, and the `opencv` variant.
-using OpenCvCall = std::function<void(const cv::Mat& in, cv::Mat& out)>;
-
 struct ImageOperation {
   ImageShape in{};
   ImageShape out{};
   Params params;
   OpenCvCall opencv;
   int tolerance = 0;
-  int input_reads = 1;           ///< How often even the best variant has to read the input.
+  double input_reads = 1;  ///< How often even the best variant has to read the input.
+  double sample_flops = 0;
   double sample_operations = 0;  ///< Roughly, of plain code, for each sample of the larger image.
   double sample_scratch_bytes = 0;
 };
 
 /// The shape of the input: as asked for, else the user's image's, else 4K.
-ImageShape input_shape(const Request& request, int default_channels = 1);
+ImageShape input_shape(const Request& request);
 
 Case plan_image_case(const Request& request, const ImageOperation& operation,
                      const std::function<std::vector<Variant>(const cv::Mat& reference)>& variants);
@@ -56,19 +64,23 @@ Case plan_image_case(const Request& request, const ImageOperation& operation, co
                      const Problem& problem) {
   return plan_image_case(request, operation, [=](const cv::Mat& reference) {
     Problem whole = problem;
-    whole.shape = operation.in;
+    whole.in = operation.in;
+    whole.out = operation.out;
+    whole.opencv = operation.opencv;
     whole.reference = reference;
     return variants_of(table, whole);
   });
 }
 
-Runner opencv_runner(const OpenCvCall& call, ImageShape in, ImageShape out);
+Runner opencv_runner(const ImageProblem& problem);
 
 /// NPP has other borders and other rounding than OpenCV, so it is checked away from the edges, within a
 /// limit.
-Runner checked_loosely(Runner runner, const cv::Mat& reference, ImageTolerance tolerance);
+Runner checked_loosely(Runner runner, const ImageProblem& problem, ImageTolerance tolerance);
 
 /// Throws Unavailable if a block's tile is more than any kernel gets without asking.
 void require_tile_fits(std::size_t bytes);
+void require_window_tile_fits(kernels::PlainLaunch launch, int radius_x, int radius_y, int channels,
+                              std::size_t sample_bytes = 1);
 
 }  // namespace photofinish

@@ -19,7 +19,7 @@ Measurement add_layout(const Bench& bench, const Product& p, const char* name, k
   const Estimate time = bench.kernel_ns([&] {
     kernels::plain_product(p.a.data(), p.b.data(), p.c.data(), p.shape.n, neighbours, bench.stream);
   });
-  findings.details.push_back(measured(fmt::format("{}: time", name), time));
+  findings.details.push_back(measured(fmt::format("{}: naive product", name), time));
   findings.details.push_back(
       {fmt::format("{}: sectors a warp reads for one step", name), 1.0 * *sectors.data()});
   return measured(name, time);

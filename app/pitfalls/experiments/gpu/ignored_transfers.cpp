@@ -6,8 +6,8 @@
 #include "app/pitfalls/gpu/bench.hpp"
 #include "app/workloads/image/gaussian.hpp"
 #include "app/workloads/image/image.hpp"
-#include "cpu/image/blur.hpp"
-#include "kernels/image/blur.hpp"
+#include "cpu/image/image.hpp"
+#include "kernels/image/image.hpp"
 
 namespace photofinish::pitfalls {
 

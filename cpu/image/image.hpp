@@ -1,0 +1,46 @@
+// The image operators, each equal to OpenCV's.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "cpu/threads.hpp"
+#include "operators/blur.hpp"
+#include "operators/convolve.hpp"
+#include "operators/resize.hpp"
+
+namespace photofinish::cpu {
+
+using Input = std::span<const std::uint8_t>;
+using Output = std::span<std::uint8_t>;
+
+/// `shape` is that of the output.
+void gray_plain(Input in, Output out, ImageShape shape, Threads threads);
+void gray_tuned(Input in, Output out, ImageShape shape);
+
+/// `between` holds one value for each sample.
+void blur_plain(Input in, std::span<std::uint16_t> between, Output out, ImageShape shape,
+                const BlurTaps& taps, Threads threads);
+void blur_tuned(Input in, Output out, ImageShape shape, const BlurTaps& taps);
+
+void convolve_plain(Input in, Output out, ImageShape shape, const ConvolveTaps& taps, Threads threads);
+void convolve_tuned(Input in, Output out, ImageShape shape, const ConvolveTaps& taps);
+
+void sobel_plain(Input in, Output out, ImageShape shape, Threads threads);
+void sobel_tuned(Input in, Output out, ImageShape shape);
+
+void median_plain(Input in, Output out, ImageShape shape, int window, Threads threads);
+void median_tuned(Input in, Output out, ImageShape shape, int window);
+
+void equalize_plain(Input in, Output out, ImageShape shape, Threads threads);
+void equalize_tuned(Input in, Output out, ImageShape shape);
+
+void resize_plain(Input in, Output out, const Resize& resize, Threads threads);
+/// `scratch` holds resize_tuned_scratch() values.
+void resize_tuned(Input in, Output out, const Resize& resize, std::span<std::int32_t> scratch);
+std::size_t resize_tuned_scratch(const Resize& resize);
+
+/// Gray, blur and sobel in one pass. `shape` is that of the output.
+void edges_tuned(Input in, Output out, ImageShape shape);
+
+}  // namespace photofinish::cpu

@@ -1,0 +1,43 @@
+// The plain loops of the operators that have no window.
+#include "cpu/image/histogram.hpp"
+#include "cpu/image/image.hpp"
+#include "operators/gray.hpp"
+
+namespace photofinish::cpu {
+
+void gray_plain(Input in, Output out, ImageShape shape, Threads threads) {
+  for_each_row(threads, shape.height, [=](int row) {
+    const std::uint8_t* from = &in[3 * row_start(row, shape.width)];
+    std::uint8_t* to = &out[row_start(row, shape.width)];
+    for (std::ptrdiff_t x = 0, end = shape.width; x < end; ++x) to[x] = gray_of(from + 3 * x);
+  });
+}
+
+void equalize_plain(Input in, Output out, ImageShape shape, Threads threads) {
+  Histogram histogram{};
+  unsigned* counts = histogram.data();
+#pragma omp parallel for reduction(+ : counts[ : levels]) if (threads == Threads::all)
+  for (int row = 0; row < shape.height; ++row) {
+    for (const std::uint8_t level : in.subspan(row_start(row, shape.width), shape.width)) ++counts[level];
+  }
+  const LevelTable table = equalize_table(histogram, shape.samples());
+  for_each_row(threads, shape.height, [&](int row) {
+    const auto first = row_start(row, shape.width);
+    std::ranges::transform(in.subspan(first, shape.width), &out[first],
+                           [&](std::uint8_t level) { return table[level]; });
+  });
+}
+
+void resize_plain(Input in, Output out, const Resize& resize, Threads threads) {
+  for_each_row(threads, resize.out.height, [=](int row) {
+    const Blend rows = resize.down.at(row);
+    const std::uint8_t* upper = &in[row_start(rows.first, resize.in.row_samples())];
+    const std::uint8_t* lower = &in[row_start(rows.second, resize.in.row_samples())];
+    std::uint8_t* to = &out[row_start(row, resize.out.row_samples())];
+    for (int sample = 0; sample < resize.out.row_samples(); ++sample) {
+      to[sample] = interpolate(upper, lower, resize.columns(sample), rows.weight);
+    }
+  });
+}
+
+}  // namespace photofinish::cpu

@@ -1,0 +1,61 @@
+// The image operators, each equal to OpenCV's. Images start at multiples of 16 bytes; their rows need not.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/launch.hpp"
+#include "operators/blur.hpp"
+#include "operators/convolve.hpp"
+#include "operators/equalize.hpp"
+#include "operators/resize.hpp"
+
+namespace photofinish::kernels {
+
+/// The naive and the tiled form of an operator share their arithmetic, and differ in this.
+struct PlainLaunch {
+  bool tiled;
+  Block block;
+  Stream stream;
+};
+
+/// `shape` is that of the output. There is no tiled form, since no sample is read twice.
+void gray_naive(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, Block block, Stream stream);
+void gray_tuned(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, Stream stream);
+
+/// `between` holds one value for each sample.
+void blur_plain(const std::uint8_t* in, std::uint16_t* between, std::uint8_t* out, ImageShape shape,
+                const BlurTaps& taps, PlainLaunch launch);
+void blur_tuned(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, const BlurTaps& taps,
+                Stream stream);
+
+void convolve_plain(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, const ConvolveTaps& taps,
+                    PlainLaunch launch);
+void convolve_tuned(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, const ConvolveTaps& taps,
+                    Stream stream);
+
+void sobel_plain(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, PlainLaunch launch);
+void sobel_tuned(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, Stream stream);
+
+void median_plain(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, int window,
+                  PlainLaunch launch);
+void median_tuned(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, int window, Stream stream);
+
+struct Histogram {
+  unsigned counts[levels];     // NOLINT(*-avoid-c-arrays): device code cannot index a std::array
+  std::uint8_t table[levels];  // NOLINT(*-avoid-c-arrays)
+};
+
+/// Fills the table from the counts.
+void make_equalize_table(Histogram* histogram, Stream stream);
+void equalize_plain(const std::uint8_t* in, Histogram* scratch, std::uint8_t* out, ImageShape shape,
+                    PlainLaunch launch);
+void equalize_tuned(const std::uint8_t* in, Histogram* scratch, std::uint8_t* out, ImageShape shape,
+                    Stream stream);
+
+void resize_plain(const std::uint8_t* in, std::uint8_t* out, const Resize& resize, PlainLaunch launch);
+void resize_tuned(const std::uint8_t* in, std::uint8_t* out, const Resize& resize, Stream stream);
+
+/// Gray, blur and sobel in one kernel. `shape` is that of the output.
+void edges_tuned(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, Stream stream);
+
+}  // namespace photofinish::kernels

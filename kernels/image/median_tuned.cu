@@ -1,0 +1,16 @@
+// Chooses the median's stencil. A wider window keeps more in registers for each row, so its strips are
+// shorter.
+#include "kernels/image/image.hpp"
+#include "kernels/image/median_stencil.cuh"
+
+namespace photofinish::kernels {
+
+void median_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, int window, Stream stream) {
+  with_channels(shape, [&](auto channels) {
+    if (window == 3) return launch_strips(MedianStencil<3, channels(), 8, 4>(), in, out, shape, stream);
+    if (window == 5) return launch_strips(MedianStencil<5, channels(), 4, 4>(), in, out, shape, stream);
+    launch_strips(MedianStencil<7, channels(), 2, 4>(), in, out, shape, stream);
+  });
+}
+
+}  // namespace photofinish::kernels

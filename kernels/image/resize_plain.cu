@@ -1,0 +1,56 @@
+// Resizing with one thread for each output sample.
+//
+// The tiled kernel first fetches the rectangle of the input under its block. That pays when enlarging, where
+// many outputs share each input, and not when shrinking, where some inputs are never used.
+#include "kernels/common/grid.cuh"
+#include "kernels/image/image.hpp"
+#include "kernels/image/tile_size.hpp"
+
+namespace photofinish::kernels {
+namespace {
+
+__global__ void __launch_bounds__(max_block_threads)
+    naive_resize(const uint8_t* in, uint8_t* out, Resize resize) {
+  const int sample = blockIdx.x * blockDim.x + threadIdx.x;
+  const int row = block_row() * blockDim.y + threadIdx.y;
+  if (sample >= resize.out.row_samples() || row >= resize.out.height) return;
+  const Blend rows = resize.down.at(row);
+  const int length = resize.in.row_samples();
+  out[row_start(row, resize.out.row_samples()) + sample] =
+      interpolate(in + row_start(rows.first, length), in + row_start(rows.second, length),
+                  resize.columns(sample), rows.weight);
+}
+
+__global__ void __launch_bounds__(max_block_threads)
+    tiled_resize(const uint8_t* in, uint8_t* out, Resize resize, Block tile_size) {
+  extern __shared__ uint8_t tile[];
+  const int first_sample = blockIdx.x * blockDim.x, first_row = block_row() * blockDim.y;
+  const int left = resize.across.at(first_sample / resize.in.channels).first * resize.in.channels;
+  const int top = resize.down.at(first_row).first;
+  const int length = resize.in.row_samples();
+  for (int y = threadIdx.y; y < min(tile_size.y, resize.in.height - top); y += blockDim.y) {
+    for (int x = threadIdx.x; x < min(tile_size.x, length - left); x += blockDim.x) {
+      tile[y * tile_size.x + x] = in[row_start(top + y, length) + left + x];
+    }
+  }
+  __syncthreads();
+
+  const int sample = first_sample + threadIdx.x, row = first_row + threadIdx.y;
+  if (sample >= resize.out.row_samples() || row >= resize.out.height) return;
+  const Blend rows = resize.down.at(row), columns = resize.columns(sample);
+  out[row_start(row, resize.out.row_samples()) + sample] =
+      interpolate(tile + (rows.first - top) * tile_size.x, tile + (rows.second - top) * tile_size.x,
+                  {columns.first - left, columns.second - left, columns.weight}, rows.weight);
+}
+
+}  // namespace
+
+void resize_plain(const uint8_t* in, uint8_t* out, const Resize& resize, PlainLaunch launch) {
+  const dim3 grid = grid_covering(resize.out.row_samples(), resize.out.height, launch.block);
+  const dim3 block = threads_of(launch.block);
+  if (!launch.tiled) return naive_resize<<<grid, block, 0, launch.stream>>>(in, out, resize);
+  const Block tile = resize_tile(launch.block, resize);
+  tiled_resize<<<grid, block, tile.x * tile.y, launch.stream>>>(in, out, resize, tile);
+}
+
+}  // namespace photofinish::kernels

@@ -1,0 +1,57 @@
+// A thread walks down a column of the output, so that it finds its place in the input only once.
+//
+// Positions are doubles, which cost more than the blending itself. Each lane works out one row's, and the
+// warp shares them. All of a thread's loads are in flight before the first is used.
+#include "kernels/common/grid.cuh"
+#include "kernels/image/image.hpp"
+
+namespace photofinish::kernels {
+namespace {
+
+constexpr int threads = 256;
+constexpr int thread_rows = 8;
+
+/// Moves a blend that has run into the last row or column back by one, so that its neighbours lie `step`
+/// apart.
+__device__ Blend spread(Blend blend, int step) {
+  if (blend.second != blend.first) return blend;
+  return blend.first < step ? Blend{blend.first, blend.first + step, 0}
+                            : Blend{blend.first - step, blend.first, 256};
+}
+
+template <int Channels>
+__global__ void __launch_bounds__(threads)
+    walk_columns(const uint8_t* __restrict__ in, uint8_t* __restrict__ out, Resize resize) {
+  const int length = resize.in.row_samples(), out_length = resize.out.row_samples();
+  const int sample = blockIdx.x * threads + threadIdx.x, top = block_row() * thread_rows;
+  const Blend columns = spread(resize.columns(min(sample, out_length - 1)), Channels);
+  const Blend lanes_rows = spread(resize.down.at(top + threadIdx.x % warp_size), 1);
+  const int packed_rows = lanes_rows.first << 9 | lanes_rows.weight;
+
+  uint8_t results[thread_rows];
+#pragma unroll
+  for (int i = 0; i < thread_rows; ++i) {
+    const int rows = __shfl_sync(whole_warp, packed_rows, i);
+    const uint8_t* upper = in + columns.first + row_start(rows >> 9, length);
+    results[i] = interpolate(upper, upper + length, {0, Channels, columns.weight}, rows & 511);
+  }
+  if (sample >= out_length) return;
+  uint8_t* to = out + row_start(top, out_length) + sample;
+#pragma unroll
+  for (int i = 0; i < thread_rows; ++i) {
+    if (top + i < resize.out.height) to[i * out_length] = results[i];
+  }
+}
+
+}  // namespace
+
+void resize_tuned(const uint8_t* in, uint8_t* out, const Resize& resize, Stream stream) {
+  // A single row or column has no two neighbours.
+  if (resize.in.width == 1 || resize.in.height == 1)
+    return resize_plain(in, out, resize, {false, {32, 8}, stream});
+  const dim3 grid = grid_covering(resize.out.row_samples(), resize.out.height, {threads, thread_rows});
+  (resize.in.channels == 1 ? walk_columns<1> : walk_columns<3>)<<<grid, threads, 0, stream>>>(in, out,
+                                                                                              resize);
+}
+
+}  // namespace photofinish::kernels

@@ -1,0 +1,11 @@
+#include "kernels/image/image.hpp"
+#include "kernels/image/sobel_stencil.cuh"
+
+namespace photofinish::kernels {
+
+void sobel_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, Stream stream) {
+  with_channels(
+      shape, [&](auto channels) { launch_strips(SobelStencil<channels(), 4, 4>(), in, out, shape, stream); });
+}
+
+}  // namespace photofinish::kernels
