@@ -31,15 +31,16 @@ void stream_bytes(const std::byte* from, std::byte* to, std::size_t bytes) {
   std::memcpy(to + done, from + done, bytes - done);
 }
 
-double fma_chains(int repeats) {
+template <class T>
+double fma_chains_of(int repeats) {
   constexpr int chains = 12;  // More than two units with a latency of four or five cycles can hold.
-  using Floats = hn::FixedTag<float, HWY_MIN(HWY_LANES(float), 16)>;
+  using Floats = hn::FixedTag<T, HWY_MIN(HWY_LANES(T), 64 / sizeof(T))>;
   const Floats floats;
-  volatile float opaque = 0.5F;
+  volatile T opaque = 0.5F;
   const auto factor = hn::Set(floats, opaque);
   hn::Vec<Floats> values[chains];  // NOLINT(*-avoid-c-arrays): std::array would drop the type's attributes
 #pragma GCC unroll 12
-  for (int i = 0; i < chains; ++i) values[i] = hn::Set(floats, opaque + static_cast<float>(i));
+  for (int i = 0; i < chains; ++i) values[i] = hn::Set(floats, opaque + static_cast<T>(i));
   for (int repeat = 0; repeat < repeats; ++repeat) {
 #pragma GCC unroll 12
     for (auto& value : values) value = hn::MulAdd(value, factor, factor);
@@ -47,6 +48,10 @@ double fma_chains(int repeats) {
 #pragma GCC unroll 12
   for (const auto& value : values) opaque = hn::GetLane(hn::SumOfLanes(floats, value));
   return 2.0 * repeats * chains * static_cast<double>(hn::Lanes(floats));
+}
+
+double fma_chains(int repeats, bool fp64) {
+  return fp64 ? fma_chains_of<double>(repeats) : fma_chains_of<float>(repeats);
 }
 
 const char* target_name() { return HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET); }
@@ -87,10 +92,10 @@ void copy_streaming(std::span<const std::byte> from, std::span<std::byte> to) {
   copy_in_parts(from, to, HWY_DYNAMIC_DISPATCH(stream_bytes));
 }
 
-double saturate_fma(int repeats) {
+double saturate_fma(int repeats, bool fp64) {
   double flops = 0;
 #pragma omp parallel reduction(+ : flops)
-  flops += HWY_DYNAMIC_DISPATCH(fma_chains)(repeats);
+  flops += HWY_DYNAMIC_DISPATCH(fma_chains)(repeats, fp64);
   return flops;
 }
 

@@ -14,7 +14,7 @@ void copy_cached(std::span<const std::byte> from, std::span<std::byte> to);
 void copy_streaming(std::span<const std::byte> from, std::span<std::byte> to);
 
 /// Keeps every thread's FMA units full, and returns the floating-point operations done.
-double saturate_fma(int repeats);
+double saturate_fma(int repeats, bool fp64 = false);
 
 /// The instruction set that the tuned variants run on.
 const char* simd_target();

@@ -15,4 +15,10 @@ struct Block {
   int y;
 };
 
+/// The code that the driver chose from those in the executable.
+struct CodePath {
+  int architecture;  ///< As __CUDA_ARCH__: 900 for compute capability 9.0.
+  bool hopper_instructions;
+};
+
 }  // namespace photofinish

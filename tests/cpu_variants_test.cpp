@@ -53,7 +53,7 @@ TEST_P(CpuVariants, MatchTheReferenceOnEverySimdTarget) {
     omp_set_num_threads(1 + static_cast<int>(request.seed % 5));
     const Job job = workload.plan(request).load().job;
     for (const Variant& variant : job.variants) {
-      if (variant.side != Processor::cpu) continue;
+      if (variant.side != Processor::cpu || !has_form(variant.name, request)) continue;
       for (const std::int64_t target :
            std::span(targets).first(variant.name == "cpu-tuned" ? targets.size() : 1)) {
         SCOPED_TRACE(hwy::TargetName(target));

@@ -22,7 +22,7 @@ struct Product {
     return c;
   }
 
-  [[nodiscard]] ProductCheck check() const { return {a, b, shape}; }
+  [[nodiscard]] ProductCheck<float> check() const { return {a, b, shape}; }
 
   MatmulShape shape;
   std::vector<float> a, b;
@@ -31,7 +31,7 @@ struct Product {
 TEST(ProductCheck, KnowsAProductWorkedOutOnPaper) {
   const std::vector<float> a{1, 2, 3, 4, 5, 6};
   const std::vector<float> b{7, 8, 9, 10, 11, 12};
-  const ProductCheck check(a, b, {2, 2, 3});
+  const ProductCheck<float> check(a, b, {2, 2, 3});
   EXPECT_EQ(check.judge(std::vector<float>{58, 64, 139, 154}).max_abs_error, 0);
   EXPECT_THAT([&] { return check.judge(std::vector<float>{58, 139, 64, 154}); },
               testing::ThrowsMessage<WrongAnswer>(testing::HasSubstr(
@@ -68,6 +68,52 @@ TEST(ProductCheck, FailsABiasThatEachElementAloneWouldPass) {
   for (float& value : c) value *= 1 + 3e-6F;
   EXPECT_THAT([&] { return product.check().judge(c); },
               testing::ThrowsMessage<WrongAnswer>(testing::HasSubstr("relative error")));
+}
+
+TEST(ProductCheck, SeesErrorsBelowTheLastBitOfADouble) {
+  const std::vector<double> a{1 + 0x1p-30, -1};
+  const std::vector<double> b{1 + 0x1p-30, 1};
+  EXPECT_EQ(ProductCheck<double>(a, b, {1, 1, 2}).judge(std::vector{0x1p-29}).max_abs_error, 0x1p-60);
+}
+
+TEST(ProductCheck, PassesFp64AndFailsItsLastTenBits) {
+  for (const int k : {1, 64, 5000}) {
+    const MatmulShape shape{16, 16, k};
+    const auto a = random_matrix<double>(16, k, 1, 0);
+    const auto b = random_matrix<double>(k, 16, 1, 1);
+    std::vector<double> c(256);
+    cpu::matmul_plain(a, b, c, shape, cpu::Threads::one);
+    const ProductCheck<double> check(a, b, shape);
+    EXPECT_GT(check.judge(c).relative_error, 0) << k;
+    for (double& value : c) value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & ~0x3ffULL);
+    EXPECT_THROW(std::ignore = check.judge(c), WrongAnswer) << k;
+  }
+}
+
+TEST(ProductCheck, PassesBf16OnlyIfItIsSummedInFp32AndRounded) {
+  for (const int k : {8, 300, 5000}) {
+    const auto a = random_matrix<Bfloat16>(16, k, 1, 0);
+    const auto b = random_matrix<Bfloat16>(k, 16, 1, 1);
+    const ProductCheck<Bfloat16> check(a, b, {16, 16, k});
+    const auto product = [&](float (*after_each_step)(float), float (*at_the_end)(float)) {
+      std::vector<Bfloat16> c;
+      for (int i = 0; i < 256; ++i) {
+        float sum = 0;
+        for (int step = 0; step < k; ++step)
+          sum = after_each_step(sum + a[i / 16 * k + step] * b[step * 16 + i % 16]);
+        c.emplace_back(at_the_end(sum));
+      }
+      return c;
+    };
+    const auto kept = [](float value) { return value; };
+    const auto rounded = [](float value) -> float { return Bfloat16(value); };
+    const auto cut = [](float value) {
+      return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & ~0xffffU);
+    };
+    EXPECT_NO_THROW(std::ignore = check.judge(product(kept, kept))) << k;
+    EXPECT_THROW(std::ignore = check.judge(product(rounded, kept)), WrongAnswer) << k;
+    EXPECT_THROW(std::ignore = check.judge(product(kept, cut)), WrongAnswer) << k;
+  }
 }
 
 }  // namespace

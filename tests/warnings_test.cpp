@@ -56,9 +56,17 @@ TEST(Warnings, NameWhatIsSuspectInASetUp) {
 
 TEST(Ceilings, AreTheLongestOfThreeFloors) {
   const Peaks peaks{.fma_flop_per_s = {1e12}, .empty_call_ns = {1000}};
-  EXPECT_THAT(ceiling_of(4e6, 1e9, 1e4, peaks), testing::FieldsAre(Bound::compute, 0.25));
-  EXPECT_THAT(ceiling_of(2e4, 1e6, 1e4, peaks), testing::FieldsAre(Bound::memory, 0.5));
-  EXPECT_THAT(ceiling_of(3000, 1e3, 1500, peaks), testing::FieldsAre(Bound::launch, 0.5));
+  EXPECT_THAT(ceiling_of(4e6, 1e9, 1e4, peaks, Arithmetic::fp32),
+              testing::FieldsAre(Bound::compute, 0.25, 1e12));
+  const Peaks card{{1e12}, Estimate{6e12}, {1000}, {5e11}};
+  EXPECT_EQ(ceiling_of(4e6, 1e9, 1e4, card, Arithmetic::fp64).fraction, 0.5);
+  EXPECT_EQ(ceiling_of(4e6, 1e9, 1e4, card, Arithmetic::emulated_fp32).peak_flop_per_s, 2e12);
+  EXPECT_EQ(ceiling_of(4e6, 1e9, 1e4, card, Arithmetic::tensor).peak_flop_per_s, 6e12);
+  EXPECT_EQ(ceiling_of(4e6, 1e9, 1e4, peaks, Arithmetic::tensor).peak_flop_per_s, 1e12);
+  EXPECT_THAT(ceiling_of(2e4, 1e6, 1e4, peaks, Arithmetic::fp32),
+              testing::FieldsAre(Bound::memory, 0.5, 1e12));
+  EXPECT_THAT(ceiling_of(3000, 1e3, 1500, peaks, Arithmetic::fp32),
+              testing::FieldsAre(Bound::launch, 0.5, 1e12));
 }
 
 using Cgroups = InFolder;

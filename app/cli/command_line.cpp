@@ -46,7 +46,7 @@ std::vector<Command> commands() {
         {"--sigma", "S", "The blur's standard deviation; 0, the default, suits the window"},
         {"--taps", "FILE", "The weights of convolve, or a named set, such as sharpen"},
         {"--scale", "F", "Of resize, such as 1.5 or 2/3"},
-        {"--precision", "fp32", "Of matmul"},
+        {"--precision", "fp32|fp64|bf16", "Of matmul; default fp32"},
         {"--variants", "NAME,...", "Who races; default: all"},
         {"--baseline", "NAME", "Whom speedups are against; default: the fastest CPU variant"},
         {"--iterations", "N", "An exact number of timed calls for every variant"},

@@ -161,8 +161,12 @@ Plan make_plan(const Options& options) {
 std::vector<Variant> line_up(const std::vector<Variant>& all, const std::vector<Entry>& entries) {
   std::vector<Variant> variants;
   variants.reserve(entries.size());
-  for (const Entry& entry : entries)
-    variants.push_back({entry.info, all.at(entry.variant).prepare, entry.named});
+  for (const Entry& entry : entries) {
+    Variant& variant = variants.emplace_back(all.at(entry.variant));
+    variant.name = entry.info.name;
+    variant.block = entry.info.block;
+    variant.named = entry.named;
+  }
   return variants;
 }
 

@@ -74,7 +74,7 @@ Request read_request(const Options& options, const Selection& selection) {
   Request request{.window = small_number(options, "--window", 0, max_dimension),
                   .sigma = real_number(options, "--sigma", -1e300, 1e300),
                   .scale = real_number(options, "--scale", 1e-6, 1e6),
-                  .precision = choice(options, "--precision", {"fp32"})};
+                  .precision = choice(options, "--precision", {"fp32", "fp64", "bf16"})};
   if (const auto channels = choice(options, "--channels", {"1", "3"}))
     request.channels = std::stoi(*channels);
   if (const auto source = options.text("--taps"))

@@ -21,11 +21,19 @@ std::string file_stem(const VariantResult& variant, const std::vector<Entry>& en
   return rows > 1 ? variant.name + "-" + variant.block.value_or("") : variant.name;
 }
 
+/// What the ceilings need to know of a job, once its inputs are gone.
+struct Demands {
+  Work work;
+  std::vector<Arithmetic> arithmetic;  ///< Of each variant.
+};
+
 RaceResult load_and_race(const PlannedCase& planned, const Conditions& conditions, const Sides& sides,
-                         Spectator spectator, const std::optional<std::string>& save_under, Work& work) {
+                         Spectator spectator, const std::optional<std::string>& save_under,
+                         Demands& demands) {
   LoadedCase loaded = planned.details.load();
   loaded.job.variants = line_up(loaded.job.variants, planned.entries);
-  work = loaded.job.work;
+  demands.work = loaded.job.work;
+  for (const Variant& variant : loaded.job.variants) demands.arithmetic.push_back(variant.arithmetic);
   if (save_under) {
     const auto folder =
         std::filesystem::path(*save_under) / (planned.workload + "-" + planned.details.params.size);
@@ -38,15 +46,17 @@ RaceResult load_and_race(const PlannedCase& planned, const Conditions& condition
   return race(loaded.job, sides, conditions, spectator);
 }
 
-void add_ceilings(CaseResult& result, OpenMachine& machine) {
-  for (VariantResult& variant : result.variants) {
+void add_ceilings(CaseResult& result, const Demands& demands, OpenMachine& machine) {
+  result.work = demands.work;
+  for (std::size_t i = 0; i < result.variants.size(); ++i) {
+    VariantResult& variant = result.variants[i];
     if (!variant.timing) continue;
     std::optional<Estimate>& copy_ns =
         variant.side == Processor::cpu ? result.cpu_copy_ns : result.gpu_copy_ns;
     if (!copy_ns)
       copy_ns = measure_copy(*machine.sides().of(variant.side), result.work.bytes, result.params.cache);
     variant.timing->ceiling = ceiling_of(variant.timing->time_ns.median, result.work.flops, copy_ns->median,
-                                         machine.peaks(variant.side));
+                                         machine.peaks(variant.side), demands.arithmetic.at(i));
   }
 }
 
@@ -66,9 +76,9 @@ CaseResult run_case(const PlannedCase& planned, Conditions conditions, OpenMachi
   const double start_ns = wall_ns();
   const double others_before_ns = busy_core_ns() - process_cpu_ns();
   Company company;
+  Demands demands;
   in_profiler_range(title, [&] {
-    RaceResult raced =
-        load_and_race(planned, conditions, machine.sides(), spectator, save_under, result.work);
+    RaceResult raced = load_and_race(planned, conditions, machine.sides(), spectator, save_under, demands);
     result.variants = std::move(raced.variants);
     result.transfers = raced.transfers;
     company.gpu_shared = raced.gpu_shared;
@@ -78,7 +88,7 @@ CaseResult run_case(const PlannedCase& planned, Conditions conditions, OpenMachi
       (busy_core_ns() - process_cpu_ns() - others_before_ns) / std::max(wall_ns() - start_ns, 1e9);
 
   spectator.progress("measuring the ceilings", 1);
-  add_ceilings(result, machine);
+  add_ceilings(result, demands, machine);
   result.warnings = suspicions(result, machine.description().cpu, company);
   return result;
 }

@@ -49,15 +49,15 @@ void require(cudaError_t status) {
   if (status != cudaSuccess) throw Unavailable(explain(status));
 }
 
-kernels::CodePath find_code_path() {
-  const PinnedBuffer<kernels::CodePath> path(1);
+CodePath find_code_path() {
+  const PinnedBuffer<CodePath> path(1);
   kernels::report_code_path(path.data(), nullptr);
   require(cudaGetLastError());
   finish(nullptr);
   return *path.data();
 }
 
-GpuInfo describe(int device, const cudaDeviceProp& card, kernels::CodePath path) {
+GpuInfo describe(int device, const cudaDeviceProp& card, CodePath path) {
   const auto megahertz = [&](cudaDeviceAttr attribute) {
     int kilohertz = 0;
     check(cudaDeviceGetAttribute(&kilohertz, attribute, device));
@@ -108,7 +108,7 @@ Card open_card(int device) {
   try {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, device));
-    const kernels::CodePath path = find_code_path();
+    const CodePath path = find_code_path();
     GpuInfo info = describe(device, properties, path);
     info.context_ns = context_ns;
     auto side = std::make_unique<GpuSide>(info, path);

@@ -60,12 +60,19 @@ std::string cublas_version() {
   return fmt::format("{}.{}.{}", part(MAJOR_VERSION), part(MINOR_VERSION), part(PATCH_LEVEL));
 }
 
+template <class T>
 Runner cublas_matmul(MatmulShape shape, Stream stream) {
-  return {[shape, cublas = std::make_shared<Cublas>(stream)](const Operands& operands) {
-    cublas->multiply(view_as<const float>(operands.inputs[0]).data(),
-                     view_as<const float>(operands.inputs[1]).data(), view_as<float>(operands.output).data(),
-                     shape);
+  // By default, cuBLAS may add up the parts of a split K in bf16.
+  const cublasMath_t mode =
+      std::is_same_v<T, Bfloat16> ? CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION : CUBLAS_DEFAULT_MATH;
+  return {[shape, cublas = std::make_shared<Cublas>(stream, mode)](const Operands& operands) {
+    cublas->multiply(view_as<const T>(operands.inputs[0]).data(), view_as<const T>(operands.inputs[1]).data(),
+                     view_as<T>(operands.output).data(), shape);
   }};
 }
+
+template Runner cublas_matmul<float>(MatmulShape, Stream);
+template Runner cublas_matmul<double>(MatmulShape, Stream);
+template Runner cublas_matmul<Bfloat16>(MatmulShape, Stream);
 
 }  // namespace photofinish::gpu

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "app/gpu/timers.hpp"
@@ -12,7 +13,7 @@
 
 namespace photofinish::gpu {
 
-GpuSide::GpuSide(GpuInfo info, kernels::CodePath path)
+GpuSide::GpuSide(GpuInfo info, CodePath path)
     : info_(std::move(info)), path_(path), timer_overhead_ns_(measure_graph_overhead_ns(stream())) {}
 
 std::size_t GpuSide::available_bytes() const {
@@ -61,7 +62,7 @@ ConstBytes GpuSide::view_on_host(ConstBytes bytes) {
 }
 
 Setting GpuSide::setting(std::optional<Block> block) const {
-  const Setting result{.block = block.value_or(Block{}), .stream = stream()};
+  const Setting result{.block = block.value_or(Block{}), .stream = stream(), .path = path_};
   const std::int64_t threads = std::int64_t{result.block.x} * result.block.y;
   if (threads > info_.max_block_threads) {
     throw Unavailable(fmt::format("{} threads, the limit is {}", threads, info_.max_block_threads));
@@ -130,14 +131,22 @@ Estimate GpuSide::time_per_call(const std::function<void()>& enqueue, std::uint6
 
 Peaks GpuSide::measure_peaks() {
   warm_up();
-  double fma_flops = 0;
-  double tensor_flops = 0;
+  const auto rate = [&](const std::function<double()>& saturate) {
+    double flops = 0;
+    const Estimate time_ns = time_per_call([&] { flops = saturate(); }, 1);
+    return divide(flops * 1e9, time_ns);
+  };
+  float* sink = sink_.data();
   const Estimate empty_ns = time_per_call([&] { kernels::launch_empty(stream()); }, 512);
-  const Estimate fma_ns =
-      time_per_call([&] { fma_flops = kernels::saturate_fma(500, sink_.data(), stream()); }, 1);
-  const Estimate tensor_ns = time_per_call(
-      [&] { tensor_flops = kernels::saturate_tensor_cores(500, path_, sink_.data(), stream()); }, 1);
-  return {divide(fma_flops * 1e9, fma_ns), divide(tensor_flops * 1e9, tensor_ns), empty_ns};
+  // Most cards are many times slower in fp64, so those probes are short.
+  return {
+      .fma_flop_per_s = rate([&] { return kernels::saturate_fma<float>(500, sink, stream()); }),
+      .tensor_flop_per_s = rate([&] { return kernels::saturate_tensor_cores(500, path_, sink, stream()); }),
+      .empty_call_ns = empty_ns,
+      .fp64_flop_per_s = std::max(
+          rate([&] { return kernels::saturate_fma<double>(50, sink, stream()); }),
+          rate([&] { return kernels::saturate_fp64_tensor_cores(500, path_, sink, stream()); }),
+          [](const Estimate& first, const Estimate& second) { return first.median < second.median; })};
 }
 
 }  // namespace photofinish::gpu

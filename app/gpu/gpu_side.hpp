@@ -9,7 +9,7 @@ namespace photofinish::gpu {
 
 class GpuSide : public Side {
  public:
-  GpuSide(GpuInfo info, kernels::CodePath path);
+  GpuSide(GpuInfo info, CodePath path);
 
   [[nodiscard]] double timer_overhead_ns() const { return timer_overhead_ns_; }
 
@@ -41,7 +41,7 @@ class GpuSide : public Side {
   Estimate time_per_call(const std::function<void()>& enqueue, std::uint64_t batch);
 
   GpuInfo info_;
-  kernels::CodePath path_;
+  CodePath path_;
   OwnedStream stream_ = make_stream();
   double timer_overhead_ns_;
   PinnedBuffer<kernels::SpinReading> reading_{1};

@@ -11,6 +11,8 @@
 namespace photofinish::gpu {
 
 std::string cublas_version();
+/// For float, double and Bfloat16.
+template <class T>
 Runner cublas_matmul(MatmulShape shape, Stream stream);
 
 std::string npp_version();

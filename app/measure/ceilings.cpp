@@ -7,6 +7,15 @@
 #include "app/support/random.hpp"
 
 namespace photofinish {
+namespace {
+
+double peak_rate(const Peaks& peaks, Arithmetic arithmetic) {
+  if (arithmetic == Arithmetic::fp64) return peaks.fp64_flop_per_s.median;
+  if (arithmetic == Arithmetic::fp32 || !peaks.tensor_flop_per_s) return peaks.fma_flop_per_s.median;
+  return peaks.tensor_flop_per_s->median / (arithmetic == Arithmetic::emulated_fp32 ? 3 : 1);
+}
+
+}  // namespace
 
 Estimate measure_copy(Side& side, double bytes_moved, CacheState cache) {
   const auto bytes = static_cast<std::size_t>(std::max(1.0, bytes_moved / 2));
@@ -41,14 +50,15 @@ Estimate measure_copy(Side& side, double bytes_moved, CacheState cache) {
   return *fastest;
 }
 
-Ceiling ceiling_of(double time_ns, double flops, double copy_ns, const Peaks& peaks) {
-  const double compute_ns = flops / peaks.fma_flop_per_s.median * 1e9;
+Ceiling ceiling_of(double time_ns, double flops, double copy_ns, const Peaks& peaks, Arithmetic arithmetic) {
+  const double peak = peak_rate(peaks, arithmetic);
+  const double compute_ns = flops / peak * 1e9;
   const double launch_ns = peaks.empty_call_ns.median;
   const double floor_ns = std::max({compute_ns, copy_ns, launch_ns});
   // Even the smallest copy is a launch and a trip to memory, so a floor near that is not set by bandwidth.
   Bound bound = compute_ns > copy_ns ? Bound::compute : Bound::memory;
   if (floor_ns < 3 * launch_ns) bound = Bound::launch;
-  return {bound, floor_ns / time_ns};
+  return {bound, floor_ns / time_ns, flops > 0 ? std::optional(peak) : std::nullopt};
 }
 
 }  // namespace photofinish

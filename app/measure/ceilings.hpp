@@ -11,6 +11,6 @@ Estimate measure_copy(Side& side, double bytes_moved, CacheState cache);
 
 /// The longest of three floors (the copy, the arithmetic at peak rate, an empty call) as a share of
 /// `time_ns`.
-Ceiling ceiling_of(double time_ns, double flops, double copy_ns, const Peaks& peaks);
+Ceiling ceiling_of(double time_ns, double flops, double copy_ns, const Peaks& peaks, Arithmetic arithmetic);
 
 }  // namespace photofinish

@@ -112,18 +112,23 @@ Peaks HostSide::measure_peaks() {
   constexpr int fma_repeats = 400'000;
   constexpr Batch empty_calls{0, 20'000};
   HostTimer empty({[](const Operands&) {}, {Operands{}}}, wall_ns);
-  std::vector<double> rates;
+  const auto rate = [](bool fp64) {
+    std::vector<double> rates;
+    for (int reading = 0; reading < readings; ++reading) {
+      double flops = 0;
+      const double time_ns = wall_time_ns([&] { flops = cpu::saturate_fma(fma_repeats, fp64); });
+      rates.push_back(flops / time_ns * 1e9);
+    }
+    return estimate_median(rates);
+  };
+  Peaks peaks{.fma_flop_per_s = rate(false), .fp64_flop_per_s = rate(true)};
   std::vector<double> call_ns;
-  for (int reading = 0; reading < readings; ++reading) {
-    double flops = 0;
-    const double time_ns = wall_time_ns([&] { flops = cpu::saturate_fma(fma_repeats); });
-    rates.push_back(flops / time_ns * 1e9);
-  }
   quiet_idle_threads();
   for (const double time_ns : empty.time(std::vector(readings, empty_calls))) {
     call_ns.push_back(time_ns / empty_calls.calls);
   }
-  return {.fma_flop_per_s = estimate_median(rates), .empty_call_ns = estimate_median(call_ns)};
+  peaks.empty_call_ns = estimate_median(call_ns);
+  return peaks;
 }
 
 }  // namespace photofinish

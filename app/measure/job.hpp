@@ -47,9 +47,13 @@ struct Runner {
 struct Setting {
   Block block{};
   Stream stream = nullptr;
+  CodePath path{};
   /// Above 0, the variant runs a smaller case of about 2^-halvings of the work, in the same buffers.
   int halvings = 0;
 };
+
+/// Which peak rate sets the ceiling. An emulated product takes three on tensor cores.
+enum class Arithmetic : std::uint8_t { fp32, fp64, tensor, emulated_fp32 };
 
 /// A variant's entry in its workload's table.
 struct VariantInfo {
@@ -58,6 +62,7 @@ struct VariantInfo {
   std::string summary;
   std::optional<Block> block;  ///< The default, for a variant that takes one.
   bool library = false;
+  Arithmetic arithmetic = Arithmetic::fp32;
 };
 
 struct Variant : VariantInfo {

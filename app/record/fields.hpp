@@ -41,6 +41,7 @@ void fields(Turn& value, auto& visit) {
 void fields(Ceiling& value, auto& visit) {
   FIELD(bound);
   FIELD(fraction);
+  FIELD(peak_flop_per_s);
 }
 
 void fields(CacheUse& value, auto& visit) {
@@ -139,6 +140,7 @@ void fields(PitfallResult& value, auto& visit) {
 
 void fields(Peaks& value, auto& visit) {
   FIELD(fma_flop_per_s);
+  FIELD(fp64_flop_per_s);
   FIELD(tensor_flop_per_s);
   FIELD(empty_call_ns);
 }

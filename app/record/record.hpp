@@ -54,6 +54,7 @@ struct Turn {
 struct Ceiling {
   Bound bound = Bound::memory;
   double fraction = 0;
+  std::optional<double> peak_flop_per_s;  ///< Of the units that it is held against, for floating-point work.
 };
 
 struct CacheUse {
@@ -180,6 +181,7 @@ struct Peaks {
   Estimate fma_flop_per_s;
   std::optional<Estimate> tensor_flop_per_s;
   Estimate empty_call_ns;
+  Estimate fp64_flop_per_s;
 };
 
 struct CpuInfo {

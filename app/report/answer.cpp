@@ -86,6 +86,19 @@ std::string limit_sentence(const Finisher& subject) {
                      100 * ceiling.fraction);
 }
 
+/// Each once, after the names of all who share it.
+std::vector<std::string> variant_notes(const CaseResult& result) {
+  std::map<std::string, std::vector<std::string>> owners;
+  for (const VariantResult& variant : result.variants) {
+    if (variant.timing && variant.note) owners[*variant.note].push_back(variant.label());
+  }
+  std::vector<std::string> notes;
+  notes.reserve(owners.size());
+  for (const auto& [note, labels] : owners)
+    notes.push_back(fmt::format("{}: {}.", fmt::join(labels, ", "), note));
+  return notes;
+}
+
 }  // namespace
 
 std::string case_title(const CaseResult& result) {
@@ -124,12 +137,12 @@ std::string answer(const CaseResult& result) {
 }
 
 std::vector<std::string> footnotes(const CaseResult& result) {
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = variant_notes(result);
   std::vector<std::string> startups;
   std::vector<Processor> sides_seen;
   for (const VariantResult& variant : result.variants) {
     if (!variant.timing) continue;
-    if (variant.note) notes.push_back(fmt::format("{}: {}.", variant.label(), *variant.note));
+
     const double startup_ns = variant.timing->startup_ns.value_or(0);
     if (startup_ns >= 1e6) startups.push_back(fmt::format("{} {}", variant.label(), format_time(startup_ns)));
     if (std::ranges::count(sides_seen, variant.side) > 0) continue;

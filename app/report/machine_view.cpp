@@ -46,7 +46,10 @@ std::string render_cpu(const CpuInfo& cpu, const Estimate& copy_bytes_per_s) {
       {{"last-level cache", kibibytes(cpu.cache_bytes)}}};
   std::vector<TableRow> ceilings{{{"ceiling", "measured"}},
                                  ceiling_row("copy, read + write", copy_bytes_per_s, "B/s")};
-  if (cpu.peaks) ceilings.push_back(ceiling_row("fp32 FMA", cpu.peaks->fma_flop_per_s, "FLOP/s"));
+  if (cpu.peaks) {
+    ceilings.push_back(ceiling_row("fp32 FMA", cpu.peaks->fma_flop_per_s, "FLOP/s"));
+    ceilings.push_back(ceiling_row("fp64 FMA", cpu.peaks->fp64_flop_per_s, "FLOP/s"));
+  }
   return wrap("CPU: ", cpu.model) + render_table(limits, {}, 2) + "\n" + render_table(ceilings, {});
 }
 
@@ -75,6 +78,7 @@ std::string render_gpu(const GpuInfo& gpu, const Estimate& copy_bytes_per_s) {
   if (const auto& peaks = gpu.peaks) {
     ceilings.push_back(
         ceiling_row("fp32 FMA", peaks->fma_flop_per_s, "FLOP/s", lanes.fp32 * flops_per_fma_lane));
+    ceilings.push_back(ceiling_row("fp64, any unit", peaks->fp64_flop_per_s, "FLOP/s"));
     if (const auto& tensor = peaks->tensor_flop_per_s) {
       ceilings.push_back(
           ceiling_row("fp16 tensor cores", *tensor, "FLOP/s", lanes.fp16_tensor * flops_per_fma_lane));

@@ -5,12 +5,18 @@
 #include <span>
 
 #include "cpu/threads.hpp"
-#include "operators/shapes.hpp"
+#include "operators/numbers.hpp"
 
 namespace photofinish::cpu {
 
 void matmul_plain(std::span<const float> a, std::span<const float> b, std::span<float> c, MatmulShape shape,
                   Threads threads);
+void matmul_plain(std::span<const double> a, std::span<const double> b, std::span<double> c,
+                  MatmulShape shape, Threads threads);
+
+/// Between bf16 and the fp32 in which a CPU computes.
+void convert(std::span<const Bfloat16> from, std::span<float> to, Threads threads);
+void convert(std::span<const float> from, std::span<Bfloat16> to, Threads threads);
 
 /// `scratch` is aligned to 64 bytes and holds matmul_tuned_scratch() floats.
 void matmul_tuned(std::span<const float> a, std::span<const float> b, std::span<float> c, MatmulShape shape,

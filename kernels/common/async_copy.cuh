@@ -8,12 +8,17 @@
 
 namespace photofinish::kernels {
 
+/// As PTX wants it: 32 bits, from the start of shared memory.
+__device__ __forceinline__ unsigned shared_address(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
 /// Starts a copy of 4 or 16 aligned bytes.
 template <int Bytes>
 __device__ __forceinline__ void copy_async(void* shared, const void* global) {
   static_assert(Bytes == 4 || Bytes == 16);
 #if __CUDA_ARCH__ >= 800
-  const auto to = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+  const unsigned to = shared_address(shared);
   if constexpr (Bytes == 16) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(global) : "memory");
   } else {
@@ -23,6 +28,14 @@ __device__ __forceinline__ void copy_async(void* shared, const void* global) {
   using Unit = std::conditional_t<Bytes == 16, uint4, unsigned>;
   *static_cast<Unit*>(shared) = *static_cast<const Unit*>(global);
 #endif
+}
+
+/// Fills 16 aligned bytes: the first `bytes` from global memory, and the rest with zeros. From Ampere on
+/// only.
+__device__ __forceinline__ void copy_async_or_zero(void* shared, const void* global, int bytes) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(shared)), "l"(global),
+               "r"(bytes)
+               : "memory");
 }
 
 /// Closes a group: the copies that this thread has started since the last one.

@@ -34,6 +34,12 @@ inline int multiprocessor_count() {
   return count;
 }
 
+/// Above 48 KiB, a kernel has to ask for its shared memory.
+template <class Kernel>
+[[nodiscard]] bool allow_shared_bytes(Kernel kernel, int bytes) {
+  return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes) == cudaSuccess;
+}
+
 HOST_DEVICE bool is_aligned(const void* pointer, int bytes) {
   return reinterpret_cast<size_t>(pointer) % bytes == 0;
 }

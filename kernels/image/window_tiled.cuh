@@ -30,9 +30,9 @@ __global__ void __launch_bounds__(max_block_threads)
       left >= 0 && top >= 0 && left + tile_columns <= shape.row_samples() && top + tile_rows <= shape.height;
   for (int y = threadIdx.y; y < tile_rows; y += blockDim.y) {
     for (int x = threadIdx.x; x < tile_columns; x += blockDim.x) {
-      tile[y * tile_columns + x] = inner
-                                       ? in[row_start(top + y, shape.row_samples()) + left + x]
-                                       : sample_at<Operator::border>(in, shape, left + x, top + y);
+      In& held = tile[y * tile_columns + x];
+      held = inner ? in[row_start(top + y, shape.row_samples()) + left + x]
+                   : sample_at<Operator::border>(in, shape, left + x, top + y);
     }
   }
   __syncthreads();

@@ -1,13 +1,38 @@
-// C = A · B in fp32, for any shape. Each file of this folder adds one idea to the one before.
+// C = A · B, for any shape whose matrices have at most 2^31 elements each. docs/matmul.md walks through the
+// steps.
+//
+// Matrices start at multiples of 16 bytes; their rows need not. `scratch` is aligned to 256 bytes.
 #pragma once
 
+#include <cstddef>
+
 #include "kernels/launch.hpp"
+#include "operators/numbers.hpp"
 #include "operators/shapes.hpp"
 
 namespace photofinish::kernels {
 
-void matmul_naive(const float* a, const float* b, float* c, MatmulShape shape, Block block, Stream stream);
-void matmul_tiled(const float* a, const float* b, float* c, MatmulShape shape, Block block, Stream stream);
-void matmul_tuned(const float* a, const float* b, float* c, MatmulShape shape, Stream stream);
+/// These two are for float, double and Bfloat16.
+template <class T>
+void matmul_naive(const T* a, const T* b, T* c, MatmulShape shape, Block block, Stream stream);
+template <class T>
+void matmul_tiled(const T* a, const T* b, T* c, MatmulShape shape, Block block, Stream stream);
+
+/// On CUDA cores alone.
+void matmul_tuned(const float* a, const float* b, float* c, MatmulShape shape, std::byte* scratch,
+                  Stream stream);
+std::size_t matmul_tuned_scratch(MatmulShape shape);
+
+/// The rest run on tensor cores, and need code built for at least this architecture.
+inline constexpr int tensor_architecture = 800;
+
+void matmul_bf16(const Bfloat16* a, const Bfloat16* b, Bfloat16* c, MatmulShape shape, std::byte* scratch,
+                 CodePath path, Stream stream);
+std::size_t matmul_bf16_scratch(MatmulShape shape, CodePath path);
+
+/// As exact as fp32, from three fp16 products.
+void matmul_tensor(const float* a, const float* b, float* c, MatmulShape shape, std::byte* scratch,
+                   CodePath path, Stream stream);
+std::size_t matmul_tensor_scratch(MatmulShape shape, CodePath path);
 
 }  // namespace photofinish::kernels

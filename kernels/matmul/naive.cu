@@ -8,21 +8,27 @@
 namespace photofinish::kernels {
 namespace {
 
+template <class T>
 __global__ void __launch_bounds__(max_block_threads)
-    naive_product(const float* a, const float* b, float* c, MatmulShape shape) {
+    naive_product(const T* a, const T* b, T* c, MatmulShape shape) {
   const int column = blockIdx.x * blockDim.x + threadIdx.x;
   const int row = block_row() * blockDim.y + threadIdx.y;
   if (row >= shape.m || column >= shape.n) return;
 
-  float sum = 0;
+  SumOf<T> sum = 0;
   for (int i = 0; i < shape.k; ++i) sum += a[row_start(row, shape.k) + i] * b[row_start(i, shape.n) + column];
-  c[row_start(row, shape.n) + column] = sum;
+  c[row_start(row, shape.n) + column] = T(sum);
 }
 
 }  // namespace
 
-void matmul_naive(const float* a, const float* b, float* c, MatmulShape shape, Block block, Stream stream) {
+template <class T>
+void matmul_naive(const T* a, const T* b, T* c, MatmulShape shape, Block block, Stream stream) {
   naive_product<<<grid_covering(shape.n, shape.m, block), threads_of(block), 0, stream>>>(a, b, c, shape);
 }
+
+template void matmul_naive(const float*, const float*, float*, MatmulShape, Block, Stream);
+template void matmul_naive(const double*, const double*, double*, MatmulShape, Block, Stream);
+template void matmul_naive(const Bfloat16*, const Bfloat16*, Bfloat16*, MatmulShape, Block, Stream);
 
 }  // namespace photofinish::kernels

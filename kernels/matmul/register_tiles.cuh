@@ -5,8 +5,8 @@
 // on their way to registers, while the current ones are multiplied.
 #pragma once
 
-#include "kernels/common/async_copy.cuh"
-#include "kernels/common/grid.cuh"
+#include "kernels/matmul/schedule.cuh"
+#include "kernels/matmul/slice_copier.cuh"
 
 namespace photofinish::kernels {
 
@@ -33,75 +33,6 @@ struct RegisterTiling {
   };
 };
 
-/// One thread's share of copying slices to shared memory. B moves Width floats at a time.
-///
-/// Rows and columns past the edge repeat the last real one: their results are never stored. If Depth does
-/// not divide K, the first slice is the short one, so that the main loop checks nothing.
-template <class Tiling, int Width>
-class SliceCopier {
- public:
-  __device__ SliceCopier(const float* a, const float* b, MatmulShape shape, int first_row, int first_column)
-      : b_row_length_(shape.n), missing_(round_up(shape.k, Tiling::depth) - shape.k) {
-#pragma unroll
-    for (int i = 0; i < a_passes; ++i) {
-      const int row = min(first_row + a_row() + i * a_rows_at_once, shape.m - 1);
-      a_[i] = a + row_start(row, shape.k) + a_depth() - missing_;
-    }
-#pragma unroll
-    for (int i = 0; i < b_passes; ++i) {
-      const int column = min(first_column + b_column() + i * b_columns_at_once, shape.n - Width);
-      b_[i] = b + row_start(b_depth() - missing_, shape.n) + column;
-    }
-  }
-
-  template <bool First>
-  __device__ __forceinline__ void copy_next(typename Tiling::Stage& stage) {
-#pragma unroll
-    for (int i = 0; i < a_passes; ++i) {
-#pragma unroll
-      for (int k = 0; k < Tiling::depth; k += 8) {
-        copy<1>(&stage.a[a_depth() + k][a_row() + i * a_rows_at_once], a_[i] + k,
-                First && a_depth() + k < missing_);
-      }
-      a_[i] += Tiling::depth;
-    }
-#pragma unroll
-    for (int i = 0; i < b_passes; ++i) {
-#pragma unroll
-      for (int k = 0; k < Tiling::depth; k += b_depths_at_once) {
-        copy<Width>(&stage.b[b_depth() + k][b_column() + i * b_columns_at_once], b_[i],
-                    First && b_depth() + k < missing_);
-        b_[i] += row_start(b_depths_at_once, b_row_length_);
-      }
-    }
-  }
-
- private:
-  static constexpr int a_rows_at_once = Tiling::threads / 8;
-  static constexpr int a_passes = Tiling::rows / a_rows_at_once;
-  static constexpr int b_columns_at_once =
-      Tiling::threads * Width < Tiling::columns ? Tiling::threads * Width : Tiling::columns;
-  static constexpr int b_passes = Tiling::columns / b_columns_at_once;
-  static constexpr int b_depths_at_once = Tiling::threads * Width / b_columns_at_once;
-  static_assert(Tiling::rows % a_rows_at_once == 0 && Tiling::depth % b_depths_at_once == 0);
-
-  __device__ static int a_row() { return threadIdx.x / 8; }
-  __device__ static int a_depth() { return threadIdx.x % 8; }
-  __device__ static int b_column() { return threadIdx.x * Width % b_columns_at_once; }
-  __device__ static int b_depth() { return threadIdx.x * Width / b_columns_at_once; }
-
-  template <int Floats>
-  __device__ __forceinline__ static void copy(float* to, const float* from, bool missing) {
-    if (!missing) return copy_async<Floats * sizeof(float)>(to, from);
-    for (int i = 0; i < Floats; ++i) to[i] = 0;
-  }
-
-  const float* a_[a_passes];
-  const float* b_[b_passes];
-  int b_row_length_;
-  int missing_;
-};
-
 /// A thread's operands lie in groups of four, Stride apart, so that a warp's groups are contiguous.
 template <int Stride, int Count>
 __device__ __forceinline__ void read_operands(float (&to)[Count], const float* from) {
@@ -111,32 +42,25 @@ __device__ __forceinline__ void read_operands(float (&to)[Count], const float* f
   }
 }
 
-/// Blocks that run together take a patch of C, not a row of it, so that they share A and B in the L2 cache.
-__device__ inline int2 tile_in_patch_order(int tile, int tiles_across, int tiles_down) {
-  constexpr int patch_height = 16;
-  const int patch_top = tile / tiles_across / patch_height * patch_height;
-  const int height = min(patch_height, tiles_down - patch_top);
-  const int within = tile - patch_top * tiles_across;
-  return {within / height, patch_top + within % height};
-}
-
 template <class Tiling, int Width>
 __global__ void __launch_bounds__(Tiling::threads, Tiling::blocks_per_sm)
-    register_tiled_product(const float* a, const float* b, float* c, MatmulShape shape) {
+    register_tiled_product(const float* a, const float* b, float* c, MatmulShape shape, Parts parts) {
   extern __shared__ float4 shared_memory[];
   auto* stages = reinterpret_cast<typename Tiling::Stage*>(shared_memory);
   constexpr int row_stride = Tiling::lane_rows * 4, column_stride = Tiling::lane_columns * 4;
   constexpr int warps_across = Tiling::columns / Tiling::warp_columns;
 
-  const int2 tile =
-      tile_in_patch_order(blockIdx.x, ceil_div(shape.n, Tiling::columns), ceil_div(shape.m, Tiling::rows));
+  const int2 tile = tile_in_patch_order(blockIdx.x, ceil_div(shape.n, Tiling::columns),
+                                        ceil_div(shape.m, Tiling::rows), 16);
   const int warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
   const int own_row = warp / warps_across * Tiling::warp_rows + lane / 2 % Tiling::lane_rows * 4;
   const int own_column =
       warp % warps_across * Tiling::warp_columns + (lane / (2 * Tiling::lane_rows) * 2 + lane % 2) * 4;
 
-  SliceCopier<Tiling, Width> copier(a, b, shape, tile.y * Tiling::rows, tile.x * Tiling::columns);
-  const int slices = ceil_div(shape.k, Tiling::depth);
+  const int part = blockIdx.y, first_k = part * parts.depth, depth = parts.depth_of(part, shape.k);
+  SliceCopier<Tiling, Width> copier(a + first_k, b + row_start(first_k, shape.n), shape, depth,
+                                    tile.y * Tiling::rows, tile.x * Tiling::columns);
+  const int slices = ceil_div(depth, Tiling::depth);
   copier.template copy_next<true>(stages[0]);
   commit_copies();
 #pragma unroll
@@ -189,7 +113,7 @@ __global__ void __launch_bounds__(Tiling::threads, Tiling::blocks_per_sm)
     for (int j = 0; j < Tiling::thread_columns; j += Width) {
       const int column = tile.x * Tiling::columns + own_column + j / 4 * column_stride + j % 4;
       if (row >= shape.m || column >= shape.n) continue;
-      float* to = c + row_start(row, shape.n) + column;
+      float* to = c + row_start(part * shape.m + row, shape.n) + column;
       if constexpr (Width == 4) {
         *reinterpret_cast<float4*>(to) = {sum[i][j], sum[i][j + 1], sum[i][j + 2], sum[i][j + 3]};
       } else {
@@ -199,21 +123,16 @@ __global__ void __launch_bounds__(Tiling::threads, Tiling::blocks_per_sm)
   }
 }
 
+/// With several parts, `c` holds one matrix for each.
 template <class Tiling>
-long long tile_count(MatmulShape shape) {
-  return static_cast<long long>(ceil_div(shape.m, Tiling::rows)) * ceil_div(shape.n, Tiling::columns);
-}
-
-template <class Tiling>
-void launch_register_tiles(const float* a, const float* b, float* c, MatmulShape shape, Stream stream) {
+void launch_register_tiles(const float* a, const float* b, float* c, MatmulShape shape, Parts parts,
+                           Stream stream) {
   const bool rows_aligned = shape.n % 4 == 0 && is_aligned(b, 16) && is_aligned(c, 16);
   const auto kernel = rows_aligned ? register_tiled_product<Tiling, 4> : register_tiled_product<Tiling, 1>;
   constexpr int shared_bytes = Tiling::stages * sizeof(typename Tiling::Stage);
-  if (cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes) !=
-      cudaSuccess) {
-    return;
-  }
-  kernel<<<tile_count<Tiling>(shape), Tiling::threads, shared_bytes, stream>>>(a, b, c, shape);
+  if (!allow_shared_bytes(kernel, shared_bytes)) return;
+  const dim3 grid(tile_count(shape, Tiling::rows, Tiling::columns), parts.count);
+  kernel<<<grid, Tiling::threads, shared_bytes, stream>>>(a, b, c, shape, parts);
 }
 
 }  // namespace photofinish::kernels

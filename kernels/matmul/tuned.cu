@@ -4,30 +4,52 @@
 
 #include "kernels/matmul/matmul.hpp"
 #include "kernels/matmul/register_tiles.cuh"
+#include "kernels/matmul/sum_parts.cuh"
 
 namespace photofinish::kernels {
 namespace {
 
-struct Choice {
-  double cost;
-  void (*launch)(const float*, const float*, float*, MatmulShape, Stream);
+struct Choice : Schedule {
+  void (*launch)(const float*, const float*, float*, MatmulShape, Parts, Stream);
 };
 
-/// The cost is the outputs that fall to the busiest multiprocessor, padding included, times the price of one.
 template <class Tiling>
-Choice choice(MatmulShape shape, long long multiprocessors, double output_price) {
-  const long long tiles_each = ceil_div(tile_count<Tiling>(shape), multiprocessors);
-  return {output_price * tiles_each * Tiling::rows * Tiling::columns, launch_register_tiles<Tiling>};
+Choice choice(MatmulShape shape, int multiprocessors, double products_per_ns) {
+  constexpr double outputs_per_ns = 12;
+  const TileModel model{Tiling::rows,
+                        Tiling::columns,
+                        Tiling::depth,
+                        Tiling::threads / warp_size,
+                        Tiling::blocks_per_sm,
+                        products_per_ns,
+                        Tiling::rows * Tiling::columns / outputs_per_ns};
+  return {best_schedule(shape, model, multiprocessors), launch_register_tiles<Tiling>};
+}
+
+Choice choose(MatmulShape shape) {
+  const int multiprocessors = multiprocessor_count();
+  // The widest tiling has no registers to spare for copying B a float at a time.
+  const double widest_rate = shape.n % 4 == 0 ? 199 : 184;
+  const std::array choices{
+      choice<RegisterTiling<128, 128, 8, 8, 16, 4, 2, 8>>(shape, multiprocessors, widest_rate),
+      choice<RegisterTiling<64, 128, 16, 8, 8, 3, 3>>(shape, multiprocessors, 200),
+      choice<RegisterTiling<64, 64, 16, 8, 8, 3, 6>>(shape, multiprocessors, 189),
+      choice<RegisterTiling<32, 64, 16, 4, 4, 3, 4>>(shape, multiprocessors, 160)};
+  return std::ranges::min(choices, {}, &Choice::estimate_ns);
 }
 
 }  // namespace
 
-void matmul_tuned(const float* a, const float* b, float* c, MatmulShape shape, Stream stream) {
-  const int multiprocessors = multiprocessor_count();
-  const std::array choices{choice<RegisterTiling<64, 128, 16, 8, 8, 3, 3>>(shape, multiprocessors, 1),
-                           choice<RegisterTiling<64, 64, 16, 8, 8, 3, 6>>(shape, multiprocessors, 1.06),
-                           choice<RegisterTiling<32, 64, 16, 4, 4, 3, 4>>(shape, multiprocessors, 1.25)};
-  std::ranges::min(choices, {}, &Choice::cost).launch(a, b, c, shape, stream);
+std::size_t matmul_tuned_scratch(MatmulShape shape) {
+  return choose(shape).parts.partial_sums(shape) * sizeof(float);
+}
+
+void matmul_tuned(const float* a, const float* b, float* c, MatmulShape shape, std::byte* scratch,
+                  Stream stream) {
+  const Choice best = choose(shape);
+  auto* partial_sums = reinterpret_cast<float*>(scratch);
+  best.launch(a, b, best.parts.count == 1 ? c : partial_sums, shape, best.parts, stream);
+  sum_parts(partial_sums, best.parts, Unchanged<float>{c}, shape, stream);
 }
 
 }  // namespace photofinish::kernels

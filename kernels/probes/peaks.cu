@@ -11,24 +11,54 @@ constexpr int chains = 8;
 constexpr int fma_steps = 64;
 
 /// No result is ever negative, but the compiler cannot know, and has to compute them all.
-template <int Count>
-__device__ __forceinline__ void keep(const float (&values)[Count], float* sink) {
-  float total = 0;
+template <class T, int Count>
+__device__ __forceinline__ void keep(const T (&values)[Count], float* sink) {
+  T total = 0;
 #pragma unroll
-  for (const float value : values) total += value;
+  for (const T value : values) total += value;
   if (total < 0) *sink = total;
 }
 
-__global__ void __launch_bounds__(threads) fma_chains(int repeats, float factor, float* sink) {
-  float value[chains];
+template <class T>
+__global__ void __launch_bounds__(threads) fma_chains(int repeats, T factor, float* sink) {
+  T value[chains];
 #pragma unroll
   for (int i = 0; i < chains; ++i) value[i] = threadIdx.x + i;
 #pragma unroll 1
   for (int repeat = 0; repeat < repeats; ++repeat) {
 #pragma unroll
-    for (int i = 0; i < fma_steps * chains; ++i) value[i % chains] = fmaf(value[i % chains], factor, 1.0f);
+    for (int i = 0; i < fma_steps * chains; ++i) value[i % chains] = fma(value[i % chains], factor, T{1});
   }
   keep(value, sink);
+}
+
+/// Each step multiplies 16×8 by 8×8 in fp64; before Hopper, in four instructions.
+__global__ void __launch_bounds__(threads)
+    fp64_mma_chains([[maybe_unused]] int repeats, [[maybe_unused]] float* sink) {
+#if __CUDA_ARCH__ >= 800
+  double sum[chains * 4] = {};
+  const double operand = 1.0 / (1 + threadIdx.x);
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+#pragma unroll
+    for (int i = 0; i < chains * 4; i += 4) {
+#if __CUDA_ARCH__ >= 900
+      asm volatile(
+          "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%4,%4,%4}, {%4,%4}, "
+          "{%0,%1,%2,%3};"
+          : "+d"(sum[i]), "+d"(sum[i + 1]), "+d"(sum[i + 2]), "+d"(sum[i + 3])
+          : "d"(operand));
+#else
+#pragma unroll
+      for (int quarter = 0; quarter < 4; ++quarter) {
+        asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%2}, {%0,%1};"
+                     : "+d"(sum[i + quarter % 2 * 2]), "+d"(sum[i + quarter % 2 * 2 + 1])
+                     : "d"(operand));
+      }
+#endif
+    }
+  }
+  keep(sum, sink);
+#endif
 }
 
 constexpr uint32_t two_halves = 0x2c002e00;  // Small positive fp16 numbers.
@@ -99,10 +129,20 @@ __global__ void __launch_bounds__(threads, blocks_per_sm)
 
 }  // namespace
 
+template <class T>
 double saturate_fma(int repeats, float* sink, Stream stream) {
   const int blocks = 2 * blocks_per_sm * multiprocessor_count();
-  fma_chains<<<blocks, threads, 0, stream>>>(repeats, 0.999f, sink);
+  fma_chains<<<blocks, threads, 0, stream>>>(repeats, T(0.999), sink);
   return 2.0 * blocks * threads * repeats * fma_steps * chains;
+}
+
+template double saturate_fma<float>(int, float*, Stream);
+template double saturate_fma<double>(int, float*, Stream);
+
+double saturate_fp64_tensor_cores(int repeats, CodePath path, float* sink, Stream stream) {
+  const int blocks = blocks_per_sm * multiprocessor_count();
+  fp64_mma_chains<<<blocks, threads, 0, stream>>>(repeats, sink);
+  return path.architecture < 800 ? 0 : 2.0 * blocks * (threads / warp_size) * repeats * chains * 16 * 8 * 8;
 }
 
 double saturate_tensor_cores(int repeats, CodePath path, float* sink, Stream stream) {

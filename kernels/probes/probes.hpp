@@ -21,12 +21,6 @@ struct Gate {
   int timed_out;
 };
 
-/// The code that the driver chose from those in the executable.
-struct CodePath {
-  int architecture;  ///< As __CUDA_ARCH__: 900 for compute capability 9.0.
-  bool hopper_instructions;
-};
-
 void launch_empty(Stream stream);
 
 /// A kernel of known duration: one thread watches the card's nanosecond clock. `reading` may be null.
@@ -40,7 +34,9 @@ void report_code_path(CodePath* path, Stream stream);
 void copy_bytes(const std::byte* from, std::byte* to, std::size_t bytes, Stream stream);
 
 /// These fill the card with nothing but arithmetic, and return the floating-point operations enqueued.
+template <class T = float>
 double saturate_fma(int repeats, float* sink, Stream stream);
+double saturate_fp64_tensor_cores(int repeats, CodePath path, float* sink, Stream stream);
 double saturate_tensor_cores(int repeats, CodePath path, float* sink, Stream stream);
 
 }  // namespace photofinish::kernels

@@ -15,7 +15,7 @@ using kernels::Neighbours;
 
 TEST_F(GpuPitfallKernels, MultiplyRightly) {
   const Product p(77);
-  const ProductCheck reference(p.host_a, p.host_b, p.shape);
+  const ProductCheck<float> reference(p.host_a, p.host_b, p.shape);
   const auto expect_right = [&] {
     EXPECT_NO_THROW(static_cast<void>(reference.judge(p.download())));
     side().fill(std::as_writable_bytes(p.c.span()), std::byte{0xff});

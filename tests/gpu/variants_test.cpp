@@ -13,8 +13,26 @@ bool shrinks_far(const Request& request) { return request.scale.value_or(1) < 0.
 
 class GpuVariants : public OnCard<testing::TestWithParam<std::string>> {
  protected:
+  [[nodiscard]] Job load(const Request& request) const {
+    Job job = workload_named(GetParam()).plan(request).load().job;
+    std::erase_if(job.variants, [&](const Variant& variant) {
+      return variant.side != Processor::gpu || !has_form(variant.name, request, side().setting({}).path);
+    });
+    return job;
+  }
+
+  /// On Hopper, a matrix product also takes the path of other cards.
   void expect_right_in_exact_buffers(const Job& job, const Variant& variant) {
-    const Runner runner = variant.prepare(side().setting(variant.block));
+    Setting setting = side().setting(variant.block);
+    expect_right_in_exact_buffers(job, variant.prepare(setting));
+    const bool tensor_cores = !variant.block && variant.arithmetic != Arithmetic::fp32;
+    if (tensor_cores && std::exchange(setting.path.hopper_instructions, false)) {
+      SCOPED_TRACE("mma.sync");
+      expect_right_in_exact_buffers(job, variant.prepare(setting));
+    }
+  }
+
+  void expect_right_in_exact_buffers(const Job& job, const Runner& runner) {
     const gpu::DeviceBuffer<std::byte> output(job.output_bytes);
     const gpu::DeviceBuffer<std::byte> scratch(runner.scratch_bytes);
     Operands operands{.output = output.span(), .scratch = scratch.span()};
@@ -29,8 +47,7 @@ class GpuVariants : public OnCard<testing::TestWithParam<std::string>> {
 
   void expect_right(const Request& request, std::optional<Block> block) {
     SCOPED_TRACE(describe(request));
-    Job job = workload_named(GetParam()).plan(request).load().job;
-    std::erase_if(job.variants, [](const Variant& variant) { return variant.side != Processor::gpu; });
+    Job job = load(request);
     for (Variant& variant : job.variants) {
       if (variant.block && block) variant.block = block;
     }
@@ -55,10 +72,17 @@ TEST_P(GpuVariants, MatchTheReference) {
 }
 
 TEST_P(GpuVariants, MatchTheReferenceAtSizesThatFillTheCard) {
-  const bool matrices = workload_named(GetParam()).dimensions == 3;
-  for (const Size& size : matrices ? std::vector<Size>{{2040, 2044, 70}, {2047, 2041, 37}}
-                                   : std::vector<Size>{{1920, 1080}, {2001, 999}}) {
-    expect_right({.size = size, .channels = workload_named(GetParam()).only_channels}, std::nullopt);
+  const Workload& workload = workload_named(GetParam());
+  if (workload.dimensions == 2) {
+    for (const Size& size : {Size{1920, 1080}, Size{2001, 999}})
+      expect_right({.size = size, .channels = workload.only_channels}, std::nullopt);
+    return;
+  }
+  for (const char* precision : {"fp32", "bf16"}) {
+    for (const Size& size :
+         std::vector<Size>{{2040, 2044, 70}, {2047, 2041, 37}, {4300, 2056, 264}, {1100, 1000, 520}}) {
+      expect_right({.size = size, .precision = precision}, std::nullopt);
+    }
   }
 }
 
@@ -67,11 +91,11 @@ TEST_P(GpuVariants, MatchTheReferenceAtSizesThatFillTheCard) {
 TEST_P(GpuVariants, ShareMemorySafely) {
   const Workload& workload = workload_named(GetParam());
   for (const Request& request : test_requests(workload, 6)) {
-    const Job job = workload.plan(request).load().job;
+    const Job job = load(request);
     if (job.output_bytes < 2000 || job.output_bytes > 70'000 || shrinks_far(request)) continue;
     SCOPED_TRACE(describe(request));
     for (const Variant& variant : job.variants) {
-      const bool shares = variant.side == Processor::gpu && !variant.library && variant.name != "gpu-naive";
+      const bool shares = !variant.library && variant.name != "gpu-naive";
       if (shares && (!variant.block || job.operations < 3e6)) expect_right_in_exact_buffers(job, variant);
     }
   }

@@ -15,9 +15,9 @@ namespace {
 
 std::vector<Size> awkward_sizes(std::size_t dimensions) {
   if (dimensions == 3) {
-    return {{1, 1, 1},       {1, 1, 5000},   {1, 700, 1},  {700, 1, 1},    {2, 3, 4},
-            {12, 32, 16},    {13, 33, 17},   {64, 64, 64}, {128, 128, 16}, {129, 132, 33},
-            {127, 255, 385}, {5, 1500, 800}, {70000, 2, 3}};
+    return {{1, 1, 1},       {1, 1, 5000},   {1, 700, 1},   {700, 1, 1},     {2, 3, 4},
+            {12, 32, 16},    {13, 33, 17},   {64, 64, 64},  {128, 128, 16},  {129, 132, 33},
+            {127, 255, 385}, {5, 1500, 800}, {70000, 2, 3}, {250, 264, 136}, {130, 72, 3000}};
   }
   return {{1, 1},     {1, 40},   {40, 1},   {2, 2},     {3, 5},    {7, 3},   {16, 16},
           {15, 17},   {248, 9},  {249, 33}, {256, 64},  {257, 31}, {85, 70}, {512, 300},
@@ -83,10 +83,14 @@ std::vector<Request> test_requests(const Workload& workload, int random_count) {
   for (int i = 0; i < random_count; ++i) sizes.push_back(random_size(workload.dimensions, i));
   std::vector<Request> requests;
   for (const Size& size : sizes) {
+    if (workload.takes("--precision")) {
+      for (const char* precision : precisions)
+        requests.push_back({.size = size, .precision = precision, .seed = requests.size()});
+      continue;
+    }
     for (const int channels : {1, 3}) {
-      if (channels != workload.only_channels.value_or(workload.takes("--channels") ? channels : 1)) continue;
-      Request request{.size = size, .seed = requests.size()};
-      if (workload.takes("--channels")) request.channels = channels;
+      if (channels != workload.only_channels.value_or(channels)) continue;
+      Request request{.size = size, .channels = channels, .seed = requests.size()};
       draw_parameters(workload, static_cast<int>(requests.size()) + 1, request);
       requests.push_back(request);
     }
@@ -94,11 +98,19 @@ std::vector<Request> test_requests(const Workload& workload, int random_count) {
   return requests;
 }
 
+bool has_form(const std::string& variant, const Request& request, CodePath path) {
+  const std::string precision = request.precision.value_or("fp32");
+  const bool tensor_cores = path.architecture >= 800;
+  if (variant == "gpu-tensor") return precision == "fp32" && tensor_cores;
+  if (variant == "gpu-tuned" && precision == "bf16") return tensor_cores;
+  return !(variant.ends_with("-tuned") && precision == "fp64");
+}
+
 std::string describe(const Request& request) {
-  return fmt::format("size {}, channels {}, window {}, sigma {}, scale {}, seed {}",
-                     fmt::join(request.size.value_or(Size{}), "x"), request.channels.value_or(0),
-                     request.window.value_or(0), request.sigma.value_or(0), request.scale.value_or(0),
-                     request.seed);
+  return fmt::format("size {} {}, channels {}, window {}, sigma {}, scale {}, seed {}",
+                     fmt::join(request.size.value_or(Size{}), "x"), request.precision.value_or(""),
+                     request.channels.value_or(0), request.window.value_or(0), request.sigma.value_or(0),
+                     request.scale.value_or(0), request.seed);
 }
 
 }  // namespace photofinish::test

@@ -14,6 +14,7 @@ struct Scene {
   std::function<void()> work;
   std::function<void(const std::byte*, int)> poke;
   bool first_call;
+  std::size_t element_bytes;
 };
 
 struct Fault {
@@ -22,7 +23,7 @@ struct Fault {
   void (*act)(const Scene&);
 };
 
-const std::byte* middle(ConstBytes bytes) { return &bytes[bytes.size() / 8 * 4]; }
+const std::byte* middle(ConstBytes bytes) { return &bytes[bytes.size() / 16 * 8]; }
 
 std::vector<Fault> faults() {
   return {
@@ -30,12 +31,13 @@ std::vector<Fault> faults() {
       {"one NaN, or one white pixel", "values are wrong",
        [](const Scene& s) {
          s.work();
-         for (int i = 0; i < 4; ++i) s.poke(middle(s.operands.output) + i, 0xff);
+         for (int i = 0; i < 8; ++i) s.poke(middle(s.operands.output) + i, 0xff);
        }},
       {"one wrong element", "1 of 1,000,000 values are wrong",
        [](const Scene& s) {
          s.work();
-         s.poke(middle(s.operands.output) + 1, 0x01);
+         // The least that is beyond rounding: a second byte, or the first of a bf16 number.
+         s.poke(middle(s.operands.output) + (s.element_bytes == 2 ? 0 : 1), 0x01);
        }},
       {"one byte past the end", "past the end of the output",
        [](const Scene& s) {
@@ -79,7 +81,7 @@ Variant plant(const Variant& sound, const Fault& fault, const Poke& poke) {
                  [&](const std::byte* address, int value) {
                    poke(address, static_cast<std::byte>(value), setting);
                  },
-                 *first});
+                 *first, operands.output.size() / 1'000'000});
       *first = false;
     };
     return runner;
@@ -90,10 +92,12 @@ Variant plant(const Variant& sound, const Fault& fault, const Poke& poke) {
 }  // namespace
 
 void expect_faults_refused(const Sides& sides, const std::string& variant_name, const Poke& poke) {
-  for (const auto& [workload, size] :
-       {std::pair("matmul", Size{1000, 1000, 4}), {"blur", Size{1000, 1000}}}) {
-    SCOPED_TRACE(workload);
-    Job job = workload_named(workload).plan({.size = size}).load().job;
+  std::vector<std::pair<std::string, Request>> cases{{"blur", {.size = Size{1000, 1000}}}};
+  for (const char* precision : precisions)
+    cases.push_back({"matmul", {.size = Size{1000, 1000, 4}, .precision = precision}});
+  for (const auto& [workload, request] : cases) {
+    SCOPED_TRACE(describe(request));
+    Job job = workload_named(workload).plan(request).load().job;
     const Variant sound = *std::ranges::find(job.variants, variant_name, &Variant::name);
     // The sound one runs beside them, and leaves right answers in the buffers that all share.
     job.variants = {sound};

@@ -8,7 +8,7 @@ namespace photofinish::test {
 /// Writes one byte in the side's memory, in order with the variant's own work.
 using Poke = std::function<void(const std::byte* address, std::byte value, const Setting&)>;
 
-/// Plants each fault in the variant of that name, for matmul and for blur.
+/// Plants each fault in the variant of that name, for blur and for matmul at every precision.
 void expect_faults_refused(const Sides& sides, const std::string& variant_name, const Poke& poke);
 
 }  // namespace photofinish::test

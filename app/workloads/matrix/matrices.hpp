@@ -22,7 +22,8 @@ std::vector<T> random_matrix(int rows, int columns, std::uint64_t seed, int whic
   return values;
 }
 
-/// In NumPy's format, version 1.0.
-void save_npy(const std::filesystem::path& path, std::span<const float> values, int rows, int columns);
+/// In NumPy's format, version 1.0. That has no bf16, so those are saved as floats of the same values.
+template <class T>
+void save_npy(const std::filesystem::path& path, std::span<const T> values, int rows, int columns);
 
 }  // namespace photofinish

@@ -1,31 +1,34 @@
-// Holds a product against float64, both in norm and element by element. docs/method.md derives the limits.
+// Holds a product against its reference, in norm and element by element. docs/method.md derives the limits.
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "app/record/record.hpp"
-#include "operators/shapes.hpp"
+#include "app/workloads/matrix/reference_product.hpp"
 
 namespace photofinish {
 
+template <class T>
+inline constexpr const char* precision_name = "fp32";
+template <>
+inline constexpr const char* precision_name<double> = "fp64";
+template <>
+inline constexpr const char* precision_name<Bfloat16> = "bf16";
+
+/// For float, double and Bfloat16.
+template <class T>
 class ProductCheck {
  public:
-  ProductCheck(std::span<const float> a, std::span<const float> b, MatmulShape shape);
-
-  static double bytes_needed(MatmulShape shape);
+  ProductCheck(std::span<const T> a, std::span<const T> b, MatmulShape shape)
+      : shape_(shape), reference_(reference_product(a, b, shape)) {}
 
   /// Throws WrongAnswer.
-  [[nodiscard]] Accuracy judge(std::span<const float> c) const;
+  [[nodiscard]] Accuracy judge(std::span<const T> c) const;
 
   /// The norm of the error over that of the result, whether it passes or not.
-  [[nodiscard]] double relative_error(std::span<const float> c) const;
+  [[nodiscard]] double relative_error(std::span<const T> c) const;
 
  private:
   MatmulShape shape_;
-  std::vector<double> exact_;
-  std::vector<double>
-      magnitude_;  ///< |A| · |B|: what rounding errors scale with, even where the terms cancel.
+  ReferenceProduct reference_;
 };
 
 }  // namespace photofinish

@@ -15,7 +15,7 @@ Findings failed_launch(OpenMachine& machine) {
   const Bench bench(machine);
   cudaStream_t stream = bench.stream;
   const Product product(2048);
-  const ProductCheck reference(product.host_a, product.host_b, product.shape);
+  const ProductCheck<float> reference(product.host_a, product.host_b, product.shape);
   const auto answer_is_right = [&] {
     try {
       static_cast<void>(reference.judge(product.download()));

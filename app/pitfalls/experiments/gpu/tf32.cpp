@@ -15,7 +15,7 @@ Findings tf32(OpenMachine& machine) {
   if (std::stoi(bench.card.compute_capability) < 8)
     throw Unavailable("needs a card with TF32, of compute capability 8.0 or later");
   const Product p(2048);
-  const ProductCheck reference(p.host_a, p.host_b, p.shape);
+  const ProductCheck<float> reference(p.host_a, p.host_b, p.shape);
   Findings findings;
   const auto rate = [&](const std::string& name, const gpu::Cublas& cublas) {
     const Estimate time =

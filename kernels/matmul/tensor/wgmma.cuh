@@ -1,0 +1,76 @@
+// Hopper's wgmma: four warps multiply 64×16 by 16×N straight from shared memory, and run on while it works.
+#pragma once
+
+#include "kernels/matmul/tensor/tma.cuh"
+
+namespace photofinish::kernels {
+
+/// Where an operand lies: its address, the distance between boxes side by side and that between eights of
+/// rows, all in units of 16 bytes, and the flag for the 128-byte swizzle.
+__device__ __forceinline__ uint64_t describe_operand(const void* first, int box_bytes) {
+  return (shared_address(first) & 0x3ffff) >> 4 | uint64_t(box_bytes >> 4) << 16 |
+         uint64_t(swizzle_bytes >> 4) << 32 | 1ULL << 62;
+}
+
+// PTX wants every register by name.
+#define NAMES_32                                                                                            \
+  "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%" \
+  "28,%29,%30,%31"
+#define NAMES_64                                                                                       \
+  NAMES_32                                                                                             \
+  ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%" \
+  "56,%57,%58,%59,%60,%61,%62,%63"
+#define NAMES_128                                                                                      \
+  NAMES_64                                                                                             \
+  ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79,%80,%81,%82,%83,%84,%85,%86,%87,%" \
+  "88,%89,%90,%91,%92,%93,%94,%95,%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%" \
+  "110,%111,%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
+#define SUMS_4(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
+#define SUMS_16(i) SUMS_4(i), SUMS_4(i + 4), SUMS_4(i + 8), SUMS_4(i + 12)
+#define SUMS_32(i) SUMS_16(i), SUMS_16(i + 16)
+#define SUMS_64(i) SUMS_32(i), SUMS_32(i + 32)
+#define SUMS_128(i) SUMS_64(i), SUMS_64(i + 64)
+// The last four numbers: neither operand is negated, A's rows run along K, and B's do not.
+#define WGMMA(form, count, operands, flag)                                                           \
+  asm volatile("{ .reg .pred add; setp.ne.b32 add, " flag ", 0;\nwgmma.mma_async.sync.aligned." form \
+               " {" NAMES_##count "}, " operands ", add, 1, 1, 0, 1; }"                              \
+               : SUMS_##count(0)                                                                     \
+               : "l"(a), "l"(b), "r"(int{add}))
+
+/// Starts a product that is added to the sums, or replaces them. One plane is bf16, and two are fp16.
+template <int Planes, int Count>
+__device__ __forceinline__ void start_product(float (&sums)[Count], uint64_t a, uint64_t b, bool add) {
+  if constexpr (Planes == 1 && Count == 128) {
+    WGMMA("m64n256k16.f32.bf16.bf16", 128, "%128, %129", "%130");
+  } else if constexpr (Planes == 1 && Count == 64) {
+    WGMMA("m64n128k16.f32.bf16.bf16", 64, "%64, %65", "%66");
+  } else if constexpr (Planes == 1 && Count == 32) {
+    WGMMA("m64n64k16.f32.bf16.bf16", 32, "%32, %33", "%34");
+  } else if constexpr (Count == 64) {
+    WGMMA("m64n128k16.f32.f16.f16", 64, "%64, %65", "%66");
+  } else {
+    static_assert(Count == 32);
+    WGMMA("m64n64k16.f32.f16.f16", 32, "%32, %33", "%34");
+  }
+}
+
+/// Products are started in groups, between these two.
+__device__ __forceinline__ void open_products() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+__device__ __forceinline__ void close_products() {
+  asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+}
+
+template <int PendingGroups>
+__device__ __forceinline__ void wait_for_products() {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PendingGroups) : "memory");
+}
+
+/// The compiler does not know that sums change in the background. This keeps their uses on the right side of
+/// a wait.
+template <int Count>
+__device__ __forceinline__ void pin_in_place(float (&sums)[Count]) {
+#pragma unroll
+  for (float& sum : sums) asm volatile("" : "+f"(sum)::"memory");
+}
+
+}  // namespace photofinish::kernels
