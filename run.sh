@@ -1,9 +1,15 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds photofinish and runs it with the given arguments.
+# With none, it keeps the default race in results/local.
 set -euo pipefail
 # shellcheck source=scripts/toolchain.sh
 source "$(dirname "$0")/scripts/toolchain.sh"
 
 use_toolchain >&2
 build default build photofinish >&2
-exec "$root/build/photofinish" "$@"
+if (($#)); then exec "$root/build/photofinish" "$@"; fi
+
+mkdir -p "$root/results/local"
+saved=$root/results/local/$(date +%Y-%m-%d-%H%M%S)
+trap 'if [[ -e $saved.html ]]; then printf "\nThe report is in %s.html, and its data in %s.json\n" "$saved" "$saved"; fi' EXIT
+"$root/build/photofinish" --json "$saved.json" --html "$saved.html"

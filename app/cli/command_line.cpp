@@ -6,7 +6,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/machine/machine.hpp"
-#include "app/report/machine_view.hpp"
+#include "app/report/views/machine_view.hpp"
 #include "app/support/errors.hpp"
 #include "app/support/text.hpp"
 
@@ -34,6 +34,10 @@ std::vector<Command> commands() {
   const Option threads{"--threads", "N", "CPU threads; default: what affinity and the cgroup allow"};
   const Option device{"--device", "N", "The GPU's number; default 0"};
   const Option json{"--json", "FILE", "Save the whole result; - is standard output"};
+  const Option csv{"--csv", "FILE", "Save a row for each variant and case"};
+  const Option markdown{"--markdown", "FILE", "Save the report as Markdown"};
+  const Option html{"--html", "FILE", "Save the report, with its charts, as one page"};
+  const Option charts{"--charts", "DIR", "Save each chart as an SVG file"};
   return {
       {"run",
        "Race workloads; this is the default command",
@@ -57,16 +61,20 @@ std::vector<Command> commands() {
         threads,
         device,
         {"--seed", "N", "Of the inputs and the order of turns; default 1"},
-        json,
-        {"--save-output", "DIR", "Save each case's inputs and every variant's output"},
+        json, csv, markdown, html, charts,
+ {"--save-output", "DIR", "Save each case's inputs and every variant's output"},
         {"--profile", "", "One call of each variant, inside NVTX ranges, and no timing"}},
        run_command},
       {"pitfalls",
        "Make the classic timing mistakes, each beside its fix",
        "pitfalls no-sync cold-start",
        "NAME",
-       {{"--list", "", "Name them, and run nothing"}, threads, device, json},
+       {{"--list", "", "Name them, and run nothing"}, threads, device, json, csv, markdown, html},
        pitfalls_command},
+      {"report", "Redraw a saved run", "report run.json --html run.html", "FILE", {json, csv, markdown, html, charts}, report_command},
+      {"compare", "Line up saved runs, with the first as the reference", "compare old.json new.json --fail-if-slower 5", "FILE",
+       {{"--fail-if-slower", "PERCENT", "Exit with 1 on a slowdown beyond both this and the noise"}, csv, markdown, html, charts},
+       compare_command},
       {"pitfall-child", "", "", "PART", {device}, pitfall_child_command},
       {"list", "Name the workloads, their options and their variants", "list", "", {}, list_command},
       {"devices",
@@ -86,13 +94,13 @@ void declare(CLI::App& app, const Command& command, Options& options) {
   for (const Option& option : command.options) {
     if (option.value.empty()) {
       parser->add_flag_callback(
-          option.name, [&options, name = option.name] { options.given[name] = ""; }, option.help);
+          option.name, [&options, name = option.name] { options.given[name] = {""}; }, option.help);
       continue;
     }
     CLI::Option* declared = parser->add_option(
         option.name,
         [&options, name = option.name](const CLI::results_t& values) {
-          options.given[name] = fmt::format("{}", fmt::join(values, ","));
+          options.given[name] = values;
           return true;
         },
         option.help);
@@ -138,7 +146,7 @@ int dispatch(int argc, const char* const* argv) {
   Options options;
   CLI::App app("Races CPU and GPU code, checks every answer, and times each correctly.", "photofinish");
   app.footer("Example: photofinish run matmul --size 2048")->require_subcommand(0, 1);
-  app.set_version_flag("--version", [] { return render_version(describe_host(1)); });
+  app.set_version_flag("--version", [] { return version_text(describe_host(1)); });
   for (const Command& command : table) declare(app, command, options);
   try {
     app.parse(arguments_of(argc, argv, table));

@@ -15,6 +15,8 @@ int dispatch(int argc, const char* const* argv);
 int run_command(const Options& options);
 int pitfalls_command(const Options& options);
 int pitfall_child_command(const Options& options);
+int report_command(const Options& options);
+int compare_command(const Options& options);
 int list_command(const Options& options);
 int devices_command(const Options& options);
 

@@ -6,8 +6,9 @@
 #include "app/machine/machine.hpp"
 #include "app/measure/ceilings.hpp"
 #include "app/record/statistics.hpp"
-#include "app/report/machine_view.hpp"
+#include "app/report/views/machine_view.hpp"
 #include "app/support/files.hpp"
+#include "app/report/formats/formats.hpp"
 
 namespace photofinish {
 namespace {
@@ -19,11 +20,11 @@ Estimate copy_bytes_per_s(Side& side) {
   return divide(bytes * 1e9, measure_copy(side, bytes, CacheState::cold));
 }
 
-void show_card(OpenMachine& machine) {
+Document card_view(OpenMachine& machine) {
   const Sides sides = machine.sides();
-  if (sides.gpu == nullptr) return write_file("-", "\nGPU: " + sides.no_gpu_reason + "\n");
+  if (sides.gpu == nullptr) return {Heading{"GPU: none"}, Paragraph{sides.no_gpu_reason}};
   machine.peaks(Processor::gpu);
-  write_file("-", "\n" + render_gpu(machine.description().gpu.value(), copy_bytes_per_s(*sides.gpu)));
+  return gpu_view(machine.description().gpu.value(), copy_bytes_per_s(*sides.gpu));
 }
 
 }  // namespace
@@ -34,12 +35,12 @@ int devices_command(const Options& options) {
   {
     OpenMachine machine(threads, device, true);
     machine.peaks(Processor::cpu);
-    write_file("-", render_cpu(machine.description().cpu, copy_bytes_per_s(*machine.sides().cpu)));
-    show_card(machine);
+    write_file("-", to_terminal(cpu_view(machine.description().cpu, copy_bytes_per_s(*machine.sides().cpu))).substr(1));
+    write_file("-", to_terminal(card_view(machine)));
   }
   for (int next = 1; !device && next < gpu::card_count(); ++next) {
     OpenMachine machine(threads, next, true);
-    show_card(machine);
+    write_file("-", to_terminal(card_view(machine)));
   }
   return exit_done;
 }

@@ -1,6 +1,9 @@
 // The options of each command, as typed. They are given their meaning when a plan is made.
 #pragma once
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <map>
 #include <optional>
 #include <string>
@@ -10,12 +13,17 @@ namespace photofinish {
 
 struct Options {
   std::vector<std::string> names;  ///< The positional arguments.
-  /// By option, such as "--size". One that was repeated has its values joined by commas; a flag's is empty.
-  std::map<std::string, std::string, std::less<>> given;
+  /// By option, such as "--size". A flag has one empty value.
+  std::map<std::string, std::vector<std::string>, std::less<>> given;
 
-  [[nodiscard]] std::optional<std::string> text(std::string_view option) const {
+  [[nodiscard]] std::vector<std::string> all(std::string_view option) const {
     const auto found = given.find(option);
-    return found == given.end() ? std::nullopt : std::optional(found->second);
+    return found == given.end() ? std::vector<std::string>() : found->second;
+  }
+
+  /// One that was repeated has its values joined by commas.
+  [[nodiscard]] std::optional<std::string> text(std::string_view option) const {
+    return has(option) ? std::optional(fmt::format("{}", fmt::join(all(option), ","))) : std::nullopt;
   }
 
   [[nodiscard]] bool has(std::string_view option) const { return given.contains(option); }

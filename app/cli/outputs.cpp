@@ -1,57 +1,112 @@
 #include "app/cli/outputs.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
-#include "app/machine/setup_warnings.hpp"
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
 #include "app/record/json.hpp"
-#include "app/report/terminal.hpp"
+#include "app/report/formats/csv.hpp"
+#include "app/report/formats/formats.hpp"
+#include "app/report/views/views.hpp"
 #include "app/support/environment.hpp"
+#include "app/support/errors.hpp"
 #include "app/support/files.hpp"
 
 namespace photofinish {
+namespace {
 
-Outputs::Outputs(const Options& options)
-    : json_(options.text("--json")),
-      report_(json_ == "-" ? stderr : stdout),
-      style_{.colour = isatty(fileno(report_)) != 0 && environment("NO_COLOR").empty() &&
-                       environment("TERM") != "dumb"} {
-  if (json_) require_writable(*json_);
+namespace fs = std::filesystem;
+
+bool same_place(const std::string& first, const std::string& second) {
+  if (first == "-" || second == "-") return first == second;
+  std::error_code ignored;
+  const auto resolved = [&](const std::string& path) { return fs::weakly_canonical(fs::absolute(path, ignored), ignored); };
+  return !fs::is_other(first, ignored) && resolved(first) == resolved(second);
 }
 
-void Outputs::print(std::string_view text) const {
+/// A chart's name comes from the record, and must not be able to lead out of the folder.
+std::string file_stem(std::string name) {
+  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+  return name.substr(0, 100);
+}
+
+}  // namespace
+
+Outputs::Outputs(const Options& options, std::vector<std::string> inputs) : charts_(options.text("--charts")) {
+  for (const char* option : {"--image", "--taps", "--kernel"}) std::ranges::copy(options.all(option), std::back_inserter(inputs));
+  for (const char* option : {"--json", "--csv", "--markdown", "--html"}) {
+    const std::optional<std::string> path = options.text(option);
+    if (!path) continue;
+    require_writable(*path);
+    for (const auto& [other, taken] : files_) {
+      if (same_place(*path, taken)) throw UsageError(fmt::format("{} and {} both write to '{}'; give each its own path", other, option, *path));
+    }
+    if (std::ranges::any_of(inputs, [&](const std::string& input) { return same_place(*path, input); })) {
+      throw UsageError(fmt::format("{} '{}' would replace an input; choose another path", option, *path));
+    }
+    files_[option] = *path;
+    if (*path == "-") report_ = stderr;
+  }
+  if (charts_ == "-") throw UsageError("--charts writes several files; name a folder");
+  if (charts_) require_folder(*charts_);
+  colour_ = isatty(fileno(report_)) != 0 && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+}
+
+void Outputs::print(const Document& document) const {
   // A failure is reported by save(), so that a full terminal log does not cost the result file.
+  const std::string text = to_terminal(document, colour_);
   std::fwrite(text.data(), 1, text.size(), report_);
   std::fflush(report_);
 }
 
-void Outputs::save(const Record& record) const {
-  if (json_) write_file(*json_, to_json(record));
+std::vector<std::string> Outputs::save_charts(const Document& page) const {
+  if (!charts_) return {};
+  const auto markdown = files_.find("--markdown");
+  const fs::path seen_from = fs::absolute(markdown == files_.end() ? "-" : markdown->second).parent_path();
+  std::vector<std::string> paths;
+  std::map<std::string, int> uses;
+  for (const Element& element : page) {
+    const auto* chart = std::get_if<Chart>(&element);
+    if (chart == nullptr) continue;
+    const std::string stem = file_stem(chart->name);
+    const int use = ++uses[stem];
+    const fs::path path = fs::path(*charts_) / (use == 1 ? stem + ".svg" : fmt::format("{}.{}.svg", stem, use));
+    write_file(path, chart->svg);
+    paths.push_back(fs::proximate(path, seen_from));
+  }
+  return paths;
+}
+
+void Outputs::save(const Exports& exports) const {
+  std::exception_ptr first_failure;
+  const auto attempt = [&](const std::function<void()>& write) {
+    try {
+      write();
+    } catch (const UsageError&) {
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  };
+  const auto save_as = [&](const char* option, const std::function<std::string()>& make) {
+    if (files_.contains(option)) attempt([&] { write_file(files_.at(option), make()); });
+  };
+  save_as("--json", exports.json);
+  save_as("--csv", exports.csv);
+  if (charts_ || files_.contains("--html") || files_.contains("--markdown")) {
+    const Document page = exports.page();
+    std::vector<std::string> chart_paths;
+    attempt([&] { chart_paths = save_charts(page); });
+    save_as("--html", [&] { return to_html(exports.title, page); });
+    save_as("--markdown", [&] { return to_markdown(exports.title, page, chart_paths); });
+  }
+  if (first_failure) std::rethrow_exception(first_failure);
   if (report_ == stdout && std::ferror(stdout) != 0) write_file("-", "\n");
 }
 
-Record Outputs::fill(Record record, const OpenMachine& machine, std::size_t steps,
-                     const std::function<void(Record&, Progress&)>& work) const {
-  record.started_utc = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
-  record.machine = machine.description();
-  record.warnings = setup_warnings(record.machine);
-  print(render_opening(record, style_));
-  Progress progress(steps);
-  const auto close = [&] {
-    progress.clear();
-    record.machine = machine.description();  // By now with its ceilings.
-    print(render_closing(record, style_));
-    save(record);
-  };
-  try {
-    work(record, progress);
-  } catch (...) {
-    close();
-    throw;
-  }
-  record.complete = true;
-  close();
-  return record;
+void Outputs::save(const Record& record) const {
+  save({page_title(record), [&] { return page_view(record); }, [&] { return to_csv(record); }, [&] { return to_json(record); }});
 }
 
 }  // namespace photofinish

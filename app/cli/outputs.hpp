@@ -2,36 +2,42 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 
 #include "app/cli/options.hpp"
-#include "app/machine/machine.hpp"
 #include "app/record/record.hpp"
-#include "app/report/progress.hpp"
-#include "app/report/table.hpp"
+#include "app/report/document.hpp"
 
 namespace photofinish {
 
+/// Each is made only if it was asked for.
+struct Exports {
+  std::string title;
+  std::function<Document()> page;
+  std::function<std::string()> csv;
+  std::function<std::string()> json;
+};
+
 class Outputs {
  public:
-  /// Throws a UsageError now if an export could not be written later.
-  explicit Outputs(const Options& options);
-
-  [[nodiscard]] Style style() const { return style_; }
+  /// Throws a UsageError now if an export could not be written later, or would replace another or an input.
+  explicit Outputs(const Options& options, std::vector<std::string> inputs = {});
 
   /// To standard output, or to standard error if an export has taken that.
-  void print(std::string_view text) const;
+  void print(const Document& document) const;
 
-  /// Prints the opening, lets `work` add its `steps` results to the record, then closes and saves it.
-  /// Whatever ends the work early, what it has finished is kept.
-  Record fill(Record record, const OpenMachine& machine, std::size_t steps,
-              const std::function<void(Record&, Progress&)>& work) const;
-
- private:
+  /// One that cannot be written does not cost the others.
+  void save(const Exports& exports) const;
   void save(const Record& record) const;
 
-  std::optional<std::string> json_;
-  std::FILE* report_;
-  Style style_;
+ private:
+  /// Returns each chart's path, as the Markdown file must give it.
+  [[nodiscard]] std::vector<std::string> save_charts(const Document& page) const;
+
+  std::map<std::string, std::string, std::less<>> files_;  ///< By option.
+  std::optional<std::string> charts_;
+  std::FILE* report_ = stdout;
+  bool colour_ = false;
 };
 
 }  // namespace photofinish

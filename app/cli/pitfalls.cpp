@@ -4,12 +4,12 @@
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
-#include "app/cli/outputs.hpp"
+#include "app/cli/recorder.hpp"
 #include "app/cli/values.hpp"
 #include "app/pitfalls/catalogue.hpp"
 #include "app/pitfalls/source.hpp"
 #include "app/pitfalls/verdict.hpp"
-#include "app/report/pitfalls_view.hpp"
+
 #include "app/support/errors.hpp"
 #include "app/support/files.hpp"
 #include "app/support/text.hpp"
@@ -47,12 +47,11 @@ int pitfalls_command(const Options& options) {
   const std::optional<int> device = device_number(options);
   OpenMachine machine(thread_count(options), device,
                       device || std::ranges::any_of(selection, &Pitfall::needs_gpu));
-  outputs.fill({.seed = pitfalls::seed}, machine, selection.size(), [&](Record& record, Progress& progress) {
+  Recorder recorder({.seed = pitfalls::seed}, machine, outputs, selection.size());
+  recorder.fill([&] {
     for (const Pitfall* pitfall : selection) {
-      progress.show(pitfall->name, 0);
-      record.pitfalls.push_back(pitfalls::try_out(*pitfall, machine));
-      progress.next_step();
-      outputs.print(render_pitfall(record.pitfalls.back(), outputs.style()));
+      recorder.progress().show(pitfall->name, 0);
+      recorder.add(pitfalls::try_out(*pitfall, machine));
     }
   });
   return exit_done;

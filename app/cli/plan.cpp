@@ -136,7 +136,7 @@ Plan make_plan(const Options& options) {
   const Field field = read_field(options, selection);
 
   const std::vector<Size> sizes =
-      options.has("--size") ? parse_sizes(options.given.at("--size")) : std::vector<Size>();
+      options.has("--size") ? parse_sizes(options.text("--size").value()) : std::vector<Size>();
   const bool one_kind = std::ranges::all_of(
       selection, [&](const Workload* workload) { return workload->dimensions == selection[0]->dimensions; });
 

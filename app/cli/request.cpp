@@ -54,7 +54,7 @@ void require_fits_one(const Options& options, const std::string& option, const S
     const Misfit misfit = misfit_of(*workload, request);
     if (!misfit) return;
     if (!complaint) {
-      complaint = fmt::format("{} {} does not fit {}; use {}", option, options.given.at(option),
+      complaint = fmt::format("{} {} does not fit {}; use {}", option, options.text(option).value(),
                               workload->name, *misfit);
     }
   }

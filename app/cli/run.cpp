@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
-#include "app/cli/outputs.hpp"
+#include "app/cli/recorder.hpp"
 #include "app/cli/run_case.hpp"
-#include "app/report/terminal.hpp"
+
 #include "app/support/errors.hpp"
 #include "app/support/files.hpp"
 #include "app/support/text.hpp"
@@ -58,15 +58,13 @@ int run_command(const Options& options) {
   if (save_under) require_folder(*save_under);
   for (const std::string& notice : plan.notices) fmt::print(stderr, "photofinish: {}\n", printable(notice));
 
-  const Record finished = outputs.fill(
-      {.profiled = plan.conditions.profile, .seed = plan.conditions.seed}, machine, plan.cases.size(),
-      [&](Record& record, Progress& progress) {
-        for (const PlannedCase& planned : plan.cases) {
-          record.cases.push_back(run_case(planned, plan.conditions, machine, progress, save_under));
-          progress.next_step();
-          outputs.print(render_case(record.cases.back(), record.machine, outputs.style()));
-        }
-      });
+  Recorder recorder({.profiled = plan.conditions.profile, .seed = plan.conditions.seed}, machine, outputs, plan.cases.size());
+  const Record& finished = recorder.fill([&] {
+    for (const PlannedCase& planned : plan.cases) {
+      const bool ends_sweep = &planned == &plan.cases.back() || std::next(&planned)->workload != planned.workload;
+      recorder.add(run_case(planned, plan.conditions, machine, recorder.progress(), save_under), ends_sweep);
+    }
+  });
   return exit_status(plan, finished);
 }
 

@@ -21,19 +21,21 @@ std::string file_stem(const VariantResult& variant, const std::vector<Entry>& en
   return rows > 1 ? variant.name + "-" + variant.block.value_or("") : variant.name;
 }
 
-/// What the ceilings need to know of a job, once its inputs are gone.
-struct Demands {
+/// What is still needed of a job once its inputs are gone.
+struct Remains {
   Work work;
   std::vector<Arithmetic> arithmetic;  ///< Of each variant.
+  std::optional<Thumbnails> thumbnails;
 };
 
 RaceResult load_and_race(const PlannedCase& planned, const Conditions& conditions, const Sides& sides,
                          Spectator spectator, const std::optional<std::string>& save_under,
-                         Demands& demands) {
+                         Remains& remains) {
   LoadedCase loaded = planned.details.load();
   loaded.job.variants = line_up(loaded.job.variants, planned.entries);
-  demands.work = loaded.job.work;
-  for (const Variant& variant : loaded.job.variants) demands.arithmetic.push_back(variant.arithmetic);
+  remains.work = loaded.job.work;
+  if (loaded.thumbnails) remains.thumbnails = loaded.thumbnails();
+  for (const Variant& variant : loaded.job.variants) remains.arithmetic.push_back(variant.arithmetic);
   if (save_under) {
     const auto folder =
         std::filesystem::path(*save_under) / (planned.workload + "-" + planned.details.params.size);
@@ -46,8 +48,8 @@ RaceResult load_and_race(const PlannedCase& planned, const Conditions& condition
   return race(loaded.job, sides, conditions, spectator);
 }
 
-void add_ceilings(CaseResult& result, const Demands& demands, OpenMachine& machine) {
-  result.work = demands.work;
+void add_ceilings(CaseResult& result, const Remains& remains, OpenMachine& machine) {
+  result.work = remains.work;
   for (std::size_t i = 0; i < result.variants.size(); ++i) {
     VariantResult& variant = result.variants[i];
     if (!variant.timing) continue;
@@ -56,7 +58,7 @@ void add_ceilings(CaseResult& result, const Demands& demands, OpenMachine& machi
     if (!copy_ns)
       copy_ns = measure_copy(*machine.sides().of(variant.side), result.work.bytes, result.params.cache);
     variant.timing->ceiling = ceiling_of(variant.timing->time_ns.median, result.work.flops, copy_ns->median,
-                                         machine.peaks(variant.side), demands.arithmetic.at(i));
+                                         machine.peaks(variant.side), remains.arithmetic.at(i));
   }
 }
 
@@ -76,11 +78,12 @@ CaseResult run_case(const PlannedCase& planned, Conditions conditions, OpenMachi
   const double start_ns = wall_ns();
   const double others_before_ns = busy_core_ns() - process_cpu_ns();
   Company company;
-  Demands demands;
+  Remains remains;
   in_profiler_range(title, [&] {
-    RaceResult raced = load_and_race(planned, conditions, machine.sides(), spectator, save_under, demands);
+    RaceResult raced = load_and_race(planned, conditions, machine.sides(), spectator, save_under, remains);
     result.variants = std::move(raced.variants);
     result.transfers = raced.transfers;
+    result.thumbnails = remains.thumbnails;
     company.gpu_shared = raced.gpu_shared;
   });
   // The kernel counts in ticks of 10 ms, which says nothing about a very short case.
@@ -88,7 +91,7 @@ CaseResult run_case(const PlannedCase& planned, Conditions conditions, OpenMachi
       (busy_core_ns() - process_cpu_ns() - others_before_ns) / std::max(wall_ns() - start_ns, 1e9);
 
   spectator.progress("measuring the ceilings", 1);
-  add_ceilings(result, demands, machine);
+  add_ceilings(result, remains, machine);
   result.warnings = suspicions(result, machine.description().cpu, company);
   return result;
 }

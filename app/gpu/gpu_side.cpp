@@ -10,6 +10,7 @@
 #include "app/record/statistics.hpp"
 #include "app/support/clock.hpp"
 #include "app/support/errors.hpp"
+#include "app/gpu/launches.hpp"
 
 namespace photofinish::gpu {
 
@@ -84,6 +85,10 @@ std::unique_ptr<Timer> GpuSide::make_timer(Rotation rotation) {
 
 std::unique_ptr<Transfers> GpuSide::make_transfers(const Job& job, HostMemory memory) {
   return gpu::make_transfers(job, memory, stream());
+}
+
+std::vector<Launch> GpuSide::launches(const Call& call, const Operands& operands) {
+  return launches_of(stream(), [&] { call(operands); });
 }
 
 kernels::SpinReading GpuSide::watch_clocks(std::uint64_t duration_ns) {

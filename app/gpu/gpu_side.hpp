@@ -28,6 +28,7 @@ class GpuSide : public Side {
   std::unique_ptr<Timer> make_timer(Rotation rotation) override;
   std::unique_ptr<Transfers> make_transfers(const Job& job, HostMemory memory) override;
 
+  std::vector<Launch> launches(const Call& call, const Operands& operands) override;
   bool warm_up() override;
   void end_turn(Turn& turn) override;
 

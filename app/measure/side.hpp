@@ -83,6 +83,9 @@ class Side {
   /// One call, waited for and checked for errors. Returns its nanoseconds by the host's clock.
   virtual double call_once(const Call& call, const Operands& operands) = 0;
   virtual std::unique_ptr<Timer> make_timer(Rotation rotation) = 0;
+  /// The kernels that a call launches. Nothing runs.
+  virtual std::vector<Launch> launches(const Call& /*call*/, const Operands& /*operands*/) { return {}; }
+
   /// Null where the data does not have to move.
   virtual std::unique_ptr<Transfers> make_transfers(const Job& /*job*/, HostMemory /*memory*/) {
     return nullptr;

@@ -6,6 +6,7 @@
 namespace photofinish {
 
 // A field is named after its member, so that the two cannot drift apart.
+// Any that a later release adds must be a std::optional, so that older files still open.
 #define FIELD(member) visit(#member, value.member)
 
 void fields(Estimate& value, auto& visit) {
@@ -69,6 +70,24 @@ void fields(Timing& value, auto& visit) {
   FIELD(turns);
 }
 
+void fields(Launch& value, auto& visit) {
+  FIELD(grid);
+  FIELD(block);
+  FIELD(registers);
+  FIELD(shared_bytes);
+  FIELD(local_bytes);
+  FIELD(occupancy);
+  FIELD(idle_lanes);
+}
+
+void fields(KernelInfo& value, auto& visit) {
+  FIELD(file);
+  FIELD(entry);
+  FIELD(registers);
+  FIELD(spill_bytes);
+  FIELD(shared_bytes);
+}
+
 void fields(VariantResult& value, auto& visit) {
   FIELD(name);
   FIELD(side);
@@ -77,6 +96,8 @@ void fields(VariantResult& value, auto& visit) {
   FIELD(status);
   FIELD(reason);
   FIELD(note);
+  FIELD(kernel);
+  FIELD(launches);
   if (value.status == Status::ok) fields(value.timing ? *value.timing : value.timing.emplace(), visit);
 }
 
@@ -89,6 +110,7 @@ void fields(Params& value, auto& visit) {
   FIELD(scale);
   FIELD(taps_hash);
   FIELD(image_hash);
+  FIELD(reference_hash);
   FIELD(cache);
   FIELD(host_memory);
 }
@@ -104,6 +126,11 @@ void fields(TransferTimes& value, auto& visit) {
   FIELD(download_ns);
 }
 
+void fields(Thumbnails& value, auto& visit) {
+  FIELD(input);
+  FIELD(output);
+}
+
 void fields(CaseResult& value, auto& visit) {
   FIELD(workload);
   FIELD(params);
@@ -115,6 +142,7 @@ void fields(CaseResult& value, auto& visit) {
   FIELD(transfers);
   FIELD(warnings);
   FIELD(variants);
+  FIELD(thumbnails);
 }
 
 void fields(Measurement& value, auto& visit) {

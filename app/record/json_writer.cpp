@@ -5,6 +5,7 @@
 #include "app/record/fields.hpp"
 #include "app/record/json.hpp"
 #include "app/record/names.hpp"
+#include "app/record/statistics.hpp"
 
 namespace photofinish {
 namespace {
@@ -45,13 +46,24 @@ Json encode(T& value) {
   }
 }
 
-}  // namespace
-
-std::string to_json(Record record) {
+std::string text_of(Record& record) {
   Writer writer;
   writer.object["format_version"] = format_version;
   fields(record, writer);
   return writer.object.dump(1, '\t', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace
+
+std::string to_json(Record record, std::size_t limit_bytes) {
+  if (std::string text = text_of(record); text.size() <= limit_bytes) return text;
+  for (CaseResult& result : record.cases) {
+    for (VariantResult& variant : result.variants) {
+      if (!variant.timing) continue;
+      for (Turn& turn : variant.timing->turns) turn.samples_ns = {median(turn.samples_ns)};
+    }
+  }
+  return text_of(record);
 }
 
 }  // namespace photofinish

@@ -98,6 +98,15 @@ struct Launch {
   double idle_lanes = 0;  ///< The share of its warps' lanes that hold no thread.
 };
 
+/// A user's kernel, as the compiler saw it. Its figures are zero if it did not compile for this block.
+struct KernelInfo {
+  std::string file;
+  std::string entry;
+  int registers = 0;
+  std::uint64_t spill_bytes = 0;
+  std::uint64_t shared_bytes = 0;
+};
+
 struct VariantResult {
   std::string name;
   Processor side = Processor::cpu;
@@ -107,6 +116,8 @@ struct VariantResult {
   std::string reason;
   std::optional<std::string> note;
   std::optional<Timing> timing;
+  std::vector<Launch> launches;
+  std::optional<KernelInfo> kernel;
 
   /// The name, with the block if there is one: unique within a case.
   [[nodiscard]] std::string label() const { return block ? name + " " + *block : name; }
@@ -122,8 +133,11 @@ struct Params {
   std::optional<double> scale;
   std::optional<std::string> taps_hash;
   std::optional<std::string> image_hash;
+  std::optional<std::string> reference_hash;
   CacheState cache = CacheState::cold;
   HostMemory host_memory = HostMemory::pinned;
+
+  bool operator==(const Params&) const = default;
 };
 
 /// The least that any variant must do.
@@ -139,6 +153,12 @@ struct TransferTimes {
   Estimate download_ns;
 };
 
+/// Small JPEG files, in base64.
+struct Thumbnails {
+  std::string input;
+  std::string output;
+};
+
 struct CaseResult {
   std::string workload;
   Params params;
@@ -150,6 +170,7 @@ struct CaseResult {
   std::vector<TransferTimes> transfers;
   std::vector<VariantResult> variants;
   std::vector<Warning> warnings;
+  std::optional<Thumbnails> thumbnails;
 };
 
 /// A label of the form "row: column" is a cell of a table.

@@ -10,6 +10,8 @@
 #include <sstream>
 #include <utility>
 #include <vector>
+#include <clocale>
+#include <cwchar>
 
 #include "app/support/errors.hpp"
 
@@ -32,12 +34,20 @@ std::size_t edit_distance(std::string_view typed, std::string_view known) {
 }  // namespace
 
 std::string printable(std::string_view text) {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t before = uselocale(utf8);
   std::string result;
-  for (const unsigned char byte : text) {
-    const bool c1_control = byte >= 0x80 && byte < 0xa0 && result.ends_with('\xc2');
-    if (c1_control) result.pop_back();
-    result += byte < 0x20 || byte == 0x7f || c1_control ? '?' : static_cast<char>(byte);
+  while (!text.empty()) {
+    std::mbstate_t state{};
+    wchar_t letter = 0;
+    const std::size_t length = std::mbrtowc(&letter, text.data(), text.size(), &state);
+    const bool valid = length > 0 && length <= 4;
+    const bool turns_text = (letter >= 0x2028 && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
+    const bool shown = letter >= 0x20 && (letter < 0x7f || letter >= 0xa0) && letter < 0x10fffe && (letter | 1) != 0xffff;
+    result += valid && shown && !turns_text ? text.substr(0, length) : "?";
+    text.remove_prefix(valid ? length : 1);
   }
+  uselocale(before);
   return result;
 }
 
@@ -77,6 +87,16 @@ std::optional<double> parse_fraction(std::string_view text) {
 
 std::size_t display_width(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
+}
+
+std::string shortened(std::string_view text, std::size_t most) {
+  std::string plain = printable(text);
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    if ((plain[i] & 0xc0) != 0x80) starts.push_back(i);
+  }
+  if (starts.size() <= most) return plain;
+  return plain.substr(0, starts[(most - 1) / 2]) + "…" + plain.substr(starts[starts.size() - most / 2]);
 }
 
 std::string wrap(std::string_view lead, std::string_view text) {

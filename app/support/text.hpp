@@ -11,7 +11,8 @@
 
 namespace photofinish {
 
-/// The text with each control character replaced, so that it can neither break a line nor steer a terminal.
+/// The text with each control character, and each byte that is not UTF-8, replaced. It can then neither break
+/// a line, nor steer a terminal, nor spoil an XML file.
 std::string printable(std::string_view text);
 
 std::string lower_case(std::string_view text);
@@ -35,6 +36,9 @@ std::optional<double> parse_fraction(std::string_view text);
 
 /// The columns that UTF-8 text takes, at one for each character.
 std::size_t display_width(std::string_view text);
+
+/// At most `most` characters, with an ellipsis in place of the middle.
+std::string shortened(std::string_view text, std::size_t most);
 
 /// Breaks text at spaces into lines of at most 100 columns. The first line starts with `lead`, and the others
 /// are indented to match. Ends with a newline.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <array>
 
 namespace photofinish {
 
@@ -15,6 +16,9 @@ std::string format_bytes(double bytes);                          ///< 1.23 GB
 std::string format_ratio(double ratio);                          ///< 12.3×
 std::string format_share(double share);                          ///< 1.2%, 12%
 std::string format_margin(double share);                         ///< ±1.2%
+
+std::string format_interval(const std::array<double, 2>& ends);  ///< 1.23–4.56
+std::string format_calls(double count);  ///< 1 call, 12 calls, 12,300 calls
 
 /// By the rule for its unit: ns, B, B/s, FLOP/s, % or ×. Any other unit follows the number as a word.
 std::string format_quantity(double value, std::string_view unit);

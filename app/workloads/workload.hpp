@@ -41,6 +41,7 @@ struct LoadedCase {
   Job job;
   std::function<void(const std::filesystem::path& folder)> save_inputs;
   std::function<void(const std::filesystem::path& path_without_extension, ConstBytes output)> save_output;
+  std::function<Thumbnails()> thumbnails;  ///< Only for images.
 };
 
 /// A case as planned, before any long work.

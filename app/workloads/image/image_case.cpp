@@ -48,7 +48,8 @@ LoadedCase load(const Request& request, const ImageOperation& operation,
       .save_output =
           [shape = operation.out](const std::filesystem::path& path, ConstBytes output) {
             save_png(path.string() + ".png", as_mat(view_as<const std::uint8_t>(output).data(), shape));
-          }};
+ },
+.thumbnails = [=] { return Thumbnails{thumbnail_of(input), thumbnail_of(reference)}; }};
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <system_error>
+#include <resolv.h>
 
 #include "app/support/errors.hpp"
 #include "app/support/files.hpp"
@@ -79,6 +80,16 @@ cv::Mat fit_image(const cv::Mat& image, ImageShape shape) {
     cv::cvtColor(cv::Mat(fitted), fitted, shape.channels == 1 ? cv::COLOR_BGR2GRAY : cv::COLOR_GRAY2BGR);
   }
   return fitted;
+}
+
+std::string thumbnail_of(const cv::Mat& image) {
+  const double scale = std::min(1.0, 256.0 / std::max(image.cols, image.rows));
+  const auto scaled = [&](int length) { return std::max(1, cvRound(length * scale)); };
+  std::vector<std::uint8_t> file;
+  cv::imencode(".jpg", fit_image(image, {scaled(image.cols), scaled(image.rows), image.channels()}), file, {cv::IMWRITE_JPEG_QUALITY, 80});
+  std::string text(2 * file.size(), '\0');
+  text.resize(b64_ntop(file.data(), file.size(), text.data(), text.size()));
+  return text;
 }
 
 void save_png(const std::filesystem::path& path, const cv::Mat& image) {

@@ -1,0 +1,56 @@
+#include "app/cli/recorder.hpp"
+
+#include <fmt/chrono.h>
+
+#include "app/machine/setup_warnings.hpp"
+#include "app/report/views/views.hpp"
+
+namespace photofinish {
+
+Recorder::Recorder(Record record, const OpenMachine& machine, const Outputs& outputs, std::size_t steps)
+    : record_(std::move(record)), machine_(machine), outputs_(outputs), progress_(steps) {
+  record_.started_utc = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  record_.machine = machine.description();
+  record_.warnings = setup_warnings(record_.machine);
+}
+
+const Record& Recorder::fill(const std::function<void()>& work) {
+  outputs_.print(opening_view(record_));
+  try {
+    work();
+  } catch (...) {
+    close();
+    throw;
+  }
+  record_.complete = true;
+  close();
+  return record_;
+}
+
+void Recorder::add(CaseResult result, bool ends_sweep) {
+  record_.cases.push_back(std::move(result));
+  progress_.next_step();
+  if (ends_sweep) show_new_cases();
+}
+
+void Recorder::add(PitfallResult result) {
+  progress_.next_step();
+  outputs_.print(pitfall_view(record_.pitfalls.emplace_back(std::move(result))));
+}
+
+void Recorder::show_new_cases() {
+  record_.machine = machine_.description();  // By now with its ceilings.
+  const std::size_t first = std::exchange(cases_shown_, record_.cases.size());
+  for (const Sweep& sweep : sweeps_of(std::span(record_.cases).subspan(first))) {
+    outputs_.print(sweep_view(sweep, record_.machine));
+  }
+}
+
+void Recorder::close() {
+  progress_.clear();
+  show_new_cases();
+  outputs_.print(closing_view(record_));
+  outputs_.save(record_);
+}
+
+}  // namespace photofinish

@@ -1,0 +1,77 @@
+#include "app/record/sanity.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace photofinish {
+namespace {
+
+constexpr std::size_t most_cases = 10'000, most_variants = 10'000, most_turns = 1000;
+
+bool positive(double value) { return value > 1e-30 && value < 1e30; }
+
+bool sound(const Estimate& estimate) {
+  return positive(estimate.ci95[0]) && estimate.ci95[0] <= estimate.median && estimate.median <= estimate.ci95[1] &&
+         positive(estimate.ci95[1]);
+}
+
+bool sound(const Peaks& peaks);
+
+template <class T>
+bool sound(const std::optional<T>& value) {
+  return !value || sound(*value);
+}
+
+bool sound(const Peaks& peaks) {
+  return sound(peaks.fma_flop_per_s) && sound(peaks.fp64_flop_per_s) && sound(peaks.tensor_flop_per_s) &&
+         sound(peaks.empty_call_ns);
+}
+
+bool sound_figures(const Timing& timing) {
+  return sound(timing.time_ns) && sound(timing.end_to_end_ns) && sound(timing.speedup) &&
+         sound(timing.end_to_end_speedup) && sound(timing.other_memory_end_to_end_ns) &&
+         sound(timing.other_memory_end_to_end_speedup) && sound(timing.stream_frames_per_s) &&
+         positive(timing.ceiling.fraction) && positive(timing.ceiling.peak_flop_per_s.value_or(1)) &&
+         positive(1 + timing.startup_ns.value_or(0));
+}
+
+/// Every variant takes part in the last round, so that any two can be paired.
+bool sound_turns(const std::vector<Turn>& turns, std::optional<int>& last_round) {
+  if (turns.empty() || turns.size() > most_turns) return false;
+  if (!last_round) last_round = turns.back().round;
+  return last_round == turns.back().round && std::ranges::is_sorted(turns, {}, &Turn::round) &&
+         std::ranges::all_of(turns, [](const Turn& turn) {
+           return !turn.samples_ns.empty() && std::ranges::all_of(turn.samples_ns, positive);
+         });
+}
+
+std::optional<std::string> impossibility_in(const CaseResult& result) {
+  const bool sound_transfers = std::ranges::all_of(result.transfers, [](const TransferTimes& times) {
+    return sound(times.upload_ns) && sound(times.download_ns);
+  });
+  if (!positive(result.work.bytes) || !positive(1 + result.work.flops)) return "/work is impossible";
+  if (!sound(result.cpu_copy_ns) || !sound(result.gpu_copy_ns) || !sound_transfers) return " has an impossible time for a copy";
+  if (result.variants.size() > most_variants) return " has too many variants";
+  std::optional<int> last_round;
+  for (std::size_t i = 0; i < result.variants.size(); ++i) {
+    const std::optional<Timing>& timing = result.variants[i].timing;
+    if (timing && !sound_figures(*timing)) return fmt::format("/variants/{} has an impossible figure", i);
+    if (timing && !sound_turns(timing->turns, last_round)) return fmt::format("/variants/{}/turns are impossible", i);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> impossibility_in(const Record& record) {
+  const Machine& machine = record.machine;
+  if (!sound(machine.cpu.peaks) || (machine.gpu && !sound(machine.gpu->peaks))) return "/machine has an impossible peak";
+  if (record.cases.size() > most_cases) return "it has too many cases";
+  for (std::size_t i = 0; i < record.cases.size(); ++i) {
+    if (const auto fault = impossibility_in(record.cases[i])) return fmt::format("/cases/{}{}", i, *fault);
+  }
+  return std::nullopt;
+}
+
+}  // namespace photofinish

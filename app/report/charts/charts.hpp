@@ -1,0 +1,28 @@
+// The charts. Each function returns none where the record lacks what it shows.
+#pragma once
+
+#include "app/report/document.hpp"
+#include "app/report/findings/comparison.hpp"
+#include "app/report/findings/sweep.hpp"
+
+namespace photofinish {
+
+/// Every variant's speedup with its interval, kernel only and with transfers.
+Document speedup_chart(const CaseResult& result);
+
+/// Start-up, upload, kernel and download of the fastest GPU variant.
+Document split_chart(const CaseResult& result, const Machine& machine);
+
+/// Every variant's samples in the order of the rounds, and the GPU's clock.
+Document samples_chart(const CaseResult& result);
+
+/// Time against size, with the break-even sizes marked.
+Document sweep_chart(const Sweep& sweep);
+
+/// Rates under the measured ceilings: FLOP/s against FLOPs a byte, or else bytes a second against bytes.
+Document roofline_chart(const Sweep& sweep, const Machine& machine);
+
+/// Each run's speed, as a multiple of the reference's.
+Document comparison_chart(const ComparedCase& compared);
+
+}  // namespace photofinish

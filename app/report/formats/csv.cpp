@@ -1,0 +1,129 @@
+#include "app/report/formats/csv.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "app/record/names.hpp"
+#include "app/support/text.hpp"
+
+namespace photofinish {
+namespace {
+
+/// A row that also collects the names of its columns, so that the header cannot drift from it.
+class Row {
+ public:
+  /// Text that a spreadsheet would take for a formula gets an apostrophe before it.
+  Row& add(std::string_view column, std::string_view text) {
+    const std::string plain = printable(text);
+    const bool formula = plain.find_first_of("=+-@") == plain.find_first_not_of(' ') && !plain.empty();
+    std::string cell = formula ? "'" : "";
+    for (const char letter : plain) cell.append(letter == '"' ? 2 : 1, letter);
+    return add_cell(column, cell.find_first_of(",;\" ") == std::string::npos ? cell : '"' + cell + '"');
+  }
+
+  Row& add(std::string_view column, double number) { return add_cell(column, fmt::format("{}", number)); }
+
+  template <class T>
+  Row& add(std::string_view column, const std::optional<T>& value) {
+    return value ? add(column, *value) : add_cell(column, "");
+  }
+
+  Row& add_estimate(std::string_view column, const std::optional<Estimate>& value) {
+    const auto part = [&](double number) { return value ? std::optional(number) : std::nullopt; };
+    const Estimate estimate = value.value_or(Estimate{});
+    return add(column, part(estimate.median))
+        .add(fmt::format("{}_low", column), part(estimate.ci95[0]))
+        .add(fmt::format("{}_high", column), part(estimate.ci95[1]));
+  }
+
+  [[nodiscard]] std::string header() const { return fmt::format("{}\n", fmt::join(columns_, ",")); }
+  [[nodiscard]] std::string line() const { return fmt::format("{}\n", fmt::join(cells_, ",")); }
+
+ private:
+  Row& add_cell(std::string_view column, std::string cell) {
+    columns_.emplace_back(column);
+    cells_.push_back(std::move(cell));
+    return *this;
+  }
+
+  std::vector<std::string> columns_;
+  std::vector<std::string> cells_;
+};
+
+Row identity(const CaseResult& result, const VariantResult& variant, const Machine& machine) {
+  const Params& params = result.params;
+  Row row;
+  row.add("workload", result.workload).add("size", params.size).add("precision", params.precision);
+  row.add("channels", params.channels).add("window", params.window).add("sigma", params.sigma);
+  row.add("scale", params.scale).add("image", result.image).add("taps", result.taps);
+  row.add("cache", name_of(params.cache)).add("host_memory", name_of(params.host_memory));
+  row.add("variant", variant.name).add("block", variant.block);
+  const std::string card = machine.gpu ? machine.gpu->name : "";
+  row.add("processor", variant.side == Processor::cpu ? machine.cpu.model : card);
+  return row;
+}
+
+Row variant_row(const CaseResult& result, const VariantResult& variant, const Machine& machine) {
+  const auto timed = [&](auto read) {
+    return variant.timing ? std::optional(read(*variant.timing)) : std::nullopt;
+  };
+  const std::optional<Speedup> speedup = variant.timing ? variant.timing->speedup : std::nullopt;
+  Row row = identity(result, variant, machine);
+  row.add("status", name_of(variant.status)).add("reason", variant.reason);
+  row.add("iterations", timed([](const Timing& t) { return static_cast<double>(t.iterations); }));
+  row.add_estimate("time_ns", timed([](const Timing& t) { return t.time_ns; }));
+  row.add_estimate("end_to_end_ns", timed([](const Timing& t) { return t.end_to_end_ns; }));
+  row.add("baseline", speedup ? speedup->baseline : "").add_estimate("speedup", speedup);
+  row.add_estimate("end_to_end_speedup", variant.timing ? variant.timing->end_to_end_speedup : std::nullopt);
+  row.add("bound", timed([](const Timing& t) { return name_of(t.ceiling.bound); }));
+  row.add("ceiling_fraction", timed([](const Timing& t) { return t.ceiling.fraction; }));
+  row.add("relative_error", timed([](const Timing& t) { return t.relative_error; }));
+  row.add("max_abs_error", timed([](const Timing& t) { return t.max_abs_error; }));
+  return row;
+}
+
+Row pitfall_row(const PitfallResult& pitfall, const std::optional<Measurement>& reading) {
+  Row row;
+  row.add("pitfall", pitfall.name).add("verdict", name_of(pitfall.verdict)).add("reason", pitfall.reason);
+  row.add("measurement", reading ? reading->label : "").add("unit", reading ? reading->unit : "");
+  row.add_estimate("value", reading ? std::optional(reading->estimate()) : std::nullopt);
+  return row;
+}
+
+Row comparison_row(const CaseResult& result, const ComparedTime& time) {
+  Row row = identity(result, *time.variant, time.run->record.machine);
+  row.add("file", time.run->path).add_estimate("time_ns", time.time_ns);
+  row.add_estimate("speed_ratio", time.speed).add("verdict", time.verdict());
+  return row;
+}
+
+}  // namespace
+
+std::string to_csv(const Record& record) {
+  if (record.pitfalls.empty()) {
+    std::string text = variant_row({}, {}, {}).header();
+    for (const CaseResult& result : record.cases) {
+      for (const VariantResult& variant : result.variants) text += variant_row(result, variant, record.machine).line();
+    }
+    return text;
+  }
+  std::string text = pitfall_row({}, {}).header();
+  for (const PitfallResult& pitfall : record.pitfalls) {
+    if (pitfall.measurements.empty()) text += pitfall_row(pitfall, {}).line();
+    for (const Measurement& reading : pitfall.measurements) text += pitfall_row(pitfall, reading).line();
+  }
+  return text;
+}
+
+std::string to_csv(const Comparison& comparison) {
+  std::string text;
+  for (const ComparedCase& shared : comparison.cases) {
+    for (const ComparedTime& time : shared.times) {
+      const Row row = comparison_row(*shared.reference, time);
+      text += (text.empty() ? row.header() : "") + row.line();
+    }
+  }
+  return text;
+}
+
+}  // namespace photofinish

@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "app/report/formats/formats.hpp"
+#include "app/support/text.hpp"
+
+namespace photofinish {
+namespace {
+
+class Terminal {
+ public:
+  explicit Terminal(bool colour) : colour_(colour) {}
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+  void operator()(const Heading& heading) {
+    text_ += '\n';
+    write(wrap("", heading.text), Tone::strong);
+    indent_ = "  ";
+    last_ = Last::heading;
+  }
+
+  void operator()(const Paragraph& paragraph) {
+    if (last_ == Last::grid) text_ += '\n';
+    const std::string label =
+        paragraph.label.empty() ? "" : fmt::format("{:<{}} ", printable(paragraph.label), 4 + indent_.size());
+    write(wrap(indent_ + label, paragraph.text), paragraph.tone);
+    last_ = Last::text;
+  }
+
+  void operator()(const Grid& grid) {
+    if (last_ != Last::heading) text_ += '\n';
+    std::vector<std::size_t> widths;
+    const auto measure = [&](const std::vector<std::string>& cells) {
+      widths.resize(std::max(widths.size(), cells.size()));
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        widths[i] = std::max(widths[i], std::min(display_width(cells[i]), widest_column));
+      }
+    };
+    measure(grid.header);
+    for (const GridRow& row : grid.rows) measure(row.cells);
+    if (!grid.header.empty()) write_row({grid.header, Tone::faint}, widths, grid.left_columns);
+    for (const GridRow& row : grid.rows) write_row(row, widths, grid.left_columns);
+    last_ = Last::grid;
+  }
+
+  void operator()(const Listing& listing) {
+    for (const std::string& line : listing.lines) {
+      text_ += fmt::format("    {} {}\n", paint("│", Tone::faint), printable(line));
+    }
+  }
+
+  void operator()(const Chart& /*chart*/) {}
+  void operator()(const Picture& /*picture*/) {}
+
+ private:
+  enum class Last : std::uint8_t { heading, text, grid };
+  static constexpr std::size_t widest_column = 100;  // One long cell must not push all other rows apart.
+
+  [[nodiscard]] std::string paint(std::string_view text, Tone tone) const {
+    static constexpr std::array codes{"0", "1", "2", "1;32", "33", "31"};
+    if (!colour_ || tone == Tone::plain) return std::string(text);
+    return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(tone)), text);
+  }
+
+  void write(std::string_view lines, Tone tone) {
+    lines.remove_suffix(1);
+    text_ += paint(lines, tone) + '\n';
+  }
+
+  void write_row(const GridRow& row, const std::vector<std::size_t>& widths, std::size_t left_columns) {
+    std::string line;
+    for (std::size_t i = 0; i < row.cells.size(); ++i) {
+      const std::string cell = printable(row.cells[i]);
+      const std::string padding(widths[i] - std::min(widths[i], display_width(cell)), ' ');
+      line += fmt::format("  {}{}", i < left_columns ? cell : padding, i < left_columns ? padding : cell);
+    }
+    if (!row.remark.empty()) return write(wrap(line + "  ", row.remark), row.tone);
+    write(line.erase(line.find_last_not_of(' ') + 1) + '\n', row.tone);
+  }
+
+  bool colour_;
+  std::string text_;
+  std::string indent_;
+  Last last_ = Last::heading;
+};
+
+}  // namespace
+
+std::string to_terminal(const Document& document, bool colour) {
+  Terminal terminal(colour);
+  for (const Element& element : document) std::visit(terminal, element);
+  return terminal.text();
+}
+
+}  // namespace photofinish

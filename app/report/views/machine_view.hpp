@@ -1,0 +1,21 @@
+// A machine's limits and ceilings, and the program's version.
+#pragma once
+
+#include "app/record/record.hpp"
+#include "app/report/document.hpp"
+
+namespace photofinish {
+
+Document cpu_view(const CpuInfo& cpu, const std::optional<Estimate>& copy_bytes_per_s);
+Document gpu_view(const GpuInfo& gpu, const std::optional<Estimate>& copy_bytes_per_s);
+
+/// Both of those, and the build.
+Document machine_view(const Record& record);
+
+/// Names and values of all that may differ between two runs of the same case.
+using Facts = std::vector<std::pair<std::string, std::string>>;
+Facts machine_facts(const Record& record);
+
+std::string version_text(const Machine& machine);
+
+}  // namespace photofinish

@@ -1,0 +1,91 @@
+// The pitfalls, one by one and in summary.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "app/record/names.hpp"
+#include "app/record/statistics.hpp"
+#include "app/support/text.hpp"
+#include "app/support/units.hpp"
+#include "app/report/views/views.hpp"
+
+namespace photofinish {
+namespace {
+
+Tone tone_of(Verdict verdict) {
+  return std::array{Tone::good, Tone::caution, Tone::faint}.at(static_cast<std::size_t>(verdict));
+}
+
+std::string measurement_text(const Measurement& measurement) {
+  std::string text = format_quantity(measurement.value, measurement.unit);
+  if (measurement.ci95 && measurement.value > 0) text += " " + format_margin(relative_margin(measurement.estimate()));
+  return text;
+}
+
+Paragraph attempt(const char* label, const Measurement& reading, Tone tone) {
+  return {fmt::format("{}: {}", reading.label, measurement_text(reading)), tone, label};
+}
+
+/// Only a grid's first row can bring a new column.
+bool add_to_grid(Grid& grid, const std::string& row, const std::string& column, const std::string& value) {
+  if (grid.header.empty()) return false;
+  const bool new_row = grid.rows.back().cells.front() != row;
+  const std::size_t place = new_row ? 1 : grid.rows.back().cells.size();
+  if (place == grid.header.size() && grid.rows.size() == 1) grid.header.push_back(column);
+  if (place >= grid.header.size() || grid.header[place] != column) return false;
+  if (new_row) grid.rows.push_back({{row}});
+  grid.rows.back().cells.push_back(value);
+  return true;
+}
+
+/// The measurements after the wrong and the right one. Those labelled "row: column" share grids with headers.
+Document details(const PitfallResult& pitfall) {
+  std::vector<Grid> grids;
+  for (const Measurement& each : std::span(pitfall.measurements).subspan(2)) {
+    const std::vector<std::string> place = split(each.label, ": ");
+    if (place.size() == 2) {
+      const std::string value = format_quantity(each.value, each.unit);
+      if (grids.empty() || !add_to_grid(grids.back(), place[0], place[1], value)) {
+        grids.push_back({{"", place[1]}, {GridRow{{place[0], value}}}});
+      }
+    } else {
+      if (grids.empty() || !grids.back().header.empty()) grids.emplace_back();
+      grids.back().rows.push_back({{each.label, measurement_text(each)}});
+    }
+  }
+  return {grids.begin(), grids.end()};
+}
+
+}  // namespace
+
+Document pitfall_view(const PitfallResult& pitfall) {
+  if (pitfall.measurements.size() < 2) return {};
+  Document document{Heading{pitfall.name}, Paragraph{pitfall.symptom, Tone::strong},
+                    attempt("Wrong", pitfall.measurements[0], Tone::bad), Listing{pitfall.wrong_code},
+                    attempt("Right", pitfall.measurements[1], Tone::good), Listing{pitfall.right_code}};
+  append(document, details(pitfall));
+  document.emplace_back(Paragraph{pitfall.why, Tone::plain, "Why"});
+  if (pitfall.note) document.emplace_back(Paragraph{*pitfall.note, Tone::plain, "Note"});
+  document.emplace_back(Paragraph{pitfall.rule, Tone::faint, "Rule"});
+  document.emplace_back(Paragraph{fmt::format("{}: {}.", name_of(pitfall.verdict), pitfall.reason), tone_of(pitfall.verdict), "Seen"});
+  return document;
+}
+
+Document pitfall_summary_view(std::span<const PitfallResult> pitfalls) {
+  if (pitfalls.empty()) return {};
+  Grid grid{{"pitfall", "verdict", "wrong", "right", "factor"}, {}, 2};
+  for (const PitfallResult& pitfall : pitfalls) {
+    GridRow& row = grid.rows.emplace_back(GridRow{{pitfall.name, std::string(name_of(pitfall.verdict))}});
+    if (pitfall.verdict != Verdict::reproduced) row.tone = tone_of(pitfall.verdict);
+    if (pitfall.verdict == Verdict::skipped) row.remark = pitfall.reason;
+    for (const Measurement& each : pitfall.measurements | std::views::take(2)) {
+      row.cells.push_back(format_quantity(each.value, each.unit));
+    }
+    if (pitfall.factor) row.cells.push_back(format_ratio(*pitfall.factor));
+  }
+  const auto reproduced = std::ranges::count(pitfalls, Verdict::reproduced, &PitfallResult::verdict);
+  return {Heading{"The pitfalls in summary"}, grid, Paragraph{fmt::format("{} of {} reproduced.", reproduced, pitfalls.size())}};
+}
+
+}  // namespace photofinish
