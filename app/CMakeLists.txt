@@ -26,7 +26,7 @@ add_custom_command(OUTPUT ${embedded} DEPENDS ${texts} ${PROJECT_SOURCE_DIR}/cma
 
 add_library(photofinish_app STATIC ${sources} ${embedded})
 target_link_libraries(photofinish_app PUBLIC photofinish_cpu OpenCV::modules OpenBLAS::OpenBLAS fmt::fmt
-                                             nlohmann_json::nlohmann_json CLI11::CLI11 resolv)
+                                             nlohmann_json::nlohmann_json CLI11::CLI11 resolv ${CMAKE_DL_LIBS})
 if(PHOTOFINISH_HAS_CUDA)
   set(has_cuda true)
   target_link_libraries(photofinish_app PUBLIC photofinish_kernels CUDA::cudart_static CUDA::cublas CUDA::nvtx3)

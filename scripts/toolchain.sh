@@ -25,7 +25,7 @@ use_conda() {
   fi
   export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix
   export CXX=$prefix/bin/x86_64-conda-linux-gnu-g++ CUDACXX=$prefix/bin/nvcc
-  export CUDAHOSTCXX=$CXX CUDAToolkit_ROOT=$prefix
+  export CUDAHOSTCXX=$CXX NVCC_CCBIN=$CXX CUDAToolkit_ROOT=$prefix
   # The libraries run against the environment's C++ runtime, which is newer than the one the compiler links.
   export LDFLAGS=-Wl,--allow-shlib-undefined
 }

@@ -15,7 +15,7 @@ namespace {
 
 struct Option {
   std::string name;
-  /// As --help shows it. Empty for a flag; with a comma for a list, which may be repeated.
+  /// As --help shows it. Empty for a flag; with dots for one that may be repeated.
   std::string value;
   std::string help;
 };
@@ -55,12 +55,18 @@ std::vector<Command> commands() {
         {"--baseline", "NAME", "Whom speedups are against; default: the fastest CPU variant"},
         {"--iterations", "N", "An exact number of timed calls for every variant"},
         {"--max-time", "SECONDS", "The time for each case's rounds; default: about 5"},
-        {"--block", "XxY,...", "Block shapes of the naive and tiled kernels; 16 is 16x16"},
+        {"--block", "XxY,...", "Block shapes of the naive, tiled and your kernels; 16 is 16x16"},
         {"--cache", "cold|warm", "Whether calls find their data in the cache; default cold"},
         {"--host-memory", "pinned|pageable", "What transfers start from and end in; default pinned"},
         threads,
         device,
         {"--seed", "N", "Of the inputs and the order of turns; default 1"},
+        {"--kernel", "FILE.cu ...", "Your own kernel. It is code, and runs with your rights"},
+        {"--entry", "NAME ...", "Which kernel of the file, if several fit"},
+        {"--define", "NAME=VALUE ...", "A macro for your kernel's file"},
+        {"--outputs-per-block", "XxY", "What one block of your kernel computes; default: an output a thread"},
+        {"--shared-bytes", "N", "Your kernel's dynamic shared memory"},
+        {"--tolerance", "X", "For your kernel: levels of an image (default 1), or relative error of a product"},
         json, csv, markdown, html, charts,
  {"--save-output", "DIR", "Save each case's inputs and every variant's output"},
         {"--profile", "", "One call of each variant, inside NVTX ranges, and no timing"}},
@@ -75,7 +81,9 @@ std::vector<Command> commands() {
       {"compare", "Line up saved runs, with the first as the reference", "compare old.json new.json --fail-if-slower 5", "FILE",
        {{"--fail-if-slower", "PERCENT", "Exit with 1 on a slowdown beyond both this and the noise"}, csv, markdown, html, charts},
        compare_command},
-      {"pitfall-child", "", "", "PART", {device}, pitfall_child_command},
+      {"template", "Print a kernel to start from", "template matmul > my.cu", "WORKLOAD", {}, template_command},
+{"trial-child", "", "", "FOLDER", {}, trial_child_command},
+{"pitfall-child", "", "", "PART", {device}, pitfall_child_command},
       {"list", "Name the workloads, their options and their variants", "list", "", {}, list_command},
       {"devices",
        "Show each processor's limits, and measure its ceilings",
@@ -105,7 +113,7 @@ void declare(CLI::App& app, const Command& command, Options& options) {
         },
         option.help);
     declared->type_name(option.value);
-    if (option.value.find(',') != std::string::npos)
+    if (option.value.ends_with("..."))
       declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 }

@@ -13,6 +13,8 @@ inline constexpr int exit_usage = 2;
 int dispatch(int argc, const char* const* argv);
 
 int run_command(const Options& options);
+int trial_child_command(const Options& options);
+int template_command(const Options& options);
 int pitfalls_command(const Options& options);
 int pitfall_child_command(const Options& options);
 int report_command(const Options& options);

@@ -10,6 +10,7 @@
 #include "app/support/errors.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
+#include "app/cli/kernels.hpp"
 
 namespace photofinish {
 namespace {
@@ -29,13 +30,20 @@ Selection select_workloads(const std::vector<std::string>& names) {
   for (const std::string& name : names.empty() ? known : names) {
     require_known("workload", name, known);
     const Workload* workload = &*std::ranges::find(workloads(), name, &Workload::name);
-    if (!contains(selection, workload)) selection.push_back(workload);
+    if (!contains(selection, workload) && !(names.empty() && workload->needs_kernel)) selection.push_back(workload);
   }
   return selection;
 }
 
-void require_variant(const std::string& name, const Selection& selection) {
+bool is_named(const user::Source& source, const std::string& name) { return name == "user" || name == source.variant; }
+
+void require_variant(const std::string& name, const Selection& selection, const Sources& sources) {
   std::vector<std::string> known;
+  for (const auto& source : sources) {
+    if (is_named(*source, name)) return;
+    known.push_back(source->variant);
+  }
+  if (name.starts_with("user") && sources.empty()) throw UsageError(fmt::format("'{}' is for your own kernel; add --kernel", name));
   for (const Workload& workload : workloads()) {
     for (const VariantInfo& variant : workload.variants) {
       if (!contains(known, variant.name)) known.push_back(variant.name);
@@ -54,6 +62,7 @@ struct Field {
   std::vector<std::string> variants;
   std::optional<std::string> baseline;
   std::vector<Block> blocks;
+  Sources sources;
 };
 
 std::vector<Entry> entries_for(const Workload& workload, const Field& field) {
@@ -65,6 +74,8 @@ std::vector<Entry> entries_for(const Workload& workload, const Field& field) {
     for (int copy = 1; copy <= std::max<std::ptrdiff_t>(mentions, field.variants.empty() ? 1 : 0); ++copy) {
       Entry entry{i, variant, mentions > 0};
       if (copy > 1) entry.info.name += fmt::format("#{}", copy);
+      // Like with like: the naive kernel takes the block that a user's kernel has by default.
+      if (variant.name == "gpu-naive" && !field.sources.empty()) entry.info.block = user::default_block;
       if (!variant.block || field.blocks.empty()) {
         entries.push_back(entry);
         continue;
@@ -78,26 +89,43 @@ std::vector<Entry> entries_for(const Workload& workload, const Field& field) {
   return entries;
 }
 
+/// Every kernel races, unless --variants picks among them.
+std::vector<Entry> kernel_entries(const Field& field) {
+  const auto picked = [&](const auto& source) {
+    return std::ranges::any_of(field.variants, [&](const std::string& name) { return is_named(*source, name); });
+  };
+  std::vector<Entry> entries;
+  for (const auto& source : field.sources) {
+    const bool named = picked(source) || field.baseline == source->variant;
+    if (!named && std::ranges::any_of(field.sources, picked)) continue;
+    for (const Block block : field.blocks.empty() ? std::vector{user::default_block} : field.blocks) {
+      entries.push_back({0, {source->variant, Processor::gpu, "", block}, named, std::make_shared<user::Build>(user::Build{source})});
+    }
+  }
+  return entries;
+}
+
 Field read_field(const Options& options, Selection& selection) {
-  Field field{.baseline = options.text("--baseline")};
+  Field field{.baseline = options.text("--baseline"), .sources = read_sources(options, selection)};
+  if (field.baseline == "user" && !field.sources.empty()) field.baseline = field.sources.front()->variant;
   if (const auto text = options.text("--variants")) field.variants = split_list("--variants", *text);
   if (const auto text = options.text("--block")) field.blocks = parse_blocks(*text);
-  for (const std::string& name : field.variants) require_variant(name, selection);
+  for (const std::string& name : field.variants) require_variant(name, selection, field.sources);
 
   // A workload with none of the variants drops out, unless it was named.
   std::erase_if(selection, [&](const Workload* workload) {
     const auto has = [&](const std::string& name) { return has_variant(*workload, name); };
-    if (field.variants.empty() || std::ranges::any_of(field.variants, has)) return false;
+    if (field.variants.empty() || !field.sources.empty() || std::ranges::any_of(field.variants, has)) return false;
     if (options.names.empty()) return true;
     throw UsageError(fmt::format("{} has none of those --variants; see photofinish list", workload->name));
   });
-  if (field.baseline) require_variant(*field.baseline, selection);
+  if (field.baseline) require_variant(*field.baseline, selection, field.sources);
 
   const auto takes_block = [&](const Workload* workload) {
     return std::ranges::any_of(entries_for(*workload, field),
                                [](const Entry& entry) { return entry.info.block.has_value(); });
   };
-  if (!field.blocks.empty() && std::ranges::none_of(selection, takes_block)) {
+  if (!field.blocks.empty() && field.sources.empty() && std::ranges::none_of(selection, takes_block)) {
     throw UsageError(
         "--block applies to none of these variants; leave it out, or add gpu-naive or gpu-tiled");
   }
@@ -145,29 +173,21 @@ Plan make_plan(const Options& options) {
             .device = device_number(options)};
   Request common = read_request(options, selection);
   common.seed = plan.conditions.seed;
+  if (selection.front()->needs_kernel) common.reference = plan.reference = std::make_shared<user::Reference>();
+  const std::vector<Entry> kernels = kernel_entries(field);
   plan.notices = conversions(common, selection);
   for (const Workload* workload : selection) {
     for (const Request& request : requests_for(*workload, common, sizes, named || one_kind)) {
       PlannedCase planned{workload->name, workload->plan(request), entries_for(*workload, field)};
       planned.details.params.cache = plan.conditions.cache;
       planned.details.params.host_memory = plan.conditions.host_memory;
-      if (field.baseline && has_variant(*workload, *field.baseline)) planned.baseline = field.baseline;
+      planned.entries.insert(planned.entries.end(), kernels.begin(), kernels.end());
+      const auto is_baseline = [&](const Entry& entry) { return entry.info.name == field.baseline; };
+      if (std::ranges::any_of(planned.entries, is_baseline)) planned.baseline = field.baseline;
       plan.cases.push_back(std::move(planned));
     }
   }
   return plan;
-}
-
-std::vector<Variant> line_up(const std::vector<Variant>& all, const std::vector<Entry>& entries) {
-  std::vector<Variant> variants;
-  variants.reserve(entries.size());
-  for (const Entry& entry : entries) {
-    Variant& variant = variants.emplace_back(all.at(entry.variant));
-    variant.name = entry.info.name;
-    variant.block = entry.info.block;
-    variant.named = entry.named;
-  }
-  return variants;
 }
 
 void require_room(const PlannedCase& planned, const Sides& sides) {

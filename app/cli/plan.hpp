@@ -4,6 +4,7 @@
 #include "app/cli/options.hpp"
 #include "app/measure/race.hpp"
 #include "app/workloads/workload.hpp"
+#include "app/user/entrants.hpp"
 
 namespace photofinish {
 
@@ -12,6 +13,7 @@ struct Entry {
   std::size_t variant;  ///< Its place in the workload's table.
   VariantInfo info;     ///< With the block that was asked for. A variant named twice has "#2" after its name.
   bool named;
+  std::shared_ptr<user::Build> build;  ///< For a user's kernel, which has no place in the table.
 };
 
 struct PlannedCase {
@@ -29,12 +31,10 @@ struct Plan {
   std::optional<int> threads;
   std::optional<int> device;
   std::vector<std::string> notices;  ///< For the user, such as how an image was converted.
+  std::shared_ptr<user::Reference> reference;
 };
 
 Plan make_plan(const Options& options);
-
-/// The job's variants as the entries ask for them.
-std::vector<Variant> line_up(const std::vector<Variant>& all, const std::vector<Entry>& entries);
 
 /// Throws a UsageError that says how much memory a case needs, and how much is free.
 void require_room(const PlannedCase& planned, const Sides& sides);

@@ -9,6 +9,7 @@
 #include "app/support/errors.hpp"
 #include "app/support/files.hpp"
 #include "app/support/text.hpp"
+#include "app/cli/kernels.hpp"
 
 namespace photofinish {
 namespace {
@@ -17,9 +18,9 @@ namespace {
   throw UsageError(fmt::format("{} could run in no case: {}", name, reason));
 }
 
-/// With nothing but GPU variants and no GPU, there is no point in making the inputs.
+/// With nothing but GPU variants and no GPU, there is no point in making the inputs, unless to report on a user's kernel.
 void require_something_to_run(const Plan& plan, const Sides& sides) {
-  if (sides.gpu == nullptr &&
+  if (sides.gpu == nullptr && !plan.cases.front().entries.back().build &&
       std::ranges::none_of(plan.cases, [](const PlannedCase& each) { return each.uses(Processor::cpu); })) {
     refuse_variant(plan.cases.front().entries.front().info.name, sides.no_gpu_reason);
   }
@@ -56,6 +57,7 @@ int run_command(const Options& options) {
   require_something_to_run(plan, machine.sides());
   const std::optional<std::string> save_under = options.text("--save-output");
   if (save_under) require_folder(*save_under);
+  const std::unique_ptr<user::Compiler> built = build_kernels(plan, machine.description());
   for (const std::string& notice : plan.notices) fmt::print(stderr, "photofinish: {}\n", printable(notice));
 
   Recorder recorder({.profiled = plan.conditions.profile, .seed = plan.conditions.seed}, machine, outputs, plan.cases.size());
@@ -66,6 +68,12 @@ int run_command(const Options& options) {
     }
   });
   return exit_status(plan, finished);
+}
+
+int trial_child_command(const Options& options) {
+  if (options.names.size() != 1) throw UsageError("trial-child is for photofinish's own use; see --kernel");
+  user::run_trial(options.names.front());
+  return exit_done;
 }
 
 }  // namespace photofinish

@@ -15,10 +15,29 @@ namespace photofinish {
 namespace {
 
 /// The variant's name, and its block if it races with several.
-std::string file_stem(const VariantResult& variant, const std::vector<Entry>& entries) {
-  const auto rows =
-      std::ranges::count(entries, variant.name, [](const Entry& entry) { return entry.info.name; });
-  return rows > 1 ? variant.name + "-" + variant.block.value_or("") : variant.name;
+std::string file_stem(const std::string& name, const std::string& block, const std::vector<Entry>& entries) {
+  const auto rows = std::ranges::count(entries, name, [](const Entry& entry) { return entry.info.name; });
+  return rows > 1 ? name + "-" + block : name;
+}
+
+/// The job's variants as the entries ask for them.
+std::vector<Variant> line_up(const PlannedCase& planned, const LoadedCase& loaded, user::Screening screening,
+                             const std::optional<std::filesystem::path>& folder) {
+  std::vector<Variant> variants;
+  for (const Entry& entry : planned.entries) {
+    if (!entry.build) {
+      Variant& variant = variants.emplace_back(loaded.job.variants.at(entry.variant));
+      variant.name = entry.info.name;
+      variant.block = entry.info.block;
+      variant.named = entry.named;
+      continue;
+    }
+    const Block block = entry.info.block.value();
+    if (folder) screening.save_stem = *folder / file_stem(entry.info.name, fmt::format("{}x{}", block.x, block.y), planned.entries);
+    Variant& variant = variants.emplace_back(user::kernel_variant(entry.info, *entry.build, planned.details.form, loaded, screening));
+    variant.arithmetic = loaded.job.variants.front().arithmetic;  // That of the plain variants.
+  }
+  return variants;
 }
 
 /// What is still needed of a job once its inputs are gone.
@@ -26,26 +45,29 @@ struct Remains {
   Work work;
   std::vector<Arithmetic> arithmetic;  ///< Of each variant.
   std::optional<Thumbnails> thumbnails;
+  std::optional<std::string> reference_hash;
 };
 
-RaceResult load_and_race(const PlannedCase& planned, const Conditions& conditions, const Sides& sides,
+RaceResult load_and_race(const PlannedCase& planned, const Conditions& conditions, OpenMachine& machine,
                          Spectator spectator, const std::optional<std::string>& save_under,
                          Remains& remains) {
   LoadedCase loaded = planned.details.load();
-  loaded.job.variants = line_up(loaded.job.variants, planned.entries);
   remains.work = loaded.job.work;
   if (loaded.thumbnails) remains.thumbnails = loaded.thumbnails();
-  for (const Variant& variant : loaded.job.variants) remains.arithmetic.push_back(variant.arithmetic);
+  remains.reference_hash = loaded.reference_hash;
+  std::optional<std::filesystem::path> folder;
   if (save_under) {
-    const auto folder =
-        std::filesystem::path(*save_under) / (planned.workload + "-" + planned.details.params.size);
-    require_folder(folder);
-    loaded.save_inputs(folder);
-    spectator.output = [&, folder](const VariantResult& variant, ConstBytes output) {
-      loaded.save_output(folder / file_stem(variant, planned.entries), output);
+    folder = std::filesystem::path(*save_under) / (planned.workload + "-" + planned.details.params.size);
+    require_folder(*folder);
+    loaded.save_inputs(*folder);
+    spectator.output = [&, own = *folder](const VariantResult& variant, ConstBytes output) {
+      loaded.save_output(own / file_stem(variant.name, variant.block.value_or(""), planned.entries), output);
     };
   }
-  return race(loaded.job, sides, conditions, spectator);
+  const std::optional<GpuInfo>& gpu = machine.description().gpu;
+  loaded.job.variants = line_up(planned, loaded, {gpu ? gpu->device : 0, conditions.stopping.budget_ns}, folder);
+  for (const Variant& variant : loaded.job.variants) remains.arithmetic.push_back(variant.arithmetic);
+  return race(loaded.job, machine.sides(), conditions, spectator);
 }
 
 void add_ceilings(CaseResult& result, const Remains& remains, OpenMachine& machine) {
@@ -80,10 +102,11 @@ CaseResult run_case(const PlannedCase& planned, Conditions conditions, OpenMachi
   Company company;
   Remains remains;
   in_profiler_range(title, [&] {
-    RaceResult raced = load_and_race(planned, conditions, machine.sides(), spectator, save_under, remains);
+    RaceResult raced = load_and_race(planned, conditions, machine, spectator, save_under, remains);
     result.variants = std::move(raced.variants);
     result.transfers = raced.transfers;
     result.thumbnails = remains.thumbnails;
+    result.params.reference_hash = remains.reference_hash;
     company.gpu_shared = raced.gpu_shared;
   });
   // The kernel counts in ticks of 10 ms, which says nothing about a very short case.
@@ -92,6 +115,13 @@ CaseResult run_case(const PlannedCase& planned, Conditions conditions, OpenMachi
 
   spectator.progress("measuring the ceilings", 1);
   add_ceilings(result, remains, machine);
+  // A busy moment can make a peak read low. One that a variant has beaten is measured again.
+  for (int again = 0; again < 3; ++again) {
+    const auto beater = std::ranges::find_if(result.variants, beats_the_peak);
+    if (beater == result.variants.end()) break;
+    machine.raise_peaks(beater->side);
+    add_ceilings(result, remains, machine);
+  }
   result.warnings = suspicions(result, machine.description().cpu, company);
   return result;
 }

@@ -88,12 +88,14 @@ std::vector<Size> parse_sizes(std::string_view text) {
   return without_repeats(sizes, std::equal_to());
 }
 
+Block parse_block(std::string_view option, std::string_view text) {
+  const Size size = parse_dimensions(option, text, 2, "N or XxY, such as 16 or 32x8");
+  return {size.front(), size.back()};
+}
+
 std::vector<Block> parse_blocks(std::string_view text) {
   std::vector<Block> blocks;
-  for (const std::string& item : split_list("--block", text)) {
-    const Size size = parse_dimensions("--block", item, 2, "N or XxY, such as 16 or 32x8");
-    blocks.push_back({size.front(), size.back()});
-  }
+  for (const std::string& item : split_list("--block", text)) blocks.push_back(parse_block("--block", item));
   return without_repeats(
       blocks, [](Block first, Block second) { return first.x == second.x && first.y == second.y; });
 }

@@ -19,6 +19,7 @@ std::vector<std::string> split_list(std::string_view option, std::string_view te
 std::vector<Size> parse_sizes(std::string_view text);
 
 std::vector<Block> parse_blocks(std::string_view text);
+Block parse_block(std::string_view option, std::string_view text);
 
 std::optional<std::uint64_t> whole_number(const Options& options, std::string_view option,
                                           std::uint64_t least, std::uint64_t most);

@@ -26,11 +26,12 @@ std::size_t GpuSide::available_bytes() const {
 }
 
 Bytes GpuSide::reserve(std::size_t bytes) {
-  if (bytes > arena_.size()) {
+  // With margins, so that a stray read which was harmless in a kernel's trial cannot fault in the race.
+  if (bytes + 2 * stray_reach_bytes > arena_.size()) {
     arena_ = {};
-    arena_ = DeviceBuffer<std::byte>(bytes);
+    arena_ = DeviceBuffer<std::byte>(bytes + 2 * stray_reach_bytes);
   }
-  return arena_.span().first(bytes);
+  return arena_.span().subspan(stray_reach_bytes, bytes);
 }
 
 void GpuSide::copy(ConstBytes from, Bytes to) {

@@ -5,6 +5,24 @@
 namespace photofinish::gpu {
 namespace {
 
+Launch describe(const cudaKernelNodeParams& kernel) {
+  const std::array block{static_cast<int>(kernel.blockDim.x), static_cast<int>(kernel.blockDim.y),
+                         static_cast<int>(kernel.blockDim.z)};
+  const int threads = block[0] * block[1] * block[2];
+  cudaFuncAttributes needs{};
+  check(cudaFuncGetAttributes(&needs, kernel.func));
+  int resident_blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident_blocks, kernel.func, threads,
+                                                      kernel.sharedMemBytes));
+  return with_occupancy({.grid = {kernel.gridDim.x, kernel.gridDim.y, kernel.gridDim.z},
+          .block = block,
+          .registers = needs.numRegs,
+          .shared_bytes = needs.sharedSizeBytes + kernel.sharedMemBytes,
+          .local_bytes = needs.localSizeBytes}, resident_blocks);
+}
+
+}  // namespace
+
 int card_attribute(cudaDeviceAttr attribute) {
   int device = 0;
   int value = 0;
@@ -13,26 +31,13 @@ int card_attribute(cudaDeviceAttr attribute) {
   return value;
 }
 
-Launch describe(const cudaKernelNodeParams& kernel) {
-  const std::array block{static_cast<int>(kernel.blockDim.x), static_cast<int>(kernel.blockDim.y),
-                         static_cast<int>(kernel.blockDim.z)};
-  const int threads = block[0] * block[1] * block[2];
+Launch with_occupancy(Launch launch, int resident_blocks) {
+  const int threads = launch.block[0] * launch.block[1] * launch.block[2];
   const double lanes = round_up(threads, card_attribute(cudaDevAttrWarpSize));
-  cudaFuncAttributes needs{};
-  check(cudaFuncGetAttributes(&needs, kernel.func));
-  int resident_blocks = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident_blocks, kernel.func, threads,
-                                                      kernel.sharedMemBytes));
-  return {.grid = {kernel.gridDim.x, kernel.gridDim.y, kernel.gridDim.z},
-          .block = block,
-          .registers = needs.numRegs,
-          .shared_bytes = needs.sharedSizeBytes + kernel.sharedMemBytes,
-          .local_bytes = needs.localSizeBytes,
-          .occupancy = resident_blocks * lanes / card_attribute(cudaDevAttrMaxThreadsPerMultiProcessor),
-          .idle_lanes = 1 - threads / lanes};
+  launch.occupancy = resident_blocks * lanes / card_attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+  launch.idle_lanes = 1 - threads / lanes;
+  return launch;
 }
-
-}  // namespace
 
 std::vector<Launch> launches_of(cudaStream_t stream, const std::function<void()>& enqueue) {
   const Graph graph = capture(stream, enqueue);

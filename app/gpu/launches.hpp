@@ -8,6 +8,11 @@
 
 namespace photofinish::gpu {
 
+int card_attribute(cudaDeviceAttr attribute);
+
+/// Fills in the occupancy and the idle lanes, from the blocks that a multiprocessor holds at once.
+Launch with_occupancy(Launch launch, int resident_blocks);
+
 /// For kernels that are launched through the CUDA runtime.
 std::vector<Launch> launches_of(cudaStream_t stream, const std::function<void()>& enqueue);
 

@@ -6,6 +6,7 @@
 #include <omp.h>
 
 #include <opencv2/core/utility.hpp>
+#include <algorithm>
 
 #include "app/gpu/card.hpp"
 #include "app/machine/host.hpp"
@@ -65,11 +66,24 @@ OpenMachine::OpenMachine(std::optional<int> threads, std::optional<int> device, 
   }
 }
 
+std::optional<Peaks>& OpenMachine::kept_peaks(Processor processor) {
+  return processor == Processor::gpu && description_.gpu ? description_.gpu->peaks : description_.cpu.peaks;
+}
+
 const Peaks& OpenMachine::peaks(Processor processor) {
-  const bool gpu = processor == Processor::gpu && description_.gpu;
-  std::optional<Peaks>& peaks = gpu ? description_.gpu->peaks : description_.cpu.peaks;
-  if (!peaks) peaks = gpu ? gpu_->measure_peaks() : cpu_.measure_peaks();
-  return *peaks;
+  std::optional<Peaks>& kept = kept_peaks(processor);
+  if (!kept) kept = sides().of(processor)->measure_peaks();
+  return *kept;
+}
+
+void OpenMachine::raise_peaks(Processor processor) {
+  Peaks best = peaks(processor);
+  const Peaks fresh = sides().of(processor)->measure_peaks();
+  const auto raise = [](Estimate& rate, const Estimate& other) { rate = std::ranges::max(rate, other, {}, &Estimate::median); };
+  raise(best.fma_flop_per_s, fresh.fma_flop_per_s);
+  raise(best.fp64_flop_per_s, fresh.fp64_flop_per_s);
+  if (best.tensor_flop_per_s && fresh.tensor_flop_per_s) raise(*best.tensor_flop_per_s, *fresh.tensor_flop_per_s);
+  kept_peaks(processor) = best;
 }
 
 }  // namespace photofinish

@@ -18,7 +18,12 @@ class OpenMachine {
   /// Measured on first use, and then part of the description.
   const Peaks& peaks(Processor processor);
 
+  /// Measures them again, and keeps the higher of each rate.
+  void raise_peaks(Processor processor);
+
  private:
+  std::optional<Peaks>& kept_peaks(Processor processor);
+
   HostSide cpu_;
   std::unique_ptr<Side> gpu_;
   Machine description_;

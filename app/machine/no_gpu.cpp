@@ -2,6 +2,7 @@
 #include "app/gpu/card.hpp"
 #include "app/gpu/profiler.hpp"
 #include "app/support/errors.hpp"
+#include "app/user/code.hpp"
 
 namespace photofinish {
 
@@ -14,6 +15,8 @@ int gpu::card_count() { return 0; }
 void gpu::settle() {}
 
 std::map<std::string, std::string> gpu::library_versions() { return {}; }
+
+Runner user::load_kernel(const Code& /*code*/, Stream /*stream*/) { throw Unavailable("this build has no CUDA"); }
 
 void in_profiler_range(const std::string& /*name*/, const std::function<void()>& work) { work(); }
 

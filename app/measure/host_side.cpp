@@ -112,14 +112,20 @@ Peaks HostSide::measure_peaks() {
   constexpr int fma_repeats = 400'000;
   constexpr Batch empty_calls{0, 20'000};
   HostTimer empty({[](const Operands&) {}, {Operands{}}}, wall_ns);
+  // The best of several spells. Two threads that wake on one core may share it for a whole spell.
   const auto rate = [](bool fp64) {
-    std::vector<double> rates;
-    for (int reading = 0; reading < readings; ++reading) {
-      double flops = 0;
-      const double time_ns = wall_time_ns([&] { flops = cpu::saturate_fma(fma_repeats, fp64); });
-      rates.push_back(flops / time_ns * 1e9);
+    Estimate best;
+    for (int spell = 0; spell < 4; ++spell) {
+      quiet_idle_threads();
+      std::vector<double> rates;
+      for (int reading = 0; reading < readings; ++reading) {
+        double flops = 0;
+        const double time_ns = wall_time_ns([&] { flops = cpu::saturate_fma(fma_repeats, fp64); });
+        rates.push_back(flops / time_ns * 1e9);
+      }
+      best = std::ranges::max(best, estimate_median(rates), {}, &Estimate::median);
     }
-    return estimate_median(rates);
+    return best;
   };
   Peaks peaks{.fma_flop_per_s = rate(false), .fp64_flop_per_s = rate(true)};
   std::vector<double> call_ns;

@@ -41,6 +41,7 @@ struct Runner {
   std::optional<std::string> note;  ///< What a reader must know to compare this row with the others.
   Judge judge;                      ///< Replaces the job's, for a variant whose definition differs.
   Call second_choice;  ///< A library's next fastest call, which races if the fastest gives a wrong answer.
+  std::optional<Launch> launch;  ///< Where capturing the call would not tell.
 };
 
 /// The conditions that a variant is prepared for.
@@ -68,6 +69,9 @@ struct VariantInfo {
 struct Variant : VariantInfo {
   std::function<Runner(const Setting&)> prepare;  ///< May throw Unavailable.
   bool named = false;                             ///< The user asked for it, so it is worth a longer wait.
+  /// For a user's code: tries it where it can do no harm, and returns the time of a call. Throws if it must not race.
+  std::function<double()> screen;
+  std::optional<KernelInfo> kernel;
 };
 
 struct Job {

@@ -100,7 +100,7 @@ void qualify(Entrant& entrant, const Conditions& conditions, const Spectator& sp
                        note ? *note + "; " : "", error.what());
     first_call_ns = checked_call(entrant, spectator);
   }
-  if (entrant.variant->block) {
+  if (entrant.variant->block && !entrant.runner.launch) {
     entrant.result.launches = arena.side().launches(entrant.runner.call, arena.operands(0, entrant.runner));
   }
   if (conditions.profile) throw Unavailable(std::string(profiled_reason));

@@ -24,14 +24,16 @@ Entrant enter(const Variant& variant, const Sides& sides) {
   Entrant entrant{
       .variant = &variant,
       .result = {
-          .name = variant.name, .side = variant.side, .library = variant.library, .status = Status::ok}};
+          .name = variant.name, .side = variant.side, .library = variant.library, .status = Status::ok, .kernel = variant.kernel}};
   if (variant.block) entrant.result.block = fmt::format("{}x{}", variant.block->x, variant.block->y);
   entrant.attempt([&] {
     const Side* side = sides.of(variant.side);
-    if (side == nullptr) throw Unavailable(sides.no_gpu_reason);
+    if (side == nullptr) throw Unavailable((variant.screen ? "compiled, but not run: " : "") + sides.no_gpu_reason);
     const Setting setting = side->setting(variant.block);
     entrant.startup_ns = wall_time_ns([&] { entrant.runner = variant.prepare(setting); });
     entrant.result.note = entrant.runner.note;
+    if (entrant.runner.launch) entrant.result.launches = {*entrant.runner.launch};
+    if (variant.screen) entrant.kernel.demand.call_ns = variant.screen();
   });
   return entrant;
 }
@@ -110,7 +112,7 @@ RaceResult race(const Job& job, const Sides& sides, const Conditions& conditions
   for (Entrant& entrant : entrants) {
     entrant.attempt([&] {
       entrant.arena = &track.arena(entrant.result.side, entrants);
-      try_small_cases(entrant, job, conditions);
+      if (!entrant.variant->screen) try_small_cases(entrant, job, conditions);
     });
   }
   leave_out_the_hopeless(entrants, conditions.stopping);

@@ -45,6 +45,9 @@ class Timer {
   virtual Bytes delivered() { return {}; }
 };
 
+/// How far outside its buffers a user's kernel may read, and still be timed.
+inline constexpr std::size_t stray_reach_bytes = std::size_t{4} << 20;
+
 inline constexpr int timed_frames = 8;
 
 /// Host buffers with a job's inputs, which the end-to-end timers of all its variants share.

@@ -11,6 +11,9 @@ struct Company {
   bool gpu_shared = false;
 };
 
+/// Whether a variant did its arithmetic faster than the measured peak allows.
+bool beats_the_peak(const VariantResult& variant);
+
 std::vector<Warning> suspicions(const CaseResult& result, const CpuInfo& cpu, const Company& company);
 
 }  // namespace photofinish

@@ -56,7 +56,12 @@ Case plan(const Request& request) {
       .opencv = [=](const cv::Mat& in, cv::Mat& out) { cv::GaussianBlur(in, out, {window, window}, sigma); },
       .sample_operations = 4.0 * window,
       .sample_scratch_bytes = sizeof(Between)};
-  return plan_image_case(request, operation, table(), Problem{{}, gaussian_taps(window, sigma)});
+  const BlurTaps taps = gaussian_taps(window, sigma);
+  Case planned = plan_image_case(request, operation, table(), Problem{{}, taps});
+  std::vector<float> weights(taps.weight, taps.weight + window);
+  for (float& weight : weights) weight /= 256;
+  planned.form.add_taps(weights, window);
+  return planned;
 }
 
 }  // namespace
@@ -65,7 +70,7 @@ Workload blur_workload() {
   return {.name = "blur",
           .summary = "Gaussian blur; a window of 5 by default",
           .dimensions = 2,
-          .options = {"--image", "--channels", "--window", "--sigma"},
+          .options = {"--image", "--channels", "--window", "--sigma", "--kernel"},
           .smallest_window = 3,
           .largest_window = max_blur_window,
           .variants = infos_of(table()),

@@ -53,6 +53,7 @@ Case plan(const Request& request) {
       .sample_flops = flops,
       .sample_operations = flops};
   Case planned = plan_image_case(request, operation, table(), Problem{{}, taps});
+  planned.form.add_taps({weights.begin(), weights.end()}, taps.window);
   if (request.taps) planned.taps = request.taps->name;
   return planned;
 }
@@ -63,7 +64,7 @@ Workload convolve_workload() {
   return {.name = "convolve",
           .summary = "Any linear filter; 7×7 arbitrary weights by default",
           .dimensions = 2,
-          .options = {"--image", "--channels", "--window", "--taps"},
+          .options = {"--image", "--channels", "--window", "--taps", "--kernel"},
           .smallest_window = 1,
           .largest_window = max_convolve_window,
           .variants = infos_of(table()),

@@ -94,7 +94,7 @@ Workload edges_workload() {
   return {.name = "edges",
           .summary = "The pipeline gray → blur 5 → sobel; the tuned variants fuse it into one pass",
           .dimensions = 2,
-          .options = {"--image", "--channels"},
+          .options = {"--image", "--channels", "--kernel"},
           .only_channels = 3,
           .variants = infos_of(table()),
           .plan = plan};

@@ -46,7 +46,7 @@ Workload gray_workload() {
   return {.name = "gray",
           .summary = "Colour to grey",
           .dimensions = 2,
-          .options = {"--image", "--channels"},
+          .options = {"--image", "--channels", "--kernel"},
           .only_channels = 3,
           .variants = infos_of(table()),
           .plan = plan};

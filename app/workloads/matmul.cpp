@@ -24,6 +24,24 @@ struct Data {
 void poison(Bytes output) { std::ranges::fill(output, std::byte{0xff}); }
 
 template <class T>
+AnswerKey key_of(const std::shared_ptr<const Data<T>>& data, MatmulShape shape, double tolerance) {
+  return {.shape = {shape.n, shape.m, 1},
+          .note = tolerance > 0 ? fmt::format("checked with a tolerance of {:g}", tolerance) : "",
+          .judge = [=](ConstBytes output) { return data->check.judge(view_as<const T>(output), tolerance); },
+          .value = [](ConstBytes output, std::size_t i) { return static_cast<double>(view_as<const T>(output)[i]); },
+          .passes = [=](double value, std::size_t i) { return data->check.passes(value, i, tolerance); }};
+}
+
+KernelForm form_of(MatmulShape shape, const char* element) {
+  KernelForm form{.element = element,
+                  .signatures = {{"A", "B", "C", "M", "N", "K"}},
+                  .numbers = {{"M", shape.m}, {"N", shape.n}, {"K", shape.k}},
+                  .outputs = {shape.n, shape.m}};
+  if (shape.m == shape.n && shape.n == shape.k) form.signatures.push_back({"A", "B", "C", "N"});
+  return form;
+}
+
+template <class T>
 LoadedCase load(MatmulShape shape, std::uint64_t seed, double bytes) {
   const auto data = std::make_shared<const Data<T>>(shape, seed);
   const double flops = shape.flops();
@@ -42,7 +60,8 @@ LoadedCase load(MatmulShape shape, std::uint64_t seed, double bytes) {
           .save_output =
               [=](const std::filesystem::path& path, ConstBytes output) {
                 save_npy(path.string() + ".npy", view_as<const T>(output), shape.m, shape.n);
-              }};
+ },
+.answer_key = [=](std::optional<double> tolerance) { return key_of(data, shape, tolerance.value_or(0)); }};
 }
 
 /// An upper bound: the inputs in floats with padded rows, the scales of their lines, and for bf16 C in
@@ -56,14 +75,15 @@ double scratch_bytes(MatmulShape s) {
 }
 
 template <class T>
-Case plan_in(MatmulShape shape, std::uint64_t seed) {
+Case plan_in(MatmulShape shape, std::uint64_t seed, const char* element) {
   const std::array elements{1.0 * shape.m * shape.k, 1.0 * shape.k * shape.n, 1.0 * shape.m * shape.n};
   const double bytes = sizeof(T) * (elements[0] + elements[1] + elements[2]);
   Case planned{
       .params = {.size = fmt::format("{}x{}x{}", shape.m, shape.n, shape.k), .precision = precision_name<T>},
       .footprint = {bytes, scratch_bytes<T>(shape),
                     reference_product_bytes(shape, std::is_same_v<T, double>)},
-      .load = [=] { return load<T>(shape, seed, bytes); }};
+      .load = [=] { return load<T>(shape, seed, bytes); },
+.form = form_of(shape, element)};
   if (std::ranges::max(elements) > 0x1p31) planned.over_limit = "a matrix can have at most 2^31 elements";
   return planned;
 }
@@ -71,9 +91,9 @@ Case plan_in(MatmulShape shape, std::uint64_t seed) {
 Case plan(const Request& request) {
   const Size size = request.size.value_or(Size{1024, 1024, 1024});
   const MatmulShape shape{size[0], size[1], size[2]};
-  if (request.precision == precision_name<double>) return plan_in<double>(shape, request.seed);
-  if (request.precision == precision_name<Bfloat16>) return plan_in<Bfloat16>(shape, request.seed);
-  return plan_in<float>(shape, request.seed);
+  if (request.precision == precision_name<double>) return plan_in<double>(shape, request.seed, "double");
+  if (request.precision == precision_name<Bfloat16>) return plan_in<Bfloat16>(shape, request.seed, "__nv_bfloat16");
+  return plan_in<float>(shape, request.seed, "float");
 }
 
 }  // namespace
@@ -82,7 +102,7 @@ Workload matmul_workload() {
   return {.name = "matmul",
           .summary = "Matrix product C = A · B; 1024x1024x1024 by default",
           .dimensions = 3,
-          .options = {"--precision"},
+          .options = {"--precision", "--kernel"},
           .variants = infos_of(matmul_table<float>()),
           .plan = plan};
 }

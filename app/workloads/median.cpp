@@ -43,7 +43,9 @@ Case plan(const Request& request) {
       .opencv = [=](const cv::Mat& in, cv::Mat& out) { cv::medianBlur(in, out, window); },
       .sample_operations = 2.0 * window * window * window,
       .sample_scratch_bytes = 1};
-  return plan_image_case(request, operation, table(), Problem{{}, window});
+  Case planned = plan_image_case(request, operation, table(), Problem{{}, window});
+  planned.form.add_number("window", window);
+  return planned;
 }
 
 }  // namespace
@@ -52,7 +54,7 @@ Workload median_workload() {
   return {.name = "median",
           .summary = "Median filter; a window of 3 by default",
           .dimensions = 2,
-          .options = {"--image", "--channels", "--window"},
+          .options = {"--image", "--channels", "--window", "--kernel"},
           .smallest_window = 3,
           .largest_window = max_median_window,
           .variants = infos_of(table()),

@@ -66,7 +66,10 @@ Case plan(const Request& request) {
                    cv::Mat& to) { cv::resize(from, to, to.size(), 0, 0, cv::INTER_LINEAR_EXACT); },
       .input_reads = share_read,
       .sample_operations = 20};
-  return plan_image_case(request, operation, table(), Problem{});
+  Case planned = plan_image_case(request, operation, table(), Problem{});
+  planned.form.add_number("out_width", out.width);
+  planned.form.add_number("out_height", out.height);
+  return planned;
 }
 
 }  // namespace
@@ -75,7 +78,7 @@ Workload resize_workload() {
   return {.name = "resize",
           .summary = "Bilinear resizing; to two thirds by default",
           .dimensions = 2,
-          .options = {"--image", "--channels", "--scale"},
+          .options = {"--image", "--channels", "--scale", "--kernel"},
           .variants = infos_of(table()),
           .plan = plan};
 }

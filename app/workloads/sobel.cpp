@@ -41,7 +41,7 @@ Workload sobel_workload() {
   return {.name = "sobel",
           .summary = "Edge strength, |gx| + |gy|",
           .dimensions = 2,
-          .options = {"--image", "--channels"},
+          .options = {"--image", "--channels", "--kernel"},
           .variants = infos_of(table()),
           .plan = plan};
 }

@@ -7,11 +7,15 @@
 #include <memory>
 
 #include "app/measure/job.hpp"
+#include "app/workloads/kernel_form.hpp"
 
 namespace photofinish {
 
 struct UserImage;
 struct UserTaps;
+namespace user {
+struct Reference;
+}
 
 /// A size as it was typed: N, WxH or MxNxK.
 using Size = std::vector<int>;
@@ -27,6 +31,7 @@ struct Request {
   std::shared_ptr<const UserTaps> taps;
   std::optional<std::string> precision;
   std::uint64_t seed = 1;
+  std::shared_ptr<const user::Reference> reference;
 };
 
 /// A case's needs in bytes. They are doubles because an absurd size must not wrap round to a modest one.
@@ -42,6 +47,8 @@ struct LoadedCase {
   std::function<void(const std::filesystem::path& folder)> save_inputs;
   std::function<void(const std::filesystem::path& path_without_extension, ConstBytes output)> save_output;
   std::function<Thumbnails()> thumbnails;  ///< Only for images.
+  std::function<AnswerKey(std::optional<double> tolerance)> answer_key;  ///< For a user's kernel.
+  std::optional<std::string> reference_hash;
 };
 
 /// A case as planned, before any long work.
@@ -52,6 +59,7 @@ struct Case {
   Footprint footprint;
   std::optional<std::string> over_limit;  ///< Why it cannot run, however much memory there is.
   std::function<LoadedCase()> load;
+  KernelForm form;
 };
 
 struct Workload {
@@ -64,6 +72,7 @@ struct Workload {
   std::optional<int> only_channels;
   std::vector<VariantInfo> variants;
   Case (*plan)(const Request&) = nullptr;
+  bool needs_kernel = false;  ///< It is then no part of the default race.
 
   [[nodiscard]] bool takes(std::string_view option) const { return std::ranges::count(options, option) > 0; }
 };
@@ -80,5 +89,6 @@ Workload median_workload();
 Workload equalize_workload();
 Workload resize_workload();
 Workload edges_workload();
+Workload custom_workload();
 
 }  // namespace photofinish

@@ -1,5 +1,4 @@
-// Chooses the median's stencil. A wider window keeps more in registers for each row, so its strips are
-// shorter.
+// Chooses the median's stencil. The widest window keeps so much in registers that its strips are short.
 #include "kernels/image/image.hpp"
 #include "kernels/image/median_stencil.cuh"
 
@@ -8,7 +7,7 @@ namespace photofinish::kernels {
 void median_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, int window, Stream stream) {
   with_channels(shape, [&](auto channels) {
     if (window == 3) return launch_strips(MedianStencil<3, channels(), 6, 4>(), in, out, shape, stream);
-    if (window == 5) return launch_strips(MedianStencil<5, channels(), 4, 4>(), in, out, shape, stream);
+    if (window == 5) return launch_strips(MedianStencil<5, channels(), 6, 4>(), in, out, shape, stream);
     launch_strips(MedianStencil<7, channels(), 2, 4>(), in, out, shape, stream);
   });
 }

@@ -28,12 +28,9 @@ Choice choice(MatmulShape shape, int multiprocessors, double products_per_ns) {
 
 Choice choose(MatmulShape shape) {
   const int multiprocessors = multiprocessor_count();
-  // The widest tiling has no registers to spare for copying B a float at a time.
-  const double widest_rate = shape.n % 4 == 0 ? 199 : 184;
-  const std::array choices{
-      choice<RegisterTiling<128, 128, 8, 8, 16, 4, 2, 8>>(shape, multiprocessors, widest_rate),
-      choice<RegisterTiling<64, 128, 16, 8, 8, 3, 3>>(shape, multiprocessors, 200),
-      choice<RegisterTiling<64, 64, 16, 8, 8, 3, 6>>(shape, multiprocessors, 189),
+  const std::array choices{choice<RegisterTiling<128, 128, 16, 8, 8, 3, 2>>(shape, multiprocessors, 204),
+      choice<RegisterTiling<64, 128, 16, 8, 8, 3, 3>>(shape, multiprocessors, 205),
+      choice<RegisterTiling<64, 64, 32, 8, 4, 3, 4>>(shape, multiprocessors, 189),
       choice<RegisterTiling<32, 64, 16, 4, 4, 3, 4>>(shape, multiprocessors, 160)};
   return std::ranges::min(choices, {}, &Choice::estimate_ns);
 }

@@ -74,7 +74,9 @@ const Workload& workload_named(const std::string& name) {
 
 std::vector<std::string> workload_names() {
   std::vector<std::string> names;
-  for (const Workload& workload : workloads()) names.push_back(workload.name);
+  for (const Workload& workload : workloads()) {
+if (!workload.needs_kernel) names.push_back(workload.name);
+}
   return names;
 }
 

@@ -9,6 +9,7 @@ namespace {
 bool same_but_for_size(const CaseResult& first, const CaseResult& second) {
   Params params = second.params;
   params.size = first.params.size;
+  params.reference_hash = first.params.reference_hash;
   return first.workload == second.workload && first.params == params;
 }
 

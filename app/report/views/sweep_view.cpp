@@ -119,7 +119,10 @@ Document remarks_on(const Sweep& sweep, const Machine& machine) {
     for (const auto& [side, state] : unmet_caches(*result)) {
       notes.add({fmt::format("the {}'s cache was {}.", side, state), Tone::faint}, result);
     }
-    for (const Warning& warning : result->warnings) notes.add(warning_paragraph(warning), result);
+    for (Warning warning : result->warnings) {
+      warning.message.resize(std::min(warning.message.find(": "), warning.message.size()));  // Without its names.
+      notes.add(warning_paragraph(warning), result);
+    }
   }
   Document document = steps.document();
   append(document, notes.document());

@@ -27,6 +27,15 @@ std::optional<std::string> over_limit(ImageShape shape) {
                      shape.height);
 }
 
+KernelForm form_of(ImageShape in, ImageShape out) {
+  KernelForm form{.element = "unsigned char",
+                  .signatures = {{"in", "out", "width", "height", "channels"}},
+                  .numbers = {{"width", in.width}, {"height", in.height}, {"channels", in.channels}},
+                  .outputs = {out.width, out.height}};
+  if (out.channels == 1) form.signatures.push_back({"in", "out", "width", "height"});
+  return form;
+}
+
 LoadedCase load(const Request& request, const ImageOperation& operation,
                 const std::function<std::vector<Variant>(const cv::Mat&)>& variants) {
   const cv::Mat input =
@@ -49,7 +58,8 @@ LoadedCase load(const Request& request, const ImageOperation& operation,
           [shape = operation.out](const std::filesystem::path& path, ConstBytes output) {
             save_png(path.string() + ".png", as_mat(view_as<const std::uint8_t>(output).data(), shape));
  },
-.thumbnails = [=] { return Thumbnails{thumbnail_of(input), thumbnail_of(reference)}; }};
+.thumbnails = [=] { return Thumbnails{thumbnail_of(input), thumbnail_of(reference)}; },
+.answer_key = [=](std::optional<double> levels) { return image_key(reference, static_cast<int>(levels.value_or(1))); }};
 }
 
 }  // namespace
@@ -69,7 +79,8 @@ Case plan_image_case(const Request& request, const ImageOperation& operation,
   Case result{.params = operation.params,
               .footprint = {.operands = in + out, .scratch = scratch, .reference = out + scratch},
               .over_limit = over_limit(in < out ? operation.out : operation.in),
-              .load = [=] { return load(request, operation, variants); }};
+              .load = [=] { return load(request, operation, variants); },
+.form = form_of(operation.in, operation.out)};
   result.params.size = fmt::format("{}x{}", operation.in.width, operation.in.height);
   result.params.channels = operation.in.channels;
   if (request.image) {

@@ -3,7 +3,7 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "app/measure/job.hpp"
+#include "app/workloads/kernel_form.hpp"
 
 namespace photofinish {
 
@@ -13,6 +13,8 @@ struct ImageTolerance {
 };
 
 Judge image_judge(const cv::Mat& reference, ImageTolerance tolerance);
+
+AnswerKey image_key(const cv::Mat& reference, int levels);
 
 /// Any byte is a valid sample, so each is set 128 away from the right one.
 void poison_image(const cv::Mat& reference, Bytes output);

@@ -16,14 +16,19 @@ struct Limits {
   double of_magnitude;  ///< An element may be off by this share of |A|·|B|,
   double of_result;     ///< and this share of its own value.
   double norm;
+
+  /// False for NaN.
+  [[nodiscard]] bool allow(double error, const ReferenceProduct& reference, std::size_t i) const {
+    return error <= of_magnitude * reference.magnitude[i] + of_result * std::abs(reference.value(i));
+  }
 };
 
 template <class T>
-Limits limits_for(MatmulShape shape) {
+Limits limits_for(MatmulShape shape, double tolerance) {
   constexpr double unit = std::numeric_limits<SumOf<T>>::epsilon() / 2;
   const double root_k = std::sqrt(shape.k);
   const double scatter = 1 / std::sqrt(1.0 * shape.m * shape.n);  // Few errors average out less.
-  Limits limits{16 * unit, 4 * root_k * unit, unit * (root_k + 2) * (1.5 + 12 * scatter)};
+  Limits limits{16 * unit + tolerance, 4 * root_k * unit, unit * (root_k + 2) * (1.5 + 12 * scatter) + tolerance};
   if constexpr (std::is_same_v<T, Bfloat16>) {
     // Tensor cores cut their sums off, always towards zero; and the result is rounded to 8 bits.
     const double cut_off = unit * shape.k / 4;
@@ -38,8 +43,13 @@ Limits limits_for(MatmulShape shape) {
 }  // namespace
 
 template <class T>
-Accuracy ProductCheck<T>::judge(std::span<const T> c) const {
-  const Limits limits = limits_for<T>(shape_);
+bool ProductCheck<T>::passes(double value, std::size_t index, double tolerance) const {
+  return limits_for<T>(shape_, tolerance).allow(std::abs(reference_.error_of(value, index)), reference_, index);
+}
+
+template <class T>
+Accuracy ProductCheck<T>::judge(std::span<const T> c, double tolerance) const {
+  const Limits limits = limits_for<T>(shape_, tolerance);
   std::size_t wrong = 0;
   std::size_t first_wrong = c.size();
   double largest = 0;
@@ -52,9 +62,8 @@ Accuracy ProductCheck<T>::judge(std::span<const T> c) const {
     const double exact = reference_.value(i);
     const double magnitude = reference_.magnitude[i];
     const double error = std::abs(reference_.error_of(c[i], i));
-    if (!(error <=
-          limits.of_magnitude * magnitude + limits.of_result * std::abs(exact))) {  // So that NaN fails.
-      ++wrong;
+    if (!limits.allow(error, reference_, i)) {
+++wrong;
       first_wrong = std::min(first_wrong, i);
     }
     largest = std::max(largest, error);

@@ -20,8 +20,11 @@ class ProductCheck {
   ProductCheck(std::span<const T> a, std::span<const T> b, MatmulShape shape)
       : shape_(shape), reference_(reference_product(a, b, shape)) {}
 
-  /// Throws WrongAnswer.
-  [[nodiscard]] Accuracy judge(std::span<const T> c) const;
+  /// Throws WrongAnswer. `tolerance` is a relative error that is allowed on top of the precision's own.
+  [[nodiscard]] Accuracy judge(std::span<const T> c, double tolerance = 0) const;
+
+  /// The check of a single element.
+  [[nodiscard]] bool passes(double value, std::size_t index, double tolerance) const;
 
   /// The norm of the error over that of the result, whether it passes or not.
   [[nodiscard]] double relative_error(std::span<const T> c) const;

@@ -10,26 +10,16 @@
 
 #include "kernels/matmul/tensor/mbarrier.cuh"
 #include "kernels/matmul/tensor/operands.cuh"
+#include "kernels/common/driver.cuh"
 
 namespace photofinish::kernels {
 
 inline constexpr int box_columns = 64;
 inline constexpr int swizzle_bytes = 1024;  ///< Eight rows. A box starts at a multiple of this.
 
-/// Asked of the runtime, so that the driver's library need not be linked.
-inline auto find_map_encoder() {
-  void* function = nullptr;
-#if CUDART_VERSION >= 12050
-  cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault);
-#else
-  cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &function, cudaEnableDefault);
-#endif
-  return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
-}
-
 template <int Planes>
 [[nodiscard]] bool describe_boxes(CUtensorMap& map, const Operand<Planes>& matrix, int box_rows) {
-  static const auto encode = find_map_encoder();
+  static const auto encode = driver_function<decltype(&cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled");
   const cuuint64_t sizes[]{cuuint64_t(matrix.columns), cuuint64_t(matrix.rows), Planes};
   const cuuint64_t stride_bytes[]{2ULL * matrix.pitch, 2 * matrix.plane_size()};
   const cuuint32_t box[]{box_columns, cuuint32_t(box_rows), 1}, steps[]{1, 1, 1};
