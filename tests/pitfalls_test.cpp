@@ -4,7 +4,8 @@
 
 #include "app/pitfalls/source.hpp"
 #include "app/pitfalls/verdict.hpp"
-#include "app/report/pitfalls_view.hpp"
+#include "app/report/formats/formats.hpp"
+#include "app/report/views/views.hpp"
 #include "app/support/process.hpp"
 #include "app/support/text.hpp"
 #include "tests/helpers/program.hpp"
@@ -72,7 +73,7 @@ TEST(Pitfalls, ShowTheirOwnSourceWithinTheTerminal) {
       EXPECT_THAT(text, testing::MatchesRegex("[^ ].*\\."));
     EXPECT_FALSE(result.wrong_code.empty() || result.right_code.empty());
     EXPECT_NE(result.wrong_code, result.right_code);
-    for (const std::string& line : lines_of(render_pitfall(result, {})))
+    for (const std::string& line : lines_of(to_terminal(pitfall_view(result))))
       EXPECT_LE(display_width(line), 100U) << line;
   }
 }
@@ -80,9 +81,8 @@ TEST(Pitfalls, ShowTheirOwnSourceWithinTheTerminal) {
 TEST(Pitfalls, LayCellsOutAsGrids) {
   const PitfallResult result{
       .measurements = {{}, {}, {"a: x", 1}, {"a: y", 2}, {"b: x", 3}, {"b: y", 4}, {"b: z", 5}, {"c", 6}}};
-  std::string text;
-  for (const auto& table : detail_tables(result)) text += render_table(table, {});
-  EXPECT_EQ(text, "     x  y\n  a  1  2\n  b  3  4\n     z\n  b  5\n  c  6\n");
+  EXPECT_THAT(to_terminal(pitfall_view(result)),
+              HasSubstr("\n     x  y\n  a  1  2\n  b  3  4\n\n     z\n  b  5\n\n  c  6\n"));
 }
 
 TEST(Process, ReturnsStatusAndOutput) {

@@ -6,9 +6,9 @@
 #include "app/machine/machine.hpp"
 #include "app/measure/ceilings.hpp"
 #include "app/record/statistics.hpp"
+#include "app/report/formats/formats.hpp"
 #include "app/report/views/machine_view.hpp"
 #include "app/support/files.hpp"
-#include "app/report/formats/formats.hpp"
 
 namespace photofinish {
 namespace {
@@ -35,7 +35,9 @@ int devices_command(const Options& options) {
   {
     OpenMachine machine(threads, device, true);
     machine.peaks(Processor::cpu);
-    write_file("-", to_terminal(cpu_view(machine.description().cpu, copy_bytes_per_s(*machine.sides().cpu))).substr(1));
+    write_file(
+        "-",
+        to_terminal(cpu_view(machine.description().cpu, copy_bytes_per_s(*machine.sides().cpu))).substr(1));
     write_file("-", to_terminal(card_view(machine)));
   }
   for (int next = 1; !device && next < gpu::card_count(); ++next) {

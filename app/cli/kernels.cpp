@@ -14,10 +14,13 @@ namespace photofinish {
 namespace {
 
 void require_source_text(const std::string& path) {
-  const auto refusal = [&](std::string_view why) { return UsageError(fmt::format("--kernel '{}': {}", path, why)); };
+  const auto refusal = [&](std::string_view why) {
+    return UsageError(fmt::format("--kernel '{}': {}", path, why));
+  };
   std::error_code ignored;
   if (std::filesystem::is_other(path, ignored)) throw refusal("it is not a file; save the kernel as one");
-  if (read_file(path, 10'000'000).find('\0') != std::string::npos) throw refusal("it is not text in UTF-8; save it as that");
+  if (read_file(path, 10'000'000).find('\0') != std::string::npos)
+    throw refusal("it is not text in UTF-8; save it as that");
   if (std::filesystem::absolute(path).string().find_first_of("\"\n\r") != std::string::npos) {
     throw refusal("a compiler cannot include a path with a double quote or a line break; rename it");
   }
@@ -27,7 +30,9 @@ std::pair<std::string, std::string> parse_define(const std::string& text) {
   const std::size_t equals = text.find('=');
   const std::string name = text.substr(0, equals);
   const bool identifier = !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
-                          std::ranges::all_of(name, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; });
+                          std::ranges::all_of(name, [](unsigned char letter) {
+                            return std::isalnum(letter) != 0 || letter == '_';
+                          });
   if (!identifier || text.find_first_of("\n\r") != std::string::npos || text.ends_with('\\')) {
     throw UsageError(fmt::format("--define '{}': write it as NAME=VALUE, on one line", text));
   }
@@ -39,7 +44,8 @@ user::Source read_settings(const Options& options, bool image) {
                       // Poison lies 128 from the right value, and must never pass.
                       .tolerance = real_number(options, "--tolerance", 0, image ? 127 : 0.5)};
   for (const std::string& text : options.all("--define")) source.defines.push_back(parse_define(text));
-  if (const auto text = options.text("--outputs-per-block")) source.outputs_per_block = parse_block("--outputs-per-block", *text);
+  if (const auto text = options.text("--outputs-per-block"))
+    source.outputs_per_block = parse_block("--outputs-per-block", *text);
   return source;
 }
 
@@ -47,7 +53,8 @@ user::Source read_settings(const Options& options, bool image) {
 std::string variant_name(const std::filesystem::path& path, const Sources& earlier) {
   const std::string stem = "user-" + path.stem().string();
   std::string name = stem;
-  for (int copy = 2; std::ranges::count(earlier, name, &user::Source::variant) > 0; ++copy) name = fmt::format("{}-{}", stem, copy);
+  for (int copy = 2; std::ranges::count(earlier, name, &user::Source::variant) > 0; ++copy)
+    name = fmt::format("{}-{}", stem, copy);
   return name;
 }
 
@@ -65,13 +72,15 @@ void build_file(user::Compiler& compiler, const std::vector<const Entry*>& entri
       if (threads <= most) entry->build->module = compiler.device_code(*entry->build->source, block);
     } catch (const user::CompileError& error) {
       const std::vector<std::string> lines = lines_of(error.messages);
-      const auto cause = std::ranges::find_if(lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
+      const auto cause = std::ranges::find_if(
+          lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
       entry->build->obstacle = "it does not compile for this block: " + (cause == lines.end() ? "" : *cause);
       if (!first_error) first_error = std::current_exception();
     }
     progress.next_step();
   }
-  if (first_error && std::ranges::none_of(entries, [](const Entry* entry) { return entry->build->module.has_value(); })) {
+  if (first_error &&
+      std::ranges::none_of(entries, [](const Entry* entry) { return entry->build->module.has_value(); })) {
     std::rethrow_exception(first_error);
   }
 }
@@ -84,13 +93,16 @@ void fit_kernels(const Plan& plan, user::Compiler& compiler) {
       if (!entry.build || !entry.build->module) continue;
       const user::Source& source = *entry.build->source;
       const std::vector<user::Declaration>& kernels = entry.build->module->declarations;
-      const Signature& signature = *user::fitting_signature(kernels[user::choose_kernel(kernels, source, form)], form);
+      const Signature& signature =
+          *user::fitting_signature(kernels[user::choose_kernel(kernels, source, form)], form);
       if (!plan.reference || !plan.reference->library.empty()) continue;
       try {
-        *plan.reference = {source.path.filename(), compiler.host_code(source, entry.info.block.value(), signature)};
+        *plan.reference = {source.path.filename(),
+                           compiler.host_code(source, entry.info.block.value(), signature)};
       } catch (const user::CompileError& error) {
-        throw user::CompileError(fmt::format("{} needs a function that builds as: void reference{}", source.path.string(),
-                                             user::spelled_out(signature, form)), error.messages);
+        throw user::CompileError(fmt::format("{} needs a function that builds as: void reference{}",
+                                             source.path.string(), user::spelled_out(signature, form)),
+                                 error.messages);
       }
     }
   }
@@ -104,21 +116,25 @@ void fit_kernels(const Plan& plan, user::Compiler& compiler) {
 Sources read_sources(const Options& options, const Selection& selection) {
   const std::vector<std::string> paths = options.all("--kernel");
   if (paths.empty()) {
-    for (const char* option : {"--entry", "--define", "--outputs-per-block", "--shared-bytes", "--tolerance"}) {
-      if (options.has(option)) throw UsageError(fmt::format("{} is for your own kernel; add --kernel, or leave it out", option));
+    for (const char* option :
+         {"--entry", "--define", "--outputs-per-block", "--shared-bytes", "--tolerance"}) {
+      if (options.has(option))
+        throw UsageError(fmt::format("{} is for your own kernel; add --kernel, or leave it out", option));
     }
     if (std::ranges::any_of(selection, &Workload::needs_kernel)) {
       throw UsageError("custom needs --kernel; photofinish template custom prints a file to start from");
     }
     return {};
   }
-  if (selection.size() != 1) throw UsageError("--kernel is for one workload; name it, as in: photofinish run matmul --kernel my.cu");
+  if (selection.size() != 1)
+    throw UsageError("--kernel is for one workload; name it, as in: photofinish run matmul --kernel my.cu");
   const std::vector<std::string> entries = options.all("--entry");
   if (entries.size() > 1 && paths.size() > 1 && entries.size() != paths.size()) {
     throw UsageError("give --entry once for all files, or once for each, in their order");
   }
   const std::size_t count = std::max(paths.size(), entries.size());
-  if (count > max_list_length) throw UsageError(fmt::format("there are {} kernels; the limit is {}", count, max_list_length));
+  if (count > max_list_length)
+    throw UsageError(fmt::format("there are {} kernels; the limit is {}", count, max_list_length));
 
   Sources sources;
   for (std::size_t i = 0; i < count; ++i) {

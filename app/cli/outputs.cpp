@@ -23,7 +23,9 @@ namespace fs = std::filesystem;
 bool same_place(const std::string& first, const std::string& second) {
   if (first == "-" || second == "-") return first == second;
   std::error_code ignored;
-  const auto resolved = [&](const std::string& path) { return fs::weakly_canonical(fs::absolute(path, ignored), ignored); };
+  const auto resolved = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  };
   return !fs::is_other(first, ignored) && resolved(first) == resolved(second);
 }
 
@@ -35,14 +37,18 @@ std::string file_stem(std::string name) {
 
 }  // namespace
 
-Outputs::Outputs(const Options& options, std::vector<std::string> inputs) : charts_(options.text("--charts")) {
-  for (const char* option : {"--image", "--taps", "--kernel"}) std::ranges::copy(options.all(option), std::back_inserter(inputs));
+Outputs::Outputs(const Options& options, std::vector<std::string> inputs)
+    : charts_(options.text("--charts")) {
+  for (const char* option : {"--image", "--taps", "--kernel"})
+    std::ranges::copy(options.all(option), std::back_inserter(inputs));
   for (const char* option : {"--json", "--csv", "--markdown", "--html"}) {
     const std::optional<std::string> path = options.text(option);
     if (!path) continue;
     require_writable(*path);
     for (const auto& [other, taken] : files_) {
-      if (same_place(*path, taken)) throw UsageError(fmt::format("{} and {} both write to '{}'; give each its own path", other, option, *path));
+      if (same_place(*path, taken))
+        throw UsageError(
+            fmt::format("{} and {} both write to '{}'; give each its own path", other, option, *path));
     }
     if (std::ranges::any_of(inputs, [&](const std::string& input) { return same_place(*path, input); })) {
       throw UsageError(fmt::format("{} '{}' would replace an input; choose another path", option, *path));
@@ -73,7 +79,8 @@ std::vector<std::string> Outputs::save_charts(const Document& page) const {
     if (chart == nullptr) continue;
     const std::string stem = file_stem(chart->name);
     const int use = ++uses[stem];
-    const fs::path path = fs::path(*charts_) / (use == 1 ? stem + ".svg" : fmt::format("{}.{}.svg", stem, use));
+    const fs::path path =
+        fs::path(*charts_) / (use == 1 ? stem + ".svg" : fmt::format("{}.{}.svg", stem, use));
     write_file(path, chart->svg);
     paths.push_back(fs::proximate(path, seen_from));
   }
@@ -106,7 +113,8 @@ void Outputs::save(const Exports& exports) const {
 }
 
 void Outputs::save(const Record& record) const {
-  save({page_title(record), [&] { return page_view(record); }, [&] { return to_csv(record); }, [&] { return to_json(record); }});
+  save({page_title(record), [&] { return page_view(record); }, [&] { return to_csv(record); },
+        [&] { return to_json(record); }});
 }
 
 }  // namespace photofinish

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "app/cli/kernels.hpp"
 #include "app/cli/request.hpp"
 #include "app/cli/values.hpp"
 #include "app/support/errors.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
-#include "app/cli/kernels.hpp"
 
 namespace photofinish {
 namespace {
@@ -30,12 +30,15 @@ Selection select_workloads(const std::vector<std::string>& names) {
   for (const std::string& name : names.empty() ? known : names) {
     require_known("workload", name, known);
     const Workload* workload = &*std::ranges::find(workloads(), name, &Workload::name);
-    if (!contains(selection, workload) && !(names.empty() && workload->needs_kernel)) selection.push_back(workload);
+    if (!contains(selection, workload) && !(names.empty() && workload->needs_kernel))
+      selection.push_back(workload);
   }
   return selection;
 }
 
-bool is_named(const user::Source& source, const std::string& name) { return name == "user" || name == source.variant; }
+bool is_named(const user::Source& source, const std::string& name) {
+  return name == "user" || name == source.variant;
+}
 
 void require_variant(const std::string& name, const Selection& selection, const Sources& sources) {
   std::vector<std::string> known;
@@ -43,7 +46,8 @@ void require_variant(const std::string& name, const Selection& selection, const 
     if (is_named(*source, name)) return;
     known.push_back(source->variant);
   }
-  if (name.starts_with("user") && sources.empty()) throw UsageError(fmt::format("'{}' is for your own kernel; add --kernel", name));
+  if (name.starts_with("user") && sources.empty())
+    throw UsageError(fmt::format("'{}' is for your own kernel; add --kernel", name));
   for (const Workload& workload : workloads()) {
     for (const VariantInfo& variant : workload.variants) {
       if (!contains(known, variant.name)) known.push_back(variant.name);
@@ -92,14 +96,18 @@ std::vector<Entry> entries_for(const Workload& workload, const Field& field) {
 /// Every kernel races, unless --variants picks among them.
 std::vector<Entry> kernel_entries(const Field& field) {
   const auto picked = [&](const auto& source) {
-    return std::ranges::any_of(field.variants, [&](const std::string& name) { return is_named(*source, name); });
+    return std::ranges::any_of(field.variants,
+                               [&](const std::string& name) { return is_named(*source, name); });
   };
   std::vector<Entry> entries;
   for (const auto& source : field.sources) {
     const bool named = picked(source) || field.baseline == source->variant;
     if (!named && std::ranges::any_of(field.sources, picked)) continue;
     for (const Block block : field.blocks.empty() ? std::vector{user::default_block} : field.blocks) {
-      entries.push_back({0, {source->variant, Processor::gpu, "", block}, named, std::make_shared<user::Build>(user::Build{source})});
+      entries.push_back({0,
+                         {source->variant, Processor::gpu, "", block},
+                         named,
+                         std::make_shared<user::Build>(user::Build{source})});
     }
   }
   return entries;
@@ -115,7 +123,8 @@ Field read_field(const Options& options, Selection& selection) {
   // A workload with none of the variants drops out, unless it was named.
   std::erase_if(selection, [&](const Workload* workload) {
     const auto has = [&](const std::string& name) { return has_variant(*workload, name); };
-    if (field.variants.empty() || !field.sources.empty() || std::ranges::any_of(field.variants, has)) return false;
+    if (field.variants.empty() || !field.sources.empty() || std::ranges::any_of(field.variants, has))
+      return false;
     if (options.names.empty()) return true;
     throw UsageError(fmt::format("{} has none of those --variants; see photofinish list", workload->name));
   });
@@ -173,7 +182,8 @@ Plan make_plan(const Options& options) {
             .device = device_number(options)};
   Request common = read_request(options, selection);
   common.seed = plan.conditions.seed;
-  if (selection.front()->needs_kernel) common.reference = plan.reference = std::make_shared<user::Reference>();
+  if (selection.front()->needs_kernel)
+    common.reference = plan.reference = std::make_shared<user::Reference>();
   const std::vector<Entry> kernels = kernel_entries(field);
   plan.notices = conversions(common, selection);
   for (const Workload* workload : selection) {

@@ -3,8 +3,8 @@
 
 #include "app/cli/options.hpp"
 #include "app/measure/race.hpp"
-#include "app/workloads/workload.hpp"
 #include "app/user/entrants.hpp"
+#include "app/workloads/workload.hpp"
 
 namespace photofinish {
 

@@ -6,10 +6,10 @@
 #include "app/cli/recorder.hpp"
 #include "app/cli/run_case.hpp"
 
+#include "app/cli/kernels.hpp"
 #include "app/support/errors.hpp"
 #include "app/support/files.hpp"
 #include "app/support/text.hpp"
-#include "app/cli/kernels.hpp"
 
 namespace photofinish {
 namespace {
@@ -18,7 +18,8 @@ namespace {
   throw UsageError(fmt::format("{} could run in no case: {}", name, reason));
 }
 
-/// With nothing but GPU variants and no GPU, there is no point in making the inputs, unless to report on a user's kernel.
+/// With nothing but GPU variants and no GPU, there is no point in making the inputs, unless to report on a
+/// user's kernel.
 void require_something_to_run(const Plan& plan, const Sides& sides) {
   if (sides.gpu == nullptr && !plan.cases.front().entries.back().build &&
       std::ranges::none_of(plan.cases, [](const PlannedCase& each) { return each.uses(Processor::cpu); })) {
@@ -60,10 +61,12 @@ int run_command(const Options& options) {
   const std::unique_ptr<user::Compiler> built = build_kernels(plan, machine.description());
   for (const std::string& notice : plan.notices) fmt::print(stderr, "photofinish: {}\n", printable(notice));
 
-  Recorder recorder({.profiled = plan.conditions.profile, .seed = plan.conditions.seed}, machine, outputs, plan.cases.size());
+  Recorder recorder({.profiled = plan.conditions.profile, .seed = plan.conditions.seed}, machine, outputs,
+                    plan.cases.size());
   const Record& finished = recorder.fill([&] {
     for (const PlannedCase& planned : plan.cases) {
-      const bool ends_sweep = &planned == &plan.cases.back() || std::next(&planned)->workload != planned.workload;
+      const bool ends_sweep =
+          &planned == &plan.cases.back() || std::next(&planned)->workload != planned.workload;
       recorder.add(run_case(planned, plan.conditions, machine, recorder.progress(), save_under), ends_sweep);
     }
   });

@@ -33,8 +33,11 @@ std::vector<Variant> line_up(const PlannedCase& planned, const LoadedCase& loade
       continue;
     }
     const Block block = entry.info.block.value();
-    if (folder) screening.save_stem = *folder / file_stem(entry.info.name, fmt::format("{}x{}", block.x, block.y), planned.entries);
-    Variant& variant = variants.emplace_back(user::kernel_variant(entry.info, *entry.build, planned.details.form, loaded, screening));
+    if (folder)
+      screening.save_stem =
+          *folder / file_stem(entry.info.name, fmt::format("{}x{}", block.x, block.y), planned.entries);
+    Variant& variant = variants.emplace_back(
+        user::kernel_variant(entry.info, *entry.build, planned.details.form, loaded, screening));
     variant.arithmetic = loaded.job.variants.front().arithmetic;  // That of the plain variants.
   }
   return variants;
@@ -65,7 +68,8 @@ RaceResult load_and_race(const PlannedCase& planned, const Conditions& condition
     };
   }
   const std::optional<GpuInfo>& gpu = machine.description().gpu;
-  loaded.job.variants = line_up(planned, loaded, {gpu ? gpu->device : 0, conditions.stopping.budget_ns}, folder);
+  loaded.job.variants =
+      line_up(planned, loaded, {gpu ? gpu->device : 0, conditions.stopping.budget_ns}, folder);
   for (const Variant& variant : loaded.job.variants) remains.arithmetic.push_back(variant.arithmetic);
   return race(loaded.job, machine.sides(), conditions, spectator);
 }

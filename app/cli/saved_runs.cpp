@@ -16,7 +16,8 @@
 namespace photofinish {
 
 int report_command(const Options& options) {
-  if (options.names.size() != 1) throw UsageError("report takes one result file, as in: photofinish report run.json");
+  if (options.names.size() != 1)
+    throw UsageError("report takes one result file, as in: photofinish report run.json");
   const Outputs outputs(options, options.names);
   const Record record = read_record(options.names.front());
   outputs.print(terminal_view(record));
@@ -27,7 +28,8 @@ int report_command(const Options& options) {
 int compare_command(const Options& options) {
   constexpr std::size_t most_files = 1000;
   if (options.names.size() < 2 || options.names.size() > most_files) {
-    throw UsageError(fmt::format("compare takes 2 to {} result files, as in: photofinish compare old.json new.json", most_files));
+    throw UsageError(fmt::format(
+        "compare takes 2 to {} result files, as in: photofinish compare old.json new.json", most_files));
   }
   const std::optional<double> limit_percent = real_number(options, "--fail-if-slower", 0, 1e6);
   const Outputs outputs(options, options.names);
@@ -42,16 +44,20 @@ int compare_command(const Options& options) {
   const Document document = comparison_view(comparison, limit_percent);
   if (comparison.cases.empty()) {
     const Omission* first = comparison.omissions.empty() ? nullptr : &comparison.omissions.front();
-    throw UsageError(fmt::format("no file shares a timed variant of a case with '{}'{}; run the same command for each",
-                                 runs.front().path,
-                                 first == nullptr ? "" : fmt::format(" ({} {})", first->what, first->runs.front())));
+    throw UsageError(
+        fmt::format("no file shares a timed variant of a case with '{}'{}; run the same command for each",
+                    runs.front().path,
+                    first == nullptr ? "" : fmt::format(" ({} {})", first->what, first->runs.front())));
   }
   outputs.print(document);
-  outputs.save({.title = "photofinish: runs compared", .page = [&] { return Document(document); },
+  outputs.save({.title = "photofinish: runs compared",
+                .page = [&] { return Document(document); },
                 .csv = [&] { return to_csv(comparison); }});
-  const bool regressed = limit_percent && std::ranges::any_of(comparison.cases, [&](const ComparedCase& shared) {
-    return std::ranges::any_of(shared.times, [&](const ComparedTime& time) { return time.slower_than(*limit_percent); });
-  });
+  const bool regressed =
+      limit_percent && std::ranges::any_of(comparison.cases, [&](const ComparedCase& shared) {
+        return std::ranges::any_of(
+            shared.times, [&](const ComparedTime& time) { return time.slower_than(*limit_percent); });
+      });
   return regressed ? exit_failed : exit_done;
 }
 

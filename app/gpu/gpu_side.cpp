@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/gpu/launches.hpp"
 #include "app/gpu/timers.hpp"
 #include "app/gpu/transfers.hpp"
 #include "app/record/statistics.hpp"
 #include "app/support/clock.hpp"
 #include "app/support/errors.hpp"
-#include "app/gpu/launches.hpp"
 
 namespace photofinish::gpu {
 

@@ -15,10 +15,11 @@ Launch describe(const cudaKernelNodeParams& kernel) {
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident_blocks, kernel.func, threads,
                                                       kernel.sharedMemBytes));
   return with_occupancy({.grid = {kernel.gridDim.x, kernel.gridDim.y, kernel.gridDim.z},
-          .block = block,
-          .registers = needs.numRegs,
-          .shared_bytes = needs.sharedSizeBytes + kernel.sharedMemBytes,
-          .local_bytes = needs.localSizeBytes}, resident_blocks);
+                         .block = block,
+                         .registers = needs.numRegs,
+                         .shared_bytes = needs.sharedSizeBytes + kernel.sharedMemBytes,
+                         .local_bytes = needs.localSizeBytes},
+                        resident_blocks);
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include <hwy/highway.h>
 #include <omp.h>
 
-#include <opencv2/core/utility.hpp>
 #include <algorithm>
+#include <opencv2/core/utility.hpp>
 
 #include "app/gpu/card.hpp"
 #include "app/machine/host.hpp"
@@ -79,10 +79,13 @@ const Peaks& OpenMachine::peaks(Processor processor) {
 void OpenMachine::raise_peaks(Processor processor) {
   Peaks best = peaks(processor);
   const Peaks fresh = sides().of(processor)->measure_peaks();
-  const auto raise = [](Estimate& rate, const Estimate& other) { rate = std::ranges::max(rate, other, {}, &Estimate::median); };
+  const auto raise = [](Estimate& rate, const Estimate& other) {
+    rate = std::ranges::max(rate, other, {}, &Estimate::median);
+  };
   raise(best.fma_flop_per_s, fresh.fma_flop_per_s);
   raise(best.fp64_flop_per_s, fresh.fp64_flop_per_s);
-  if (best.tensor_flop_per_s && fresh.tensor_flop_per_s) raise(*best.tensor_flop_per_s, *fresh.tensor_flop_per_s);
+  if (best.tensor_flop_per_s && fresh.tensor_flop_per_s)
+    raise(*best.tensor_flop_per_s, *fresh.tensor_flop_per_s);
   kept_peaks(processor) = best;
 }
 

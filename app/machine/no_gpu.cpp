@@ -16,7 +16,9 @@ void gpu::settle() {}
 
 std::map<std::string, std::string> gpu::library_versions() { return {}; }
 
-Runner user::load_kernel(const Code& /*code*/, Stream /*stream*/) { throw Unavailable("this build has no CUDA"); }
+Runner user::load_kernel(const Code& /*code*/, Stream /*stream*/) {
+  throw Unavailable("this build has no CUDA");
+}
 
 void in_profiler_range(const std::string& /*name*/, const std::function<void()>& work) { work(); }
 

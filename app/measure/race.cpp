@@ -21,14 +21,17 @@ constexpr double extra_weight = 0.1;
 constexpr double contender_margin = 1.5;  // A variant this close to the fastest may yet be the answer.
 
 Entrant enter(const Variant& variant, const Sides& sides) {
-  Entrant entrant{
-      .variant = &variant,
-      .result = {
-          .name = variant.name, .side = variant.side, .library = variant.library, .status = Status::ok, .kernel = variant.kernel}};
+  Entrant entrant{.variant = &variant,
+                  .result = {.name = variant.name,
+                             .side = variant.side,
+                             .library = variant.library,
+                             .status = Status::ok,
+                             .kernel = variant.kernel}};
   if (variant.block) entrant.result.block = fmt::format("{}x{}", variant.block->x, variant.block->y);
   entrant.attempt([&] {
     const Side* side = sides.of(variant.side);
-    if (side == nullptr) throw Unavailable((variant.screen ? "compiled, but not run: " : "") + sides.no_gpu_reason);
+    if (side == nullptr)
+      throw Unavailable((variant.screen ? "compiled, but not run: " : "") + sides.no_gpu_reason);
     const Setting setting = side->setting(variant.block);
     entrant.startup_ns = wall_time_ns([&] { entrant.runner = variant.prepare(setting); });
     entrant.result.note = entrant.runner.note;

@@ -41,7 +41,8 @@ bool on_one_thread(const Timing& timing) {
 }  // namespace
 
 bool beats_the_peak(const VariantResult& variant) {
-  return variant.timing && variant.timing->ceiling.bound == Bound::compute && variant.timing->ceiling.fraction > 1.02;
+  return variant.timing && variant.timing->ceiling.bound == Bound::compute &&
+         variant.timing->ceiling.fraction > 1.02;
 }
 
 std::vector<Warning> suspicions(const CaseResult& result, const CpuInfo& cpu, const Company& company) {
@@ -64,9 +65,10 @@ std::vector<Warning> suspicions(const CaseResult& result, const CpuInfo& cpu, co
        "Stop other work on this machine, or raise --max-time.");
   warn("falling-clock", any(falling_clock), "The GPU's clock fell by over 5% during the race",
        "Check the card's cooling and power limit with nvidia-smi -q -d PERFORMANCE.");
-  warn("above-peak", [](const VariantResult& variant, const Timing&) { return beats_the_peak(variant); },
-       "The share of the ceiling is too high, since the measured peak was beaten",
-       "Stop other work on this machine; a kernel of your own may also be using tensor cores.");
+  warn(
+      "above-peak", [](const VariantResult& variant, const Timing&) { return beats_the_peak(variant); },
+      "The share of the ceiling is too high, since the measured peak was beaten",
+      "Stop other work on this machine; a kernel of your own may also be using tensor cores.");
   warn(
       "one-thread",
       [&](const VariantResult& variant, const Timing& timing) {

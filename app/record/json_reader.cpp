@@ -87,7 +87,8 @@ void decode(const Json& json, T& value) {
     fields(value, reader);
   } else if constexpr (requires { typename T::mapped_type; }) {
     expect(json.is_object(), "is not an object");
-    for (const auto& item : json.items()) decode_within(&item.value(), value[item.key()], shortened(item.key(), 40));
+    for (const auto& item : json.items())
+      decode_within(&item.value(), value[item.key()], shortened(item.key(), 40));
   } else {
     expect(json.is_array(), "is not a list");
     if constexpr (requires { value.emplace_back(); }) {
@@ -105,11 +106,17 @@ void refuse_deep_nesting(std::string_view text) {
   int depth = 0;
   bool quoted = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\\') ++i;
-    else if (text[i] == '"') quoted = !quoted;
-    else if (!quoted && (text[i] == '[' || text[i] == '{')) ++depth;
-    else if (!quoted && (text[i] == ']' || text[i] == '}')) --depth;
-    if (depth > deepest) throw UsageError(fmt::format("it is nested over {} deep, as no result file is; check the path", deepest));
+    if (text[i] == '\\')
+      ++i;
+    else if (text[i] == '"')
+      quoted = !quoted;
+    else if (!quoted && (text[i] == '[' || text[i] == '{'))
+      ++depth;
+    else if (!quoted && (text[i] == ']' || text[i] == '}'))
+      --depth;
+    if (depth > deepest)
+      throw UsageError(
+          fmt::format("it is nested over {} deep, as no result file is; check the path", deepest));
   }
 }
 
@@ -133,14 +140,16 @@ Record from_json(std::string_view text) {
     throw UsageError("it is not a result file of photofinish; use a file that --json wrote");
   }
   if (const auto version = json["format_version"].get<double>(); version != format_version) {
-    throw UsageError(fmt::format("its format is version {:g}, and this photofinish reads version {}; {}", version, format_version,
-                                 version > format_version ? "update photofinish" : "use a file that --json wrote"));
+    throw UsageError(fmt::format(
+        "its format is version {:g}, and this photofinish reads version {}; {}", version, format_version,
+        version > format_version ? "update photofinish" : "use a file that --json wrote"));
   }
   Record record;
   try {
     decode(json, record);
   } catch (const BadValue& error) {
-    throw UsageError(fmt::format("it is damaged: {} {}; use a file that --json wrote", error.path, error.what()));
+    throw UsageError(
+        fmt::format("it is damaged: {} {}; use a file that --json wrote", error.path, error.what()));
   }
   if (const auto fault = impossibility_in(record)) {
     throw UsageError(fmt::format("it is damaged: {}; use a file that --json wrote", *fault));

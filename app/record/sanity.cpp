@@ -12,8 +12,8 @@ constexpr std::size_t most_cases = 10'000, most_variants = 10'000, most_turns = 
 bool positive(double value) { return value > 1e-30 && value < 1e30; }
 
 bool sound(const Estimate& estimate) {
-  return positive(estimate.ci95[0]) && estimate.ci95[0] <= estimate.median && estimate.median <= estimate.ci95[1] &&
-         positive(estimate.ci95[1]);
+  return positive(estimate.ci95[0]) && estimate.ci95[0] <= estimate.median &&
+         estimate.median <= estimate.ci95[1] && positive(estimate.ci95[1]);
 }
 
 bool sound(const Peaks& peaks);
@@ -51,13 +51,15 @@ std::optional<std::string> impossibility_in(const CaseResult& result) {
     return sound(times.upload_ns) && sound(times.download_ns);
   });
   if (!positive(result.work.bytes) || !positive(1 + result.work.flops)) return "/work is impossible";
-  if (!sound(result.cpu_copy_ns) || !sound(result.gpu_copy_ns) || !sound_transfers) return " has an impossible time for a copy";
+  if (!sound(result.cpu_copy_ns) || !sound(result.gpu_copy_ns) || !sound_transfers)
+    return " has an impossible time for a copy";
   if (result.variants.size() > most_variants) return " has too many variants";
   std::optional<int> last_round;
   for (std::size_t i = 0; i < result.variants.size(); ++i) {
     const std::optional<Timing>& timing = result.variants[i].timing;
     if (timing && !sound_figures(*timing)) return fmt::format("/variants/{} has an impossible figure", i);
-    if (timing && !sound_turns(timing->turns, last_round)) return fmt::format("/variants/{}/turns are impossible", i);
+    if (timing && !sound_turns(timing->turns, last_round))
+      return fmt::format("/variants/{}/turns are impossible", i);
   }
   return std::nullopt;
 }
@@ -66,7 +68,8 @@ std::optional<std::string> impossibility_in(const CaseResult& result) {
 
 std::optional<std::string> impossibility_in(const Record& record) {
   const Machine& machine = record.machine;
-  if (!sound(machine.cpu.peaks) || (machine.gpu && !sound(machine.gpu->peaks))) return "/machine has an impossible peak";
+  if (!sound(machine.cpu.peaks) || (machine.gpu && !sound(machine.gpu->peaks)))
+    return "/machine has an impossible peak";
   if (record.cases.size() > most_cases) return "it has too many cases";
   for (std::size_t i = 0; i < record.cases.size(); ++i) {
     if (const auto fault = impossibility_in(record.cases[i])) return fmt::format("/cases/{}{}", i, *fault);

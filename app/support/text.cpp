@@ -5,13 +5,13 @@
 
 #include <algorithm>
 #include <cctype>
+#include <clocale>
 #include <cmath>
+#include <cwchar>
 #include <numeric>
 #include <sstream>
 #include <utility>
 #include <vector>
-#include <clocale>
-#include <cwchar>
 
 #include "app/support/errors.hpp"
 
@@ -43,7 +43,8 @@ std::string printable(std::string_view text) {
     const std::size_t length = std::mbrtowc(&letter, text.data(), text.size(), &state);
     const bool valid = length > 0 && length <= 4;
     const bool turns_text = (letter >= 0x2028 && letter <= 0x202e) || (letter >= 0x2066 && letter <= 0x2069);
-    const bool shown = letter >= 0x20 && (letter < 0x7f || letter >= 0xa0) && letter < 0x10fffe && (letter | 1) != 0xffff;
+    const bool shown =
+        letter >= 0x20 && (letter < 0x7f || letter >= 0xa0) && letter < 0x10fffe && (letter | 1) != 0xffff;
     result += valid && shown && !turns_text ? text.substr(0, length) : "?";
     text.remove_prefix(valid ? length : 1);
   }

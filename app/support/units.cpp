@@ -57,10 +57,13 @@ std::string format_share(double share) {
 
 std::string format_margin(double share) { return "±" + format_share(share); }
 
-std::string format_interval(const std::array<double, 2>& ends) { return format_number(ends[0]) + "–" + format_number(ends[1]); }
+std::string format_interval(const std::array<double, 2>& ends) {
+  return format_number(ends[0]) + "–" + format_number(ends[1]);
+}
 
 std::string format_calls(double count) {
-  return fmt::format("{} call{}", count < 100 ? fmt::format("{:.0f}", count) : format_number(count), count == 1 ? "" : "s");
+  return fmt::format("{} call{}", count < 100 ? fmt::format("{:.0f}", count) : format_number(count),
+                     count == 1 ? "" : "s");
 }
 
 std::string format_quantity(double value, std::string_view unit) {

@@ -1,10 +1,10 @@
 // Quantities as people read them: three significant digits, in the unit that fits.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <array>
 
 namespace photofinish {
 
@@ -18,7 +18,7 @@ std::string format_share(double share);                          ///< 1.2%, 12%
 std::string format_margin(double share);                         ///< ±1.2%
 
 std::string format_interval(const std::array<double, 2>& ends);  ///< 1.23–4.56
-std::string format_calls(double count);  ///< 1 call, 12 calls, 12,300 calls
+std::string format_calls(double count);                          ///< 1 call, 12 calls, 12,300 calls
 
 /// By the rule for its unit: ns, B, B/s, FLOP/s, % or ×. Any other unit follows the number as a word.
 std::string format_quantity(double value, std::string_view unit);

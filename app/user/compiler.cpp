@@ -19,13 +19,17 @@ constexpr double compile_limit_s = 300;
 /// None for an extern "C" name.
 std::optional<std::string> demangled(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return std::nullopt;
-  const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
   return text ? std::optional<std::string>(text.get()) : std::nullopt;
 }
 
-/// nvcc hands its arguments to a shell, so nothing that the user typed is among them. It all stands in this file.
+/// nvcc hands its arguments to a shell, so nothing that the user typed is among them. It all stands in this
+/// file.
 std::string wrapper(const Source& source, Block block, const std::string& ending) {
-  std::string text = fmt::format("#define PHOTOFINISH_BLOCK_X {}\n#define PHOTOFINISH_BLOCK_Y {}\n#line 1 \"--define\"\n", block.x, block.y);
+  std::string text =
+      fmt::format("#define PHOTOFINISH_BLOCK_X {}\n#define PHOTOFINISH_BLOCK_Y {}\n#line 1 \"--define\"\n",
+                  block.x, block.y);
   for (const auto& [name, value] : source.defines) text += fmt::format("#define {} {}\n", name, value);
   return text + fmt::format("#include \"{}\"\n{}\n", std::filesystem::absolute(source.path).string(), ending);
 }
@@ -69,7 +73,8 @@ std::string without_statistics(const std::string& log) {
 
 }  // namespace
 
-Compiler::Product Compiler::build(const Source& source, Block block, const std::string& ending, std::vector<std::string> flags) {
+Compiler::Product Compiler::build(const Source& source, Block block, const std::string& ending,
+                                  std::vector<std::string> flags) {
   const std::filesystem::path product = folder_.path() / std::to_string(++products_);
   const std::filesystem::path file = folder_.path() / "photofinish.cu";
   write_file(file, wrapper(source, block, ending));
@@ -78,14 +83,17 @@ Compiler::Product Compiler::build(const Source& source, Block block, const std::
   try {
     result = run_process(flags, compile_limit_s, {{"TMPDIR", folder_.path()}});
   } catch (const std::system_error&) {
-    throw UsageError("--kernel needs nvcc, and there is none on PATH; install the CUDA toolkit and add its bin folder, "
-                     "or install micromamba and use ./run.sh, which brings one");
+    throw UsageError(
+        "--kernel needs nvcc, and there is none on PATH; install the CUDA toolkit and add its bin folder, "
+        "or install micromamba and use ./run.sh, which brings one");
   }
   if (result.timed_out) {
-    throw UsageError(fmt::format("{}: nvcc took over {} s; simplify the file", source.path.string(), compile_limit_s));
+    throw UsageError(
+        fmt::format("{}: nvcc took over {} s; simplify the file", source.path.string(), compile_limit_s));
   }
   if (result.status != 0) {
-    throw CompileError(fmt::format("{} does not compile for {}; see nvcc's message above", source.path.string(), architecture_),
+    throw CompileError(fmt::format("{} does not compile for {}; see nvcc's message above",
+                                   source.path.string(), architecture_),
                        without_statistics(result.out + result.err));
   }
   return {product, result.out + result.err};
@@ -99,9 +107,13 @@ Declaration Compiler::declaration_of(const Source& source, Block block, const st
   Module probed;
   read_kernels(build(source, block,
                      fmt::format("template <class... T> __global__ void photofinish_probe(T...) {{}}\n"
-                                 "template <class... T> void* photofinish_probe_for(void (*)(T...)) {{ return (void*)photofinish_probe<T...>; }}\n"
-                                 "void* photofinish_probed = photofinish_probe_for({});", symbol),
-                     {"-cubin", "-Xptxas", "-v"}).log, probed);
+                                 "template <class... T> void* photofinish_probe_for(void (*)(T...)) {{ "
+                                 "return (void*)photofinish_probe<T...>; }}\n"
+                                 "void* photofinish_probed = photofinish_probe_for({});",
+                                 symbol),
+                     {"-cubin", "-Xptxas", "-v"})
+                   .log,
+               probed);
   for (const std::string& each : probed.symbols) {
     const Declaration probe = parse_declaration(demangled(each).value_or(""));
     if (probe.name.starts_with("photofinish_probe<")) known->second.types = probe.types;
@@ -111,7 +123,8 @@ Declaration Compiler::declaration_of(const Source& source, Block block, const st
 
 Module Compiler::device_code(const Source& source, Block block) {
   const bool instance = source.entry && source.entry->find('<') != std::string::npos;
-  const std::string ending = instance ? fmt::format("#line 1 \"--entry\"\nvoid* photofinish_entry = (void*){};", *source.entry) : "";
+  const std::string ending =
+      instance ? fmt::format("#line 1 \"--entry\"\nvoid* photofinish_entry = (void*){};", *source.entry) : "";
   const Product product = build(source, block, ending, {"-cubin", "-lineinfo", "-Xptxas", "-v"});
   if (const std::string said = without_statistics(product.log); !said.empty()) warnings_.insert(said);
   Module module{product.path};
@@ -127,15 +140,19 @@ Module Compiler::device_code(const Source& source, Block block) {
 std::filesystem::path Compiler::host_code(const Source& source, Block block, const Signature& signature) {
   const std::string ending = fmt::format(
       "#include <omp.h>\n#line 1 \"photofinish's call of reference\"\n"
-      "extern \"C\" void {}(unsigned char* in, unsigned char* out, int width, int height, int channels, int threads) "
+      "extern \"C\" void {}(unsigned char* in, unsigned char* out, int width, int height, int channels, int "
+      "threads) "
       "{{ omp_set_num_threads(threads);\n::reference({}); }}",
       reference_symbol, fmt::join(signature, ", "));
   // Symbolic binding keeps the file's own functions, main() too, apart from this program's.
-  return build(source, block, ending, {"-shared", "-Xcompiler", "-fPIC,-fopenmp", "-Xlinker", "-Bsymbolic,-z,lazy"}).path;
+  return build(source, block, ending,
+               {"-shared", "-Xcompiler", "-fPIC,-fopenmp", "-Xlinker", "-Bsymbolic,-z,lazy"})
+      .path;
 }
 
 std::string architecture_for(const std::optional<GpuInfo>& gpu) {
-  const std::string number = fmt::format("{}", fmt::join(split(gpu ? gpu->compute_capability : "9.0", "."), ""));
+  const std::string number =
+      fmt::format("{}", fmt::join(split(gpu ? gpu->compute_capability : "9.0", "."), ""));
   return fmt::format("sm_{}{}", number, number == "90" ? "a" : "");
 }
 

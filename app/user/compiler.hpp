@@ -12,7 +12,8 @@ namespace photofinish::user {
 
 /// The compiler's own words go with the one line of the refusal.
 struct CompileError : UsageError {
-  CompileError(const std::string& line, std::string compiler_said) : UsageError(line), messages(std::move(compiler_said)) {}
+  CompileError(const std::string& line, std::string compiler_said)
+      : UsageError(line), messages(std::move(compiler_said)) {}
   std::string messages;
 };
 

@@ -10,10 +10,12 @@ namespace photofinish::user {
 struct Diagnosis {
   std::string text;
   ConstBytes output;  ///< The one that it speaks of.
-  cv::Mat picture;    ///< Black where an output is right, white where it is wrong, grey where it was never written.
+  cv::Mat
+      picture;  ///< Black where an output is right, white where it is wrong, grey where it was never written.
 };
 
 /// None if nothing is wrong. `tile` is the outputs of one block.
-std::optional<Diagnosis> diagnose(const TrialResult& trial, const AnswerKey& key, ConstBytes poison, Block tile);
+std::optional<Diagnosis> diagnose(const TrialResult& trial, const AnswerKey& key, ConstBytes poison,
+                                  Block tile);
 
 }  // namespace photofinish::user

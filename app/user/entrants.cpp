@@ -22,14 +22,15 @@ TrialResult try_kernel(const Trial& trial) {
   } catch (const std::runtime_error& error) {
     const std::string_view what = error.what();
     if (!what.starts_with("cudaError")) throw;
-    throw std::runtime_error(fmt::format("{}. To find the line, run this command under compute-sanitizer", what.substr(0, what.rfind(" ("))));
+    throw std::runtime_error(fmt::format("{}. To find the line, run this command under compute-sanitizer",
+                                         what.substr(0, what.rfind(" ("))));
   }
 }
 
 }  // namespace
 
-Variant kernel_variant(const VariantInfo& info, const Build& build, const KernelForm& form, const LoadedCase& loaded,
-                       const Screening& screening) {
+Variant kernel_variant(const VariantInfo& info, const Build& build, const KernelForm& form,
+                       const LoadedCase& loaded, const Screening& screening) {
   const Source& source = *build.source;
   Variant variant{info};
   variant.named = true;
@@ -55,14 +56,16 @@ Variant kernel_variant(const VariantInfo& info, const Build& build, const Kernel
   variant.prepare = [code, key, name = module.declarations[chosen].name](const Setting& setting) {
     Runner runner = load_kernel(code, setting.stream);
     runner.judge = key.judge;
-    runner.note = fmt::format("called as {}({}){}{}", name, fmt::join(code.signature, ", "), key.note.empty() ? "" : ", and ", key.note);
+    runner.note = fmt::format("called as {}({}){}{}", name, fmt::join(code.signature, ", "),
+                              key.note.empty() ? "" : ", and ", key.note);
     return runner;
   };
   variant.screen = [code, key, tile, screening, &loaded] {
     const Job& job = loaded.job;
     std::vector<std::byte> poison(job.output_bytes);
     job.poison(poison);
-    const TrialResult trial = try_kernel({code, screening.device, job.inputs, {poison}, limit_s(job, screening.budget_ns)});
+    const TrialResult trial =
+        try_kernel({code, screening.device, job.inputs, {poison}, limit_s(job, screening.budget_ns)});
     const std::optional<Diagnosis> diagnosis = diagnose(trial, key, poison, tile);
     if (!diagnosis) return trial.call_ns;
     if (const auto& stem = screening.save_stem) {
@@ -75,11 +78,14 @@ Variant kernel_variant(const VariantInfo& info, const Build& build, const Kernel
 }
 
 Code Reference::code(ImageShape shape) const {
-  return {.file = library, .numbers = {{"width", shape.width}, {"height", shape.height}, {"channels", shape.channels}}};
+  return {.file = library,
+          .numbers = {{"width", shape.width}, {"height", shape.height}, {"channels", shape.channels}}};
 }
 
 void Reference::compute(ConstBytes in, Bytes out, ImageShape shape) const {
-  const auto refusal = [&](std::string_view why) { return UsageError(fmt::format("the reference in {} gives no answer: {}", file_name, why)); };
+  const auto refusal = [&](std::string_view why) {
+    return UsageError(fmt::format("the reference in {} gives no answer: {}", file_name, why));
+  };
   const std::vector zeros(out.size(), std::byte{0});
   const std::vector ones(out.size(), std::byte{0xff});
   TrialResult trial;
@@ -90,9 +96,12 @@ void Reference::compute(ConstBytes in, Bytes out, ImageShape shape) const {
   }
   if (!trial.trespass.empty()) throw refusal("it " + trial.trespass);
   if (trial.outputs.size() > 1) {
-    const auto pixel = (std::ranges::mismatch(trial.outputs[0], trial.outputs[1]).in1 - trial.outputs[0].begin()) / shape.channels;
-    throw refusal(fmt::format("at x {}, y {} it differs between calls; it must write every output, and its threads must not race",
-                              pixel % shape.width, pixel / shape.width));
+    const auto pixel =
+        (std::ranges::mismatch(trial.outputs[0], trial.outputs[1]).in1 - trial.outputs[0].begin()) /
+        shape.channels;
+    throw refusal(fmt::format(
+        "at x {}, y {} it differs between calls; it must write every output, and its threads must not race",
+        pixel % shape.width, pixel / shape.width));
   }
   std::memcpy(out.data(), trial.outputs.at(0).data(), out.size());
 }

@@ -20,13 +20,14 @@ struct Build {
 
 struct Screening {
   int device = 0;
-  std::optional<double> budget_ns;                 ///< The case's, if the user gave one.
-  std::optional<std::filesystem::path> save_stem;  ///< For a wrong output, and the picture of where it is wrong.
+  std::optional<double> budget_ns;  ///< The case's, if the user gave one.
+  std::optional<std::filesystem::path>
+      save_stem;  ///< For a wrong output, and the picture of where it is wrong.
 };
 
 /// `loaded` must outlive the variant.
-Variant kernel_variant(const VariantInfo& info, const Build& build, const KernelForm& form, const LoadedCase& loaded,
-                       const Screening& screening);
+Variant kernel_variant(const VariantInfo& info, const Build& build, const KernelForm& form,
+                       const LoadedCase& loaded, const Screening& screening);
 
 /// The function `reference` of a file, once that is built.
 struct Reference {

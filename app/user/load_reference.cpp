@@ -14,8 +14,8 @@ Runner load_reference(const Code& code) {
   return {[function = reinterpret_cast<ReferenceFunction>(symbol), width = code.numbers.at("width"),
            height = code.numbers.at("height"), channels = code.numbers.at("channels"),
            threads = omp_get_max_threads()](const Operands& operands) {
-    function(view_as<const unsigned char>(operands.inputs[0]).data(), view_as<unsigned char>(operands.output).data(),
-             width, height, channels, threads);
+    function(view_as<const unsigned char>(operands.inputs[0]).data(),
+             view_as<unsigned char>(operands.output).data(), width, height, channels, threads);
   }};
 }
 

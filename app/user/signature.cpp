@@ -43,8 +43,10 @@ std::string type_of(const std::string& parameter, const KernelForm& form) {
 }
 
 bool accepts(const std::string& parameter, const std::string& type, const KernelForm& form) {
-  static const std::set<std::string> whole{"int", "unsigned int", "long", "unsigned long", "long long", "unsigned long long"};
-  return form.numbers.contains(parameter) ? whole.contains(type) : type == without(type_of(parameter, form), {"const "});
+  static const std::set<std::string> whole{"int",           "unsigned int", "long",
+                                           "unsigned long", "long long",    "unsigned long long"};
+  return form.numbers.contains(parameter) ? whole.contains(type)
+                                          : type == without(type_of(parameter, form), {"const "});
 }
 
 /// A name may leave out its namespaces, and its template arguments.
@@ -54,11 +56,13 @@ bool is_named(const Declaration& kernel, const std::string& entry) {
   return whole.ends_with(wanted) || whole.substr(0, whole.find('<')).ends_with(wanted);
 }
 
-std::string listed(std::span<const Declaration> kernels, const std::vector<std::size_t>& chosen, bool with_types) {
+std::string listed(std::span<const Declaration> kernels, const std::vector<std::size_t>& chosen,
+                   bool with_types) {
   std::vector<std::string> texts;
   texts.reserve(chosen.size());
   for (const std::size_t i : chosen) {
-    texts.push_back(kernels[i].name + (with_types ? fmt::format("({})", fmt::join(kernels[i].types, ", ")) : ""));
+    texts.push_back(kernels[i].name +
+                    (with_types ? fmt::format("({})", fmt::join(kernels[i].types, ", ")) : ""));
   }
   std::ranges::sort(texts);
   return fmt::format("{}", fmt::join(texts, ", "));
@@ -67,7 +71,8 @@ std::string listed(std::span<const Declaration> kernels, const std::vector<std::
 }  // namespace
 
 Declaration parse_declaration(std::string_view text) {
-  const std::string plain = without(text, {"(anonymous namespace)::", " const", " volatile", " restrict", " __restrict__"});
+  const std::string plain =
+      without(text, {"(anonymous namespace)::", " const", " volatile", " restrict", " __restrict__"});
   std::vector<std::string> parts = split_outside_brackets(plain, '(');
   Declaration declaration{parts.front().substr(parts.front().starts_with("void ") ? 5 : 0)};
   if (parts.size() > 1 && parts[1].size() > 1) {
@@ -79,9 +84,10 @@ Declaration parse_declaration(std::string_view text) {
 
 const Signature* fitting_signature(const Declaration& kernel, const KernelForm& form) {
   const auto found = std::ranges::find_if(form.signatures, [&](const Signature& signature) {
-    return std::ranges::equal(signature, kernel.types, [&](const std::string& parameter, const std::string& type) {
-      return accepts(parameter, type, form);
-    });
+    return std::ranges::equal(signature, kernel.types,
+                              [&](const std::string& parameter, const std::string& type) {
+                                return accepts(parameter, type, form);
+                              });
   });
   return found == form.signatures.end() ? nullptr : &*found;
 }
@@ -92,8 +98,11 @@ std::string spelled_out(const Signature& signature, const KernelForm& form) {
   return fmt::format("({})", fmt::join(parameters, ", "));
 }
 
-std::size_t choose_kernel(std::span<const Declaration> kernels, const Source& source, const KernelForm& form) {
-  const auto refusal = [&](const std::string& why) { return UsageError(fmt::format("{}: {}", source.path.string(), why)); };
+std::size_t choose_kernel(std::span<const Declaration> kernels, const Source& source,
+                          const KernelForm& form) {
+  const auto refusal = [&](const std::string& why) {
+    return UsageError(fmt::format("{}: {}", source.path.string(), why));
+  };
   std::vector<std::size_t> all;
   std::vector<std::size_t> named;
   std::vector<std::size_t> fitting;
@@ -104,16 +113,20 @@ std::size_t choose_kernel(std::span<const Declaration> kernels, const Source& so
     if (fitting_signature(kernels[i], form) != nullptr) fitting.push_back(i);
   }
   if (all.empty()) {
-    throw refusal("it has no __global__ function; write one, or name a template's instance, as in --entry 'kernel<16>'");
+    throw refusal(
+        "it has no __global__ function; write one, or name a template's instance, as in --entry "
+        "'kernel<16>'");
   }
   if (named.empty()) {
-    throw refusal(fmt::format("it has no kernel '{}'; choose --entry from {}", source.entry.value_or(""), listed(kernels, all, false)));
+    throw refusal(fmt::format("it has no kernel '{}'; choose --entry from {}", source.entry.value_or(""),
+                              listed(kernels, all, false)));
   }
   if (fitting.empty()) {
-    throw refusal(fmt::format("{} does not fit this case; the parameters must be {}", listed(kernels, named, true),
-                              spelled_out(form.signatures.front(), form)));
+    throw refusal(fmt::format("{} does not fit this case; the parameters must be {}",
+                              listed(kernels, named, true), spelled_out(form.signatures.front(), form)));
   }
-  if (fitting.size() > 1) throw refusal("several kernels fit; choose --entry from " + listed(kernels, fitting, false));
+  if (fitting.size() > 1)
+    throw refusal("several kernels fit; choose --entry from " + listed(kernels, fitting, false));
   return fitting.front();
 }
 

@@ -1,5 +1,5 @@
-// A user's code runs in a process of its own before it joins a race. A fault there ends that process's context,
-// and a time limit the process, and the race goes on.
+// A user's code runs in a process of its own before it joins a race. A fault there ends that process's
+// context, and a time limit the process, and the race goes on.
 #pragma once
 
 #include <filesystem>

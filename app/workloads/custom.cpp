@@ -1,4 +1,5 @@
-// A user's own image operation. The function `reference` in the kernel's file is the right answer and the baseline.
+// A user's own image operation. The function `reference` in the kernel's file is the right answer and the
+// baseline.
 #include "app/support/hash.hpp"
 #include "app/user/entrants.hpp"
 #include "app/workloads/image/image_case.hpp"
@@ -20,11 +21,16 @@ Table<Problem> table() {
 Case plan(const Request& request) {
   const ImageShape shape = input_shape(request);
   const auto hash = std::make_shared<std::string>();
-  const ImageOperation operation{.in = shape, .out = shape, .opencv = [=, function = request.reference](const cv::Mat& in, cv::Mat& out) {
-    const auto bytes_of = [&](const cv::Mat& image) { return Bytes(reinterpret_cast<std::byte*>(image.data), shape.samples()); };
-    function->compute(bytes_of(in), bytes_of(out), shape);
-    *hash = content_hash(bytes_of(out));
-  }};
+  const ImageOperation operation{
+      .in = shape,
+      .out = shape,
+      .opencv = [=, function = request.reference](const cv::Mat& in, cv::Mat& out) {
+        const auto bytes_of = [&](const cv::Mat& image) {
+          return Bytes(reinterpret_cast<std::byte*>(image.data), shape.samples());
+        };
+        function->compute(bytes_of(in), bytes_of(out), shape);
+        *hash = content_hash(bytes_of(out));
+      }};
   Case planned = plan_image_case(request, operation, table(), Problem{{}, request.reference});
   planned.load = [load = planned.load, hash] {
     LoadedCase loaded = load();

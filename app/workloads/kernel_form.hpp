@@ -3,14 +3,16 @@
 
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "app/measure/job.hpp"
+#include "operators/shapes.hpp"
 
 namespace photofinish {
 
-/// The names of a kernel's parameters. A, B and in are inputs, C and out the output, and taps an array of floats.
-/// All others are whole numbers.
+/// The names of a kernel's parameters. A, B and in are inputs, C and out the output, and taps an array of
+/// floats. All others are whole numbers.
 using Signature = std::vector<std::string>;
 
 struct KernelForm {

@@ -28,7 +28,8 @@ AnswerKey key_of(const std::shared_ptr<const Data<T>>& data, MatmulShape shape, 
   return {.shape = {shape.n, shape.m, 1},
           .note = tolerance > 0 ? fmt::format("checked with a tolerance of {:g}", tolerance) : "",
           .judge = [=](ConstBytes output) { return data->check.judge(view_as<const T>(output), tolerance); },
-          .value = [](ConstBytes output, std::size_t i) { return static_cast<double>(view_as<const T>(output)[i]); },
+          .value = [](ConstBytes output,
+                      std::size_t i) { return static_cast<double>(view_as<const T>(output)[i]); },
           .passes = [=](double value, std::size_t i) { return data->check.passes(value, i, tolerance); }};
 }
 
@@ -60,8 +61,9 @@ LoadedCase load(MatmulShape shape, std::uint64_t seed, double bytes) {
           .save_output =
               [=](const std::filesystem::path& path, ConstBytes output) {
                 save_npy(path.string() + ".npy", view_as<const T>(output), shape.m, shape.n);
- },
-.answer_key = [=](std::optional<double> tolerance) { return key_of(data, shape, tolerance.value_or(0)); }};
+              },
+          .answer_key =
+              [=](std::optional<double> tolerance) { return key_of(data, shape, tolerance.value_or(0)); }};
 }
 
 /// An upper bound: the inputs in floats with padded rows, the scales of their lines, and for bf16 C in
@@ -83,7 +85,7 @@ Case plan_in(MatmulShape shape, std::uint64_t seed, const char* element) {
       .footprint = {bytes, scratch_bytes<T>(shape),
                     reference_product_bytes(shape, std::is_same_v<T, double>)},
       .load = [=] { return load<T>(shape, seed, bytes); },
-.form = form_of(shape, element)};
+      .form = form_of(shape, element)};
   if (std::ranges::max(elements) > 0x1p31) planned.over_limit = "a matrix can have at most 2^31 elements";
   return planned;
 }
@@ -92,7 +94,8 @@ Case plan(const Request& request) {
   const Size size = request.size.value_or(Size{1024, 1024, 1024});
   const MatmulShape shape{size[0], size[1], size[2]};
   if (request.precision == precision_name<double>) return plan_in<double>(shape, request.seed, "double");
-  if (request.precision == precision_name<Bfloat16>) return plan_in<Bfloat16>(shape, request.seed, "__nv_bfloat16");
+  if (request.precision == precision_name<Bfloat16>)
+    return plan_in<Bfloat16>(shape, request.seed, "__nv_bfloat16");
   return plan_in<float>(shape, request.seed, "float");
 }
 

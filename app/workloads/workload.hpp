@@ -46,7 +46,7 @@ struct LoadedCase {
   Job job;
   std::function<void(const std::filesystem::path& folder)> save_inputs;
   std::function<void(const std::filesystem::path& path_without_extension, ConstBytes output)> save_output;
-  std::function<Thumbnails()> thumbnails;  ///< Only for images.
+  std::function<Thumbnails()> thumbnails;                                ///< Only for images.
   std::function<AnswerKey(std::optional<double> tolerance)> answer_key;  ///< For a user's kernel.
   std::optional<std::string> reference_hash;
 };

@@ -10,7 +10,8 @@ __device__ int mirror(int i, int length) {
   return length > 1 ? i : 0;
 }
 
-__global__ void convolve(const unsigned char* in, unsigned char* out, int width, int height, int channels, const float* taps, int window) {
+__global__ void convolve(const unsigned char* in, unsigned char* out, int width, int height, int channels,
+                         const float* taps, int window) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   const int y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x >= width || y >= height) return;  // The last blocks may hang over the edge.
@@ -19,7 +20,8 @@ __global__ void convolve(const unsigned char* in, unsigned char* out, int width,
     float sum = 0;
     for (int j = 0; j < window; ++j) {
       const unsigned char* row = in + size_t(mirror(y + j - window / 2, height)) * width * channels;
-      for (int i = 0; i < window; ++i) sum += taps[j * window + i] * row[mirror(x + i - window / 2, width) * channels + c];
+      for (int i = 0; i < window; ++i)
+        sum += taps[j * window + i] * row[mirror(x + i - window / 2, width) * channels + c];
     }
     out[(size_t(y) * width + x) * channels + c] = rintf(fminf(fmaxf(sum, 0), 255));
   }

@@ -15,10 +15,12 @@ __global__ void sobel(const unsigned char* in, unsigned char* out, int width, in
   const int y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x >= width || y >= height) return;  // The last blocks may hang over the edge.
 
-for (int c = 0; c < channels; ++c) {
-const auto at = [&](int dx, int dy) { return in[(size_t(mirror(y + dy, height)) * width + mirror(x + dx, width)) * channels + c]; };
-const int gx = at(1, -1) + 2 * at(1, 0) + at(1, 1) - at(-1, -1) - 2 * at(-1, 0) - at(-1, 1);
-const int gy = at(-1, 1) + 2 * at(0, 1) + at(1, 1) - at(-1, -1) - 2 * at(0, -1) - at(1, -1);
-out[(size_t(y) * width + x) * channels + c] = min(abs(gx) + abs(gy), 255);
-}
+  for (int c = 0; c < channels; ++c) {
+    const auto at = [&](int dx, int dy) {
+      return in[(size_t(mirror(y + dy, height)) * width + mirror(x + dx, width)) * channels + c];
+    };
+    const int gx = at(1, -1) + 2 * at(1, 0) + at(1, 1) - at(-1, -1) - 2 * at(-1, 0) - at(-1, 1);
+    const int gy = at(-1, 1) + 2 * at(0, 1) + at(1, 1) - at(-1, -1) - 2 * at(0, -1) - at(1, -1);
+    out[(size_t(y) * width + x) * channels + c] = min(abs(gx) + abs(gy), 255);
+  }
 }

@@ -1,4 +1,5 @@
-// The driver's functions, asked of the runtime. Linking the driver would stop the program where there is none.
+// The driver's functions, asked of the runtime. Linking the driver would stop the program where there is
+// none.
 #pragma once
 
 #include <cuda_runtime_api.h>

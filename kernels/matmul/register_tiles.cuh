@@ -115,9 +115,11 @@ __global__ void __launch_bounds__(Tiling::threads, Tiling::blocks_per_sm)
       if (row >= shape.m || column >= shape.n) continue;
       float* to = c + row_start(part * shape.m + row, shape.n) + column;
       if constexpr (Width == 4) {
-        // A 16-byte store takes four neighbouring registers, as the reads of B do, which would put each sum in
-        // the same register bank as its factor. Adding zero makes a copy, and frees the sums to lie elsewhere.
-        *reinterpret_cast<float4*>(to) = {sum[i][j] + 0.F, sum[i][j + 1] + 0.F, sum[i][j + 2] + 0.F, sum[i][j + 3] + 0.F};
+        // A 16-byte store takes four neighbouring registers, as the reads of B do, which would put each sum
+        // in the same register bank as its factor. Adding zero makes a copy, and frees the sums to lie
+        // elsewhere.
+        *reinterpret_cast<float4*>(to) = {sum[i][j] + 0.F, sum[i][j + 1] + 0.F, sum[i][j + 2] + 0.F,
+                                          sum[i][j + 3] + 0.F};
       } else {
         *to = sum[i][j];
       }

@@ -29,9 +29,9 @@ Choice choice(MatmulShape shape, int multiprocessors, double products_per_ns) {
 Choice choose(MatmulShape shape) {
   const int multiprocessors = multiprocessor_count();
   const std::array choices{choice<RegisterTiling<128, 128, 16, 8, 8, 3, 2>>(shape, multiprocessors, 204),
-      choice<RegisterTiling<64, 128, 16, 8, 8, 3, 3>>(shape, multiprocessors, 205),
-      choice<RegisterTiling<64, 64, 32, 8, 4, 3, 4>>(shape, multiprocessors, 189),
-      choice<RegisterTiling<32, 64, 16, 4, 4, 3, 4>>(shape, multiprocessors, 160)};
+                           choice<RegisterTiling<64, 128, 16, 8, 8, 3, 3>>(shape, multiprocessors, 205),
+                           choice<RegisterTiling<64, 64, 32, 8, 4, 3, 4>>(shape, multiprocessors, 189),
+                           choice<RegisterTiling<32, 64, 16, 4, 4, 3, 4>>(shape, multiprocessors, 160)};
   return std::ranges::min(choices, {}, &Choice::estimate_ns);
 }
 

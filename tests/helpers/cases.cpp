@@ -75,8 +75,8 @@ const Workload& workload_named(const std::string& name) {
 std::vector<std::string> workload_names() {
   std::vector<std::string> names;
   for (const Workload& workload : workloads()) {
-if (!workload.needs_kernel) names.push_back(workload.name);
-}
+    if (!workload.needs_kernel) names.push_back(workload.name);
+  }
   return names;
 }
 

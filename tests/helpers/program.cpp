@@ -31,6 +31,10 @@ void Program::expect_refusal(const std::string& arguments, const std::string& wo
   EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
 }
 
+std::filesystem::path saved_run(const std::string& name) {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "saved-runs" / name;
+}
+
 nlohmann::json row(const nlohmann::json& result, const std::string& name) {
   for (const auto& variant : result.at("variants")) {
     if (variant.at("name") == name) return variant;

@@ -30,6 +30,9 @@ class Program : public InFolder {
   void expect_refusal(const std::string& arguments, const std::string& words) const;
 };
 
+/// A file of tests/saved-runs, which the build puts beside the tests.
+std::filesystem::path saved_run(const std::string& name);
+
 /// The first row of a case with that name.
 nlohmann::json row(const nlohmann::json& result, const std::string& name);
 

@@ -42,7 +42,12 @@ Chart ratio_chart(Canvas canvas, const std::vector<RatioBar>& bars) {
     const double middle = y + bar_height / 2, low = scale(bar.ratio.ci95[0]), high = scale(bar.ratio.ci95[1]);
     canvas.text({left - 6, middle + 4}, shortened(bar.label, 20), Anchor::end);
     canvas.box({scale(1), y}, {scale(bar.ratio.median) - scale(1), bar_height}, fill_of(bar.series));
-    canvas.line({{low, middle - 3}, {low, middle + 3}, {low, middle}, {high, middle}, {high, middle - 3}, {high, middle + 3}},
+    canvas.line({{low, middle - 3},
+                 {low, middle + 3},
+                 {low, middle},
+                 {high, middle},
+                 {high, middle - 3},
+                 {high, middle + 3}},
                 "axis");
     canvas.text({Canvas::width - Canvas::margin, middle + 4}, format_ratio(bar.ratio.median), Anchor::end);
     y += bar_height;
@@ -61,7 +66,8 @@ void split_bar(Canvas& canvas, double y, const std::string& label, const std::ve
     const double share = parts_ns.at(series) / total_ns;
     const double width = share * (Canvas::width - 2 * Canvas::margin);
     canvas.box({x, y + 18}, {width, 16}, fill_of(series) + " part");
-    if (share > 0.11) canvas.text({x + width / 2, y + 47}, format_time(parts_ns.at(series)), Anchor::middle, "note");
+    if (share > 0.11)
+      canvas.text({x + width / 2, y + 47}, format_time(parts_ns.at(series)), Anchor::middle, "note");
     x += width;
   }
 }

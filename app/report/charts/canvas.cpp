@@ -41,7 +41,8 @@ std::vector<double> LogScale::ticks(int most) const {
   for (int power = static_cast<int>(std::floor(low_)); power <= high_; ++power) {
     for (const int factor : {1, 2, 5}) {
       const double value = factor * std::pow(10, power);
-      if ((fine || (factor == 1 && power % step == 0)) && value >= lowest() && value <= highest()) values.push_back(value);
+      if ((fine || (factor == 1 && power % step == 0)) && value >= lowest() && value <= highest())
+        values.push_back(value);
     }
   }
   return values;
@@ -92,7 +93,8 @@ Chart Canvas::finish(double height) const {
                              "\n<style>{3}</style>\n"
                              R"(<rect class="paper" width="100%" height="100%" rx="6"/>)"
                              "\n{4}</svg>\n",
-                             width, height, xml_escaped(name_), embedded_files().at("data/styles/chart.css"), body_)};
+                             width, height, xml_escaped(name_), embedded_files().at("data/styles/chart.css"),
+                             body_)};
 }
 
 std::string fill_of(int series) { return fmt::format("fill{}", series); }

@@ -46,7 +46,8 @@ class Canvas {
   void line(const std::vector<Point>& points, std::string_view style);
   /// Each of the four shapes goes with one colour, so that neither has to be told apart alone.
   void marker(Point centre, int series);
-  void text(Point at, std::string_view words, Anchor anchor = Anchor::start, std::string_view style = "label");
+  void text(Point at, std::string_view words, Anchor anchor = Anchor::start,
+            std::string_view style = "label");
 
   /// One line under the title, of each series' marker and name. An empty name is left out.
   void legend(const std::vector<std::string>& names);

@@ -55,7 +55,9 @@ struct Plot {
 
 int series_of(Processor side) { return side == Processor::gpu ? 0 : 1; }
 
-double amount_of(const CaseResult& result) { return result.work.flops > 0 ? result.work.flops : result.work.bytes; }
+double amount_of(const CaseResult& result) {
+  return result.work.flops > 0 ? result.work.flops : result.work.bytes;
+}
 
 /// A rate that rises with x by `slope`, as far as `peak`.
 struct Roof {
@@ -64,10 +66,12 @@ struct Roof {
   int series;
 };
 
-std::optional<Roof> roof_of(Processor side, const Sweep& sweep, const Machine& machine, double peak_flop_per_s) {
+std::optional<Roof> roof_of(Processor side, const Sweep& sweep, const Machine& machine,
+                            double peak_flop_per_s) {
   double bytes_per_s = 0;
   for (const CaseResult* result : sweep) {
-    const std::optional<Estimate>& copy_ns = side == Processor::cpu ? result->cpu_copy_ns : result->gpu_copy_ns;
+    const std::optional<Estimate>& copy_ns =
+        side == Processor::cpu ? result->cpu_copy_ns : result->gpu_copy_ns;
     if (copy_ns) bytes_per_s = std::max(bytes_per_s, 1e9 * result->work.bytes / copy_ns->median);
   }
   std::optional<Peaks> peaks = machine.cpu.peaks;
@@ -112,11 +116,12 @@ void name_dots(Canvas& canvas, const Plot& plot, const std::vector<Dot>& dots) {
   double y = top - line_height;
   for (std::size_t i = 0; i < dots.size(); ++i) {
     const Point at = plot.place(dots[i].at);
-    y = std::min(std::max(y + line_height, at.y), bottom - line_height * static_cast<double>(dots.size() - i) + 6);
+    y = std::min(std::max(y + line_height, at.y),
+                 bottom - line_height * static_cast<double>(dots.size() - i) + 6);
     const double way = at.x > (left + right) / 2 ? -1 : 1;
     canvas.line({{at.x + way * 6, at.y}, {at.x + way * 18, y}}, "axis");
-    canvas.text({at.x + way * 21, y + 4}, shortened(dots[i].finisher.label(), 20), way < 0 ? Anchor::end : Anchor::start,
-                "label over");
+    canvas.text({at.x + way * 21, y + 4}, shortened(dots[i].finisher.label(), 20),
+                way < 0 ? Anchor::end : Anchor::start, "label over");
   }
 }
 
@@ -146,7 +151,8 @@ Document sweep_chart(const Sweep& sweep) {
   double free_from = 0;
   for (const CaseResult* result : sweep) {
     const std::string label = short_size(result->params.size);
-    const double x = plot.x(amount_of(*result)), half_width = 3.3 * static_cast<double>(display_width(label)) + 2;
+    const double x = plot.x(amount_of(*result)),
+                 half_width = 3.3 * static_cast<double>(display_width(label)) + 2;
     if (x - half_width < free_from) continue;
     plot.draw_tick(canvas, amount_of(*result), label);
     free_from = x + half_width;
@@ -157,7 +163,8 @@ Document sweep_chart(const Sweep& sweep) {
     const double x = plot.x(amount_of(*from));
     const bool leftwards = x > (left + right) / 2;
     canvas.line({{x, top}, {x, bottom}}, stroke_of(series) + " thin dashed");
-    canvas.text({x + (leftwards ? -5 : 5), y}, fmt::format("{} from {}", words, short_size(from->params.size)),
+    canvas.text({x + (leftwards ? -5 : 5), y},
+                fmt::format("{} from {}", words, short_size(from->params.size)),
                 leftwards ? Anchor::end : Anchor::start, "label over");
   };
   for (int series = 0; series < 3; ++series) plot.draw_series(canvas, lines.at(series), series);
@@ -173,7 +180,8 @@ Document roofline_chart(const Sweep& sweep, const Machine& machine) {
   for (const CaseResult* result : sweep) {
     for (const Finisher& each : shown_in_roofline(*result, sweep.size() == 1)) {
       const Work& work = result->work;
-      dots.push_back({{flops ? work.flops / work.bytes : work.bytes, 1e9 * amount_of(*result) / each.time_ns()}, each});
+      dots.push_back(
+          {{flops ? work.flops / work.bytes : work.bytes, 1e9 * amount_of(*result) / each.time_ns()}, each});
       extent.push_back(dots.back().at);
     }
   }

@@ -25,7 +25,8 @@ std::vector<Point> samples_of(const Timing& timing) {
     const std::span samples(turn.samples_ns);
     const std::size_t groups = std::min(samples.size(), most_in_a_turn);
     for (std::size_t i = 0; i < groups; ++i) {
-      const std::span group = samples.first(samples.size() * (i + 1) / groups).subspan(samples.size() * i / groups);
+      const std::span group =
+          samples.first(samples.size() * (i + 1) / groups).subspan(samples.size() * i / groups);
       points.push_back({turn.round + (static_cast<double>(i) + 0.5) / static_cast<double>(groups),
                         median({group.begin(), group.end()})});
     }
@@ -54,7 +55,8 @@ void strip(Canvas& canvas, double middle, const std::string& label, std::vector<
   double reach = 0.05;
   for (const Point point : points) reach = std::max(reach, std::abs(point.y / centre - 1));
   for (Point& point : points) {
-    point = {left + (right - left) * point.x / rounds, middle - (point.y / centre - 1) / reach * (strip_height / 2 - 2)};
+    point = {left + (right - left) * point.x / rounds,
+             middle - (point.y / centre - 1) / reach * (strip_height / 2 - 2)};
   }
   canvas.text({left - 6, middle + 4}, shortened(label, 20), Anchor::end);
   canvas.line({{left, middle}, {right, middle}}, "rule");
@@ -69,7 +71,8 @@ Document samples_chart(const CaseResult& result) {
   if (order.empty()) return {};
   const double rounds = order.front().timing->turns.back().round + 1.0;
   Canvas canvas(case_name(result) + " samples", "Samples over time");
-  canvas.text({Canvas::margin, 41}, "Each about its median; higher is slower. Right: the strip's range.", Anchor::start, "note");
+  canvas.text({Canvas::margin, 41}, "Each about its median; higher is slower. Right: the strip's range.",
+              Anchor::start, "note");
   double middle = 64;
   for (const Finisher& each : order) {
     strip(canvas, middle, each.label(), samples_of(*each.timing), each.time_ns(), rounds,

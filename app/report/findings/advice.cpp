@@ -24,8 +24,9 @@ std::optional<Advice> advise_on_block(const Finisher& subject, const CaseResult&
     const std::optional<Launch> other = main_launch(*rival.variant);
     if (rival.variant->name == subject.variant->name && other && other->idle_lanes == 0) return std::nullopt;
   }
-  return Advice{"change the block", fmt::format("{} leaves {} of its warps' lanes idle; try --block 16,32x8,32",
-                                                subject.label(), format_share(launch->idle_lanes))};
+  return Advice{"change the block",
+                fmt::format("{} leaves {} of its warps' lanes idle; try --block 16,32x8,32", subject.label(),
+                            format_share(launch->idle_lanes))};
 }
 
 std::optional<Advice> advise_on_place(const CaseResult& result) {
@@ -36,9 +37,10 @@ std::optional<Advice> advise_on_place(const CaseResult& result) {
     return Advice{"stay on the CPU", fmt::format("{}, and {} does not beat that even without transfers", cpu,
                                                  duel->gpu.label())};
   }
-  return Advice{"keep the data on the card",
-                fmt::format("with transfers, {} takes {} where {}, so if the data has to move, stay on the CPU",
-                            duel->gpu.label(), format_time(duel->gpu.timing->end_to_end_ns.median), cpu)};
+  return Advice{
+      "keep the data on the card",
+      fmt::format("with transfers, {} takes {} where {}, so if the data has to move, stay on the CPU",
+                  duel->gpu.label(), format_time(duel->gpu.timing->end_to_end_ns.median), cpu)};
 }
 
 }  // namespace
@@ -47,7 +49,8 @@ std::optional<Launch> main_launch(const VariantResult& variant) {
   std::optional<Launch> found;
   for (const Launch& launch : variant.launches) {
     if (variant.block != fmt::format("{}x{}", launch.block[0], launch.block[1])) continue;
-    if (!found || std::pair(launch.shared_bytes, launch.registers) > std::pair(found->shared_bytes, found->registers)) {
+    if (!found ||
+        std::pair(launch.shared_bytes, launch.registers) > std::pair(found->shared_bytes, found->registers)) {
       found = launch;
     }
   }
@@ -59,8 +62,8 @@ Advice advise_on_kernel(const Finisher& subject, const CaseResult& result, const
   const double launch_ns = machine.gpu && machine.gpu->peaks ? machine.gpu->peaks->empty_call_ns.median : 0;
   // A slow kernel on a tiny job is not held back by its launch.
   if (ceiling.bound == Bound::launch && subject.time_ns() < 10 * launch_ns) {
-    return {"batch", fmt::format("{} takes {} and an empty launch {}, so give each launch more work", subject.label(),
-                                 format_time(subject.time_ns()), format_time(launch_ns))};
+    return {"batch", fmt::format("{} takes {} and an empty launch {}, so give each launch more work",
+                                 subject.label(), format_time(subject.time_ns()), format_time(launch_ns))};
   }
   if (ceiling.fraction >= at_the_limit) return stop(subject);
   if (const auto advice = advise_on_block(subject, result)) return *advice;

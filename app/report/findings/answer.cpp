@@ -7,15 +7,16 @@
 
 #include "app/record/names.hpp"
 #include "app/record/statistics.hpp"
-#include "app/support/units.hpp"
 #include "app/report/findings/standings.hpp"
 #include "app/support/text.hpp"
+#include "app/support/units.hpp"
 
 namespace photofinish {
 namespace {
 
 std::string with_interval(const Speedup& speedup) {
-  return fmt::format("{} ({}{})", format_ratio(speedup.median), format_interval(speedup.ci95), speedup.tie ? ", a tie" : "");
+  return fmt::format("{} ({}{})", format_ratio(speedup.median), format_interval(speedup.ci95),
+                     speedup.tie ? ", a tie" : "");
 }
 
 std::string winner_sentence(const std::vector<Finisher>& order) {
@@ -95,8 +96,11 @@ std::string stream_sentence(const CaseResult& result) {
   if (pinned == nullptr || !gpu || !gpu->timing->stream_frames_per_s) return "";
   const double rate = gpu->timing->stream_frames_per_s->median;
   const double slower_ns = std::max(pinned->upload_ns.median, pinned->download_ns.median);
-  return fmt::format(" One frame takes {} in all; overlapped, {} a second stream through, {} of what the slower direction carries alone.",
-                     format_time(gpu->timing->end_to_end_ns.median), format_number(rate), format_share(rate * slower_ns / 1e9));
+  return fmt::format(
+      " One frame takes {} in all; overlapped, {} a second stream through, {} of what the slower direction "
+      "carries alone.",
+      format_time(gpu->timing->end_to_end_ns.median), format_number(rate),
+      format_share(rate * slower_ns / 1e9));
 }
 
 std::vector<std::string> variant_notes(const CaseResult& result) {
@@ -117,20 +121,23 @@ std::map<std::string, std::string> unmet_caches(const CaseResult& result) {
     const CacheState state = each.timing->cache.state;
     if (state == result.params.cache) continue;
     unmet[each.variant->side == Processor::cpu ? "CPU" : "GPU"] =
-        fmt::format("{}, not {}", state == CacheState::mixed ? "partly warm" : name_of(state), name_of(result.params.cache));
+        fmt::format("{}, not {}", state == CacheState::mixed ? "partly warm" : name_of(state),
+                    name_of(result.params.cache));
   }
   return unmet;
 }
 
 std::vector<std::string> footnotes(const CaseResult& result) {
   std::vector<std::string> notes = variant_notes(result);
-  for (const auto& [side, state] : unmet_caches(result)) notes.push_back(fmt::format("The {}'s cache was {}.", side, state));
+  for (const auto& [side, state] : unmet_caches(result))
+    notes.push_back(fmt::format("The {}'s cache was {}.", side, state));
   std::vector<std::string> startups;
   for (const Finisher& each : finishers(result)) {
     const double own_ns = each.timing->startup_ns.value_or(0);
     if (own_ns >= 10e6) startups.push_back(fmt::format("{} {}", each.label(), format_time(own_ns)));
   }
-  if (!startups.empty()) notes.push_back(fmt::format("Start-up besides the context, paid once: {}.", fmt::join(startups, ", ")));
+  if (!startups.empty())
+    notes.push_back(fmt::format("Start-up besides the context, paid once: {}.", fmt::join(startups, ", ")));
   return notes;
 }
 

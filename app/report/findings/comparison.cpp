@@ -40,7 +40,8 @@ class Matcher {
     for (const CaseResult& result : reference.cases) match_case(result);
     for (const SavedRun& run : result_.runs.subspan(1)) {
       for (const CaseResult& result : run.record.cases) {
-        if (same_case(reference, result) == nullptr) omit(case_title(result) + ": not in the reference, only in", run);
+        if (same_case(reference, result) == nullptr)
+          omit(case_title(result) + ": not in the reference, only in", run);
       }
     }
     return std::move(result_);
@@ -55,9 +56,11 @@ class Matcher {
     result_.omissions[place->second].runs.push_back(run.name);
   }
 
-  void omit_variant(const CaseResult& result, const std::string& label, const VariantResult* found, const SavedRun& run) {
+  void omit_variant(const CaseResult& result, const std::string& label, const VariantResult* found,
+                    const SavedRun& run) {
     const bool fault = found != nullptr && found->status != Status::skipped;
-    omit(fmt::format("{}: {} {} in", case_title(result), label, found == nullptr ? "did not race" : name_of(found->status)),
+    omit(fmt::format("{}: {} {} in", case_title(result), label,
+                     found == nullptr ? "did not race" : name_of(found->status)),
          run, fault);
   }
 
@@ -82,7 +85,6 @@ class Matcher {
     if (!compared.times.empty()) result_.cases.push_back(std::move(compared));
   }
 
-  
   void match_variant(const VariantResult& variant, const Partners& partners, ComparedCase& compared) {
     const SavedRun& reference = result_.runs.front();
     std::vector<ComparedTime> others;
@@ -121,7 +123,8 @@ bool ComparedTime::slower_than(double percent) const {
 
 void name_runs(std::span<SavedRun> runs) {
   const auto alike = [&] {
-    return std::ranges::any_of(runs, [&](const SavedRun& run) { return std::ranges::count(runs, run.name, &SavedRun::name) > 1; });
+    return std::ranges::any_of(
+        runs, [&](const SavedRun& run) { return std::ranges::count(runs, run.name, &SavedRun::name) > 1; });
   };
   constexpr std::size_t longest = 28;
   for (SavedRun& run : runs) run.name = shortened(std::filesystem::path(run.path).stem().string(), longest);

@@ -25,7 +25,8 @@ std::optional<Finisher> fastest_on(Processor side, const CaseResult& result) {
 std::optional<Finisher> challenger(const CaseResult& result) {
   std::vector<Finisher> order = finishers(result);
   std::erase_if(order, [](const Finisher& each) { return !each.timing->speedup || each.is_baseline(); });
-  std::ranges::stable_sort(order, {}, [](const Finisher& each) { return each.variant->side != Processor::gpu; });
+  std::ranges::stable_sort(order, {},
+                           [](const Finisher& each) { return each.variant->side != Processor::gpu; });
   return order.empty() ? std::nullopt : std::optional(order.front());
 }
 
@@ -41,7 +42,8 @@ std::optional<Duel> duel_of(const CaseResult& result) {
   if (!cpu || !gpu) return std::nullopt;
   const Timing& timing = *gpu->timing;
   for (const Finisher& each : finishers(result)) {
-    if (each.is_baseline() && each.variant->side == Processor::cpu && timing.speedup && timing.end_to_end_speedup) {
+    if (each.is_baseline() && each.variant->side == Processor::cpu && timing.speedup &&
+        timing.end_to_end_speedup) {
       return Duel{each, *gpu, *timing.speedup, *timing.end_to_end_speedup};
     }
   }

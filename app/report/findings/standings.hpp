@@ -24,7 +24,8 @@ std::vector<Finisher> finishers(const CaseResult& result);
 
 std::optional<Finisher> fastest_on(Processor side, const CaseResult& result);
 
-/// The one whose speedup is worth telling: the best on the GPU, or else the best of all, but not the baseline.
+/// The one whose speedup is worth telling: the best on the GPU, or else the best of all, but not the
+/// baseline.
 std::optional<Finisher> challenger(const CaseResult& result);
 
 /// How many times faster `subject` ran than `rival`, round by round.

@@ -22,7 +22,8 @@ std::vector<Sweep> sweeps_of(std::span<const CaseResult> cases) {
     sweeps.back().push_back(&result);
   }
   for (Sweep& sweep : sweeps) {
-    std::ranges::stable_sort(sweep, {}, [](const CaseResult* each) { return std::pair(each->work.flops, each->work.bytes); });
+    std::ranges::stable_sort(
+        sweep, {}, [](const CaseResult* each) { return std::pair(each->work.flops, each->work.bytes); });
   }
   return sweeps;
 }

@@ -103,7 +103,8 @@ std::string to_csv(const Record& record) {
   if (record.pitfalls.empty()) {
     std::string text = variant_row({}, {}, {}).header();
     for (const CaseResult& result : record.cases) {
-      for (const VariantResult& variant : result.variants) text += variant_row(result, variant, record.machine).line();
+      for (const VariantResult& variant : result.variants)
+        text += variant_row(result, variant, record.machine).line();
     }
     return text;
   }

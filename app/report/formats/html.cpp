@@ -40,7 +40,8 @@ struct Html {
 
   std::string operator()(const Grid& grid) const {
     std::string text = R"(<div class="grid"><table>)";
-    if (!grid.header.empty()) text += "<thead>" + table_row({grid.header}, "th", grid.left_columns, 0) + "</thead>";
+    if (!grid.header.empty())
+      text += "<thead>" + table_row({grid.header}, "th", grid.left_columns, 0) + "</thead>";
     for (const GridRow& row : grid.rows) text += table_row(row, "td", grid.left_columns, grid.header.size());
     return text + "</table></div>\n";
   }
@@ -51,7 +52,9 @@ struct Html {
     return text + "</pre>\n";
   }
 
-  std::string operator()(const Chart& chart) const { return R"(<figure class="chart">)" + chart.svg + "</figure>\n"; }
+  std::string operator()(const Chart& chart) const {
+    return R"(<figure class="chart">)" + chart.svg + "</figure>\n";
+  }
 
   std::string operator()(const Picture& picture) const {
     return fmt::format(R"(<figure class="picture"><img alt="{0}" src="data:image/jpeg;base64,{1}">)"

@@ -20,7 +20,8 @@ std::string escaped(std::string_view text) {
     const bool starts_list = i == after_digits && (rest.starts_with(". ") || rest.starts_with(") ") ||
                                                    rest.starts_with('-') || rest.starts_with("+ "));
     const bool makes_link = rest.starts_with("://") || (rest.starts_with('.') && result.ends_with("www"));
-    if (starts_list || makes_link || std::string_view("\\`*_[]<>|~&#$@").find(plain[i]) != std::string::npos) {
+    if (starts_list || makes_link ||
+        std::string_view("\\`*_[]<>|~&#$@").find(plain[i]) != std::string::npos) {
       result += '\\';
     }
     result += plain[i];

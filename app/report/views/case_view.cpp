@@ -65,9 +65,10 @@ Document time_split(const CaseResult& result, const Machine& machine) {
   const std::optional<Finisher> gpu = fastest_on(Processor::gpu, result);
   const TransferTimes* transfers = transfers_of(result, result.params.host_memory);
   if (!gpu || transfers == nullptr) return {};
-  std::string text = fmt::format("{}: upload {}, kernel {}, download {}, after a start-up of {}", gpu->label(),
-                                 format_time(transfers->upload_ns.median), format_time(gpu->time_ns()),
-                                 format_time(transfers->download_ns.median), format_time(startup_ns(*gpu, machine)));
+  std::string text =
+      fmt::format("{}: upload {}, kernel {}, download {}, after a start-up of {}", gpu->label(),
+                  format_time(transfers->upload_ns.median), format_time(gpu->time_ns()),
+                  format_time(transfers->download_ns.median), format_time(startup_ns(*gpu, machine)));
   const std::optional<Duel> duel = duel_of(result);
   if (const auto calls = duel ? payback_calls(*duel, machine) : std::nullopt) {
     text += fmt::format(", which is paid back after {}", format_calls(*calls));
@@ -90,7 +91,8 @@ Document next_steps(const CaseResult& result, const Machine& machine) {
   for (const Finisher& each : finishers(result)) {
     if (!each.variant->kernel || !advised.insert(each.variant->name).second) continue;
     const Advice advice = advise_on_kernel(each, result, machine);
-    if (!overall || advice.evidence != overall->evidence) document.emplace_back(advice_paragraph(advice, "for your kernel, "));
+    if (!overall || advice.evidence != overall->evidence)
+      document.emplace_back(advice_paragraph(advice, "for your kernel, "));
   }
   return document;
 }

@@ -4,8 +4,8 @@
 
 #include "app/record/names.hpp"
 #include "app/record/statistics.hpp"
-#include "app/support/units.hpp"
 #include "app/report/findings/standings.hpp"
+#include "app/support/units.hpp"
 
 namespace photofinish {
 
@@ -28,12 +28,14 @@ GridRow standing_row(const std::string& name, const CaseResult& result) {
   const std::vector<Finisher> order = finishers(result);
   if (order.empty()) return {{name}, Tone::faint, "no variant was timed"};
   // Among CPU variants alone, the answer is the fastest, baseline or not.
-  const Finisher subject = fastest_on(Processor::gpu, result) ? challenger(result).value_or(order.front()) : order.front();
+  const Finisher subject =
+      fastest_on(Processor::gpu, result) ? challenger(result).value_or(order.front()) : order.front();
   const Timing& timing = *subject.timing;
   const bool compared = timing.speedup && timing.end_to_end_speedup && !subject.is_baseline();
   return {{name, subject.label(), compared ? timing.speedup->baseline : "-", format_time(subject.time_ns()),
            fmt::format("{} {:>4}", name_of(timing.ceiling.bound), format_share(timing.ceiling.fraction)),
-           compared ? ratio_cell(*timing.speedup) : "-", compared ? ratio_cell(*timing.end_to_end_speedup) : "-"}};
+           compared ? ratio_cell(*timing.speedup) : "-",
+           compared ? ratio_cell(*timing.end_to_end_speedup) : "-"}};
 }
 
 Paragraph warning_paragraph(const Warning& warning) {

@@ -15,7 +15,9 @@
 namespace photofinish {
 namespace {
 
-std::string listed(const std::vector<std::string>& names) { return fmt::format("{}", fmt::join(names, ", ")); }
+std::string listed(const std::vector<std::string>& names) {
+  return fmt::format("{}", fmt::join(names, ", "));
+}
 
 Document runs_view(const Comparison& comparison) {
   std::map<const SavedRun*, std::map<std::string_view, int>> verdicts;
@@ -25,12 +27,14 @@ Document runs_view(const Comparison& comparison) {
   Grid grid{{"file", "processor", "faster", "ties", "slower"}, {}, 2};
   for (const SavedRun& run : comparison.runs) {
     const Machine& machine = run.record.machine;
-    GridRow& row = grid.rows.emplace_back(GridRow{{run.name, shortened(machine.gpu ? machine.gpu->name : machine.cpu.model, 42)}});
+    GridRow& row = grid.rows.emplace_back(
+        GridRow{{run.name, shortened(machine.gpu ? machine.gpu->name : machine.cpu.model, 42)}});
     if (&run == &comparison.runs.front()) {
       row.remark = "the reference";
       continue;
     }
-    for (const char* verdict : {"faster", "tie", "slower"}) row.cells.push_back(std::to_string(verdicts[&run][verdict]));
+    for (const char* verdict : {"faster", "tie", "slower"})
+      row.cells.push_back(std::to_string(verdicts[&run][verdict]));
   }
   return {Heading{"The runs"}, grid};
 }
@@ -65,11 +69,13 @@ Document differences_view(std::span<const SavedRun> runs) {
   Grid grid;
   for (const std::string& name : names) {
     std::map<std::string, std::vector<std::string>> owners;
-    for (std::size_t i = 0; i < runs.size(); ++i) owners[facts[i].try_emplace(name, "none").first->second].push_back(runs[i].name);
+    for (std::size_t i = 0; i < runs.size(); ++i)
+      owners[facts[i].try_emplace(name, "none").first->second].push_back(runs[i].name);
     if (owners.size() == 1) continue;
     std::string label = name;
     for (const auto& [value, who] : owners) {
-      grid.rows.push_back({{std::exchange(label, "")}, Tone::plain, fmt::format("{} ({})", value, listed(who))});
+      grid.rows.push_back(
+          {{std::exchange(label, "")}, Tone::plain, fmt::format("{} ({})", value, listed(who))});
     }
   }
   const Heading heading{"What differs between the machines"};
@@ -92,7 +98,9 @@ Document doubts_view(std::span<const SavedRun> runs) {
   }
   Document document;
   for (const auto& [doubt, who] : owners) {
-    document.emplace_back(Paragraph{fmt::format("{} in {}; photofinish report says more.", doubt, listed(who)), Tone::caution, "Warning:"});
+    document.emplace_back(
+        Paragraph{fmt::format("{} in {}; photofinish report says more.", doubt, listed(who)), Tone::caution,
+                  "Warning:"});
   }
   return document;
 }
@@ -102,9 +110,10 @@ Document regressions_view(const Comparison& comparison, double percent) {
   for (const ComparedCase& shared : comparison.cases) {
     for (const ComparedTime& time : shared.times) {
       if (!time.slower_than(percent)) continue;
-      document.emplace_back(Paragraph{fmt::format("{}: {} takes {} longer in {}.", case_title(*shared.reference), time.variant->label(),
-                                                  format_share(1 / time.speed.value().median - 1), time.run->name),
-                                      Tone::bad});
+      document.emplace_back(Paragraph{
+          fmt::format("{}: {} takes {} longer in {}.", case_title(*shared.reference), time.variant->label(),
+                      format_share(1 / time.speed.value().median - 1), time.run->name),
+          Tone::bad});
     }
   }
   if (document.size() == 1) document.emplace_back(Paragraph{"Nothing."});
@@ -119,7 +128,8 @@ Document comparison_view(const Comparison& comparison, std::optional<double> lim
   for (const ComparedCase& compared : comparison.cases) append(document, compared_case_view(compared));
   if (!comparison.omissions.empty()) document.emplace_back(Heading{"Left out"});
   for (const Omission& omission : comparison.omissions) {
-    document.emplace_back(Paragraph{fmt::format("{} {}.", omission.what, listed(omission.runs)), omission.fault ? Tone::bad : Tone::plain});
+    document.emplace_back(Paragraph{fmt::format("{} {}.", omission.what, listed(omission.runs)),
+                                    omission.fault ? Tone::bad : Tone::plain});
   }
   append(document, differences_view(comparison.runs));
   if (limit_percent) append(document, regressions_view(comparison, *limit_percent));

@@ -20,11 +20,13 @@ GridRow row_of(const VariantResult& variant) {
   const std::string time = variant.timing ? format_time(variant.timing->time_ns.median) : "";
   if (const std::optional<Launch> launch = main_launch(variant)) {
     return {{variant.label(), time, fmt::format("{}x{}", launch->grid[0], launch->grid[1] * launch->grid[2]),
-             std::to_string(launch->registers), bytes_cell(launch->shared_bytes), format_share(launch->occupancy),
+             std::to_string(launch->registers), bytes_cell(launch->shared_bytes),
+             format_share(launch->occupancy),
              launch->idle_lanes == 0 ? "none" : format_share(launch->idle_lanes), spills}};
   }
   if (const auto& kernel = variant.kernel; kernel && kernel->registers > 0) {
-    return {{variant.label(), time, "", std::to_string(kernel->registers), bytes_cell(kernel->shared_bytes), "", "", spills}};
+    return {{variant.label(), time, "", std::to_string(kernel->registers), bytes_cell(kernel->shared_bytes),
+             "", "", spills}};
   }
   return untimed_row({variant.label()}, variant);
 }
@@ -40,7 +42,8 @@ std::string best_block(const std::vector<Finisher>& shapes) {
   std::string text = fmt::format("{} is best with {}", best.variant->name, block(best));
   if (!level.empty()) text += fmt::format(", which ties with {}", fmt::join(level, " and "));
   const Estimate gain = speed_over(best, shapes.back());
-  if (wins(gain)) text += fmt::format(", at {} the speed of {}", format_ratio(gain.median), block(shapes.back()));
+  if (wins(gain))
+    text += fmt::format(", at {} the speed of {}", format_ratio(gain.median), block(shapes.back()));
   return text + ".";
 }
 
@@ -49,9 +52,11 @@ std::string best_block(const std::vector<Finisher>& shapes) {
 Document launch_view(const CaseResult& result) {
   std::map<std::string, int> shapes;
   for (const VariantResult& variant : result.variants) shapes[variant.name] += variant.block ? 1 : 0;
-  const bool own_kernels = std::ranges::any_of(result.variants, [](const VariantResult& each) { return each.kernel.has_value(); });
+  const bool own_kernels =
+      std::ranges::any_of(result.variants, [](const VariantResult& each) { return each.kernel.has_value(); });
 
-  Grid grid{{"block", "time", "grid", "registers", "shared", "occupancy", "idle lanes", own_kernels ? "spills" : ""}};
+  Grid grid{{"block", "time", "grid", "registers", "shared", "occupancy", "idle lanes",
+             own_kernels ? "spills" : ""}};
   bool launched = false;
   for (const VariantResult& variant : result.variants) {
     if (shapes[variant.name] < 2 && !variant.kernel) continue;

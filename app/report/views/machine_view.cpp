@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <map>
 #include <fmt/ranges.h>
+#include <map>
 
 #include "app/record/statistics.hpp"
 #include "app/support/text.hpp"
@@ -44,23 +44,29 @@ Facts cpu_facts(const CpuInfo& cpu) {
 }
 
 Facts gpu_facts(const GpuInfo& gpu) {
-  return {{"compute capability", fmt::format("{}, running {} code", gpu.compute_capability, gpu.code_path)},
-          {"driver", gpu.driver},
-          {"multiprocessors", fmt::format("{}, at up to {:.0f} MHz", gpu.multiprocessors, gpu.max_sm_clock_mhz)},
-          {"a multiprocessor", fmt::format("{} threads, {} registers, {} of shared memory",
+  return {
+      {"compute capability", fmt::format("{}, running {} code", gpu.compute_capability, gpu.code_path)},
+      {"driver", gpu.driver},
+      {"multiprocessors", fmt::format("{}, at up to {:.0f} MHz", gpu.multiprocessors, gpu.max_sm_clock_mhz)},
+      {"a multiprocessor",
+       fmt::format("{} threads, {} registers, {} of shared memory",
                    format_count(gpu.max_multiprocessor_threads), format_count(gpu.multiprocessor_registers),
                    kibibytes(gpu.multiprocessor_shared_bytes))},
-          {"a block", fmt::format("{} threads, {} of shared memory", format_count(gpu.max_block_threads), kibibytes(gpu.block_shared_bytes))},
-          {"memory", fmt::format("{}, {} bits wide at {:.0f} MHz", format_bytes(static_cast<double>(gpu.memory_bytes)),
+      {"a block", fmt::format("{} threads, {} of shared memory", format_count(gpu.max_block_threads),
+                              kibibytes(gpu.block_shared_bytes))},
+      {"memory",
+       fmt::format("{}, {} bits wide at {:.0f} MHz", format_bytes(static_cast<double>(gpu.memory_bytes)),
                    gpu.memory_bus_bits, gpu.memory_clock_mhz)},
-          {"L2 cache", kibibytes(gpu.cache_bytes)}};
+      {"L2 cache", kibibytes(gpu.cache_bytes)}};
 }
 
 Facts build_facts(const Machine& machine) {
   const BuildInfo& build = machine.build;
   Facts facts{{"photofinish", fmt::format("{} (commit {})", build.version, build.commit)},
               {"build", fmt::format("{}, {}, {}", build.type, build.compiler, build.flags)}};
-  if (build.toolkit) facts.emplace_back("CUDA", fmt::format("{} for {}", *build.toolkit, build.gpu_architectures.value_or("")));
+  if (build.toolkit)
+    facts.emplace_back("CUDA",
+                       fmt::format("{} for {}", *build.toolkit, build.gpu_architectures.value_or("")));
   facts.insert(facts.end(), machine.libraries.begin(), machine.libraries.end());
   return facts;
 }
@@ -92,11 +98,13 @@ Document gpu_view(const GpuInfo& gpu, const std::optional<Estimate>& copy_bytes_
   const Throughput lanes = throughput_of(gpu.compute_capability);
   Grid ceilings{{"ceiling", "measured", "±95%", "theoretical", "share"}};
   std::vector<GridRow>& rows = ceilings.rows;
-  if (copy_bytes_per_s) rows.push_back(ceiling_row("copy, read + write", *copy_bytes_per_s, "B/s", gpu.bus_bytes_per_s()));
+  if (copy_bytes_per_s)
+    rows.push_back(ceiling_row("copy, read + write", *copy_bytes_per_s, "B/s", gpu.bus_bytes_per_s()));
   rows.push_back(ceiling_row("fp32 FMA", peaks.fma_flop_per_s, "FLOP/s", lanes.fp32 * flops_per_fma_lane));
   rows.push_back(ceiling_row("fp64, any unit", peaks.fp64_flop_per_s, "FLOP/s"));
   if (const auto& tensor = peaks.tensor_flop_per_s) {
-    rows.push_back(ceiling_row("fp16 tensor cores", *tensor, "FLOP/s", lanes.fp16_tensor * flops_per_fma_lane));
+    rows.push_back(
+        ceiling_row("fp16 tensor cores", *tensor, "FLOP/s", lanes.fp16_tensor * flops_per_fma_lane));
   }
   rows.push_back(ceiling_row("empty launch", peaks.empty_call_ns, "ns"));
   document.emplace_back(std::move(ceilings));

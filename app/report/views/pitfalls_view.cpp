@@ -6,9 +6,9 @@
 
 #include "app/record/names.hpp"
 #include "app/record/statistics.hpp"
+#include "app/report/views/views.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
-#include "app/report/views/views.hpp"
 
 namespace photofinish {
 namespace {
@@ -19,7 +19,8 @@ Tone tone_of(Verdict verdict) {
 
 std::string measurement_text(const Measurement& measurement) {
   std::string text = format_quantity(measurement.value, measurement.unit);
-  if (measurement.ci95 && measurement.value > 0) text += " " + format_margin(relative_margin(measurement.estimate()));
+  if (measurement.ci95 && measurement.value > 0)
+    text += " " + format_margin(relative_margin(measurement.estimate()));
   return text;
 }
 
@@ -61,14 +62,18 @@ Document details(const PitfallResult& pitfall) {
 
 Document pitfall_view(const PitfallResult& pitfall) {
   if (pitfall.measurements.size() < 2) return {};
-  Document document{Heading{pitfall.name}, Paragraph{pitfall.symptom, Tone::strong},
-                    attempt("Wrong", pitfall.measurements[0], Tone::bad), Listing{pitfall.wrong_code},
-                    attempt("Right", pitfall.measurements[1], Tone::good), Listing{pitfall.right_code}};
+  Document document{Heading{pitfall.name},
+                    Paragraph{pitfall.symptom, Tone::strong},
+                    attempt("Wrong", pitfall.measurements[0], Tone::bad),
+                    Listing{pitfall.wrong_code},
+                    attempt("Right", pitfall.measurements[1], Tone::good),
+                    Listing{pitfall.right_code}};
   append(document, details(pitfall));
   document.emplace_back(Paragraph{pitfall.why, Tone::plain, "Why"});
   if (pitfall.note) document.emplace_back(Paragraph{*pitfall.note, Tone::plain, "Note"});
   document.emplace_back(Paragraph{pitfall.rule, Tone::faint, "Rule"});
-  document.emplace_back(Paragraph{fmt::format("{}: {}.", name_of(pitfall.verdict), pitfall.reason), tone_of(pitfall.verdict), "Seen"});
+  document.emplace_back(Paragraph{fmt::format("{}: {}.", name_of(pitfall.verdict), pitfall.reason),
+                                  tone_of(pitfall.verdict), "Seen"});
   return document;
 }
 
@@ -85,7 +90,8 @@ Document pitfall_summary_view(std::span<const PitfallResult> pitfalls) {
     if (pitfall.factor) row.cells.push_back(format_ratio(*pitfall.factor));
   }
   const auto reproduced = std::ranges::count(pitfalls, Verdict::reproduced, &PitfallResult::verdict);
-  return {Heading{"The pitfalls in summary"}, grid, Paragraph{fmt::format("{} of {} reproduced.", reproduced, pitfalls.size())}};
+  return {Heading{"The pitfalls in summary"}, grid,
+          Paragraph{fmt::format("{} of {} reproduced.", reproduced, pitfalls.size())}};
 }
 
 }  // namespace photofinish

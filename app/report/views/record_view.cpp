@@ -17,9 +17,9 @@ Document caveats(const Record& record) {
   for (const CaseResult& result : record.cases) {
     for (const VariantResult& variant : result.variants) {
       if (variant.status != Status::wrong && variant.status != Status::failed) continue;
-      document.emplace_back(Paragraph{
-          fmt::format("{}: {} {}.", case_name(result), variant.label(), variant.status == Status::wrong ? "is wrong" : "failed"),
-          Tone::bad});
+      document.emplace_back(Paragraph{fmt::format("{}: {} {}.", case_name(result), variant.label(),
+                                                  variant.status == Status::wrong ? "is wrong" : "failed"),
+                                      Tone::bad});
     }
   }
   return document;
@@ -30,7 +30,8 @@ Document summary(const Record& record, const std::vector<Sweep>& sweeps, const s
   Grid grid = standings_grid("case");
   for (const Sweep& sweep : sweeps) {
     append(document, break_even_view(sweep, record.machine));
-    grid.rows.push_back(standing_row(sweep.back()->workload + " " + short_size(sweep.back()->params.size), *sweep.back()));
+    grid.rows.push_back(
+        standing_row(sweep.back()->workload + " " + short_size(sweep.back()->params.size), *sweep.back()));
   }
   if (sweeps.size() == 1) document.emplace_back(Paragraph{answer(*sweeps.front().back())});
   document.emplace_back(std::move(grid));
@@ -40,7 +41,8 @@ Document summary(const Record& record, const std::vector<Sweep>& sweeps, const s
 
 Document incomplete(const Record& record) {
   if (record.complete) return {};
-  return {Heading{"Incomplete"}, Paragraph{"The run ended early. Only the work shown was finished.", Tone::caution}};
+  return {Heading{"Incomplete"},
+          Paragraph{"The run ended early. Only the work shown was finished.", Tone::caution}};
 }
 
 Document illustrated(const Sweep& sweep, const Machine& machine) {
@@ -71,9 +73,10 @@ Document opening_view(const Record& record) {
   Document document{Paragraph{fmt::format("{}, {} thread{}, {}", machine.cpu.model, machine.cpu.threads,
                                           machine.cpu.threads == 1 ? "" : "s", machine.cpu.simd),
                               Tone::plain, "CPU"}};
-  const std::string card = machine.gpu ? fmt::format("{}, running {} code; its context took {} to start", machine.gpu->name,
-                                                     machine.gpu->code_path, format_time(machine.gpu->context_ns))
-                                       : "skipped: " + machine.no_gpu_reason.value_or("");
+  const std::string card =
+      machine.gpu ? fmt::format("{}, running {} code; its context took {} to start", machine.gpu->name,
+                                machine.gpu->code_path, format_time(machine.gpu->context_ns))
+                  : "skipped: " + machine.no_gpu_reason.value_or("");
   document.emplace_back(Paragraph{card, Tone::plain, "GPU"});
   for (const Warning& warning : record.warnings) document.emplace_back(warning_paragraph(warning));
   return document;
@@ -101,11 +104,13 @@ Document page_view(const Record& record) {
   append(document, incomplete(record));
   if (!sweeps.empty()) {
     append(document, summary(record, sweeps, "The answers"));
-    document.emplace_back(Paragraph{
-        "Every time belongs to a checked answer, and is the median of rounds that the variants ran in turn. A speedup "
-        "is over the baseline, kernel only and then with upload and download. A ceiling is the least time that this "
-        "machine was measured to need.",
-        Tone::faint});
+    document.emplace_back(
+        Paragraph{"Every time belongs to a checked answer, and is the median of rounds that the variants ran "
+                  "in turn. A speedup "
+                  "is over the baseline, kernel only and then with upload and download. A ceiling is the "
+                  "least time that this "
+                  "machine was measured to need.",
+                  Tone::faint});
   }
   append(document, pitfall_summary_view(record.pitfalls));
   for (const Sweep& sweep : sweeps) append(document, illustrated(sweep, record.machine));

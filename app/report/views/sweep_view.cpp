@@ -38,7 +38,8 @@ Document time_grids(const Sweep& sweep) {
   std::vector<std::string> labels;
   for (const CaseResult* result : sweep) {
     for (const VariantResult& variant : result->variants) {
-      if (variant.timing && std::ranges::count(labels, variant.label()) == 0) labels.push_back(variant.label());
+      if (variant.timing && std::ranges::count(labels, variant.label()) == 0)
+        labels.push_back(variant.label());
     }
   }
   if (labels.size() < 3) return {};
@@ -46,7 +47,8 @@ Document time_grids(const Sweep& sweep) {
   constexpr std::size_t most_sizes = 8;
   const std::size_t grids = (sweep.size() + most_sizes - 1) / most_sizes;
   for (std::size_t part = 0; part < grids; ++part) {
-    const auto sizes = std::span(sweep).first(sweep.size() * (part + 1) / grids).subspan(sweep.size() * part / grids);
+    const auto sizes =
+        std::span(sweep).first(sweep.size() * (part + 1) / grids).subspan(sweep.size() * part / grids);
     Grid grid{{"time of a call"}};
     for (const CaseResult* result : sizes) grid.header.push_back(size_of(result));
     for (const std::string& label : labels) {
@@ -64,8 +66,9 @@ Document time_grids(const Sweep& sweep) {
 
 std::string break_even_clause(const BreakEven& found) {
   if (found.from == nullptr) {
-    return found.wins_below ? fmt::format("wins at some sizes, but not at the largest, {}", size_of(found.below))
-                            : "never wins in this range";
+    return found.wins_below
+               ? fmt::format("wins at some sizes, but not at the largest, {}", size_of(found.below))
+               : "never wins in this range";
   }
   if (found.below == nullptr) return fmt::format("wins at every size, from {}", size_of(found.from));
   return fmt::format("wins from {} up, and not at {}{}", size_of(found.from), size_of(found.below),
@@ -87,7 +90,8 @@ class Remarks {
   [[nodiscard]] Document document() const {
     Document document;
     for (auto [paragraph, sizes] : said_) {
-      const std::string where = sizes.size() == sizes_ ? "every size" : fmt::format("{}", fmt::join(sizes, ", "));
+      const std::string where =
+          sizes.size() == sizes_ ? "every size" : fmt::format("{}", fmt::join(sizes, ", "));
       paragraph.text = fmt::format("At {}: {}", where, paragraph.text);
       document.emplace_back(paragraph);
     }
@@ -113,14 +117,16 @@ Document remarks_on(const Sweep& sweep, const Machine& machine) {
   Remarks steps(sweep.size());
   Remarks notes(sweep.size());
   for (const CaseResult* result : sweep) {
-    if (const auto advice = advise(*result, machine)) steps.add({advice->step + ".", Tone::plain, "Next"}, result);
+    if (const auto advice = advise(*result, machine))
+      steps.add({advice->step + ".", Tone::plain, "Next"}, result);
     add_absences(notes, result, machine);
     for (const std::string& note : variant_notes(*result)) notes.add({note, Tone::faint}, result);
     for (const auto& [side, state] : unmet_caches(*result)) {
       notes.add({fmt::format("the {}'s cache was {}.", side, state), Tone::faint}, result);
     }
     for (Warning warning : result->warnings) {
-      warning.message.resize(std::min(warning.message.find(": "), warning.message.size()));  // Without its names.
+      warning.message.resize(
+          std::min(warning.message.find(": "), warning.message.size()));  // Without its names.
       notes.add(warning_paragraph(warning), result);
     }
   }
@@ -135,9 +141,10 @@ Document break_even_view(const Sweep& sweep, const Machine& machine) {
   const BreakEven kernel = break_even(sweep, &Duel::kernel_speedup);
   if (sweep.size() < 2 || kernel.compared == 0) return {};
   const BreakEven whole = break_even(sweep, &Duel::end_to_end_speedup);
-  std::string text = fmt::format("Break-even for {}: kernel only, the GPU {}. With transfers from {} memory, it {}.",
-                                 sweep.front()->workload, break_even_clause(kernel),
-                                 name_of(sweep.front()->params.host_memory), break_even_clause(whole));
+  std::string text =
+      fmt::format("Break-even for {}: kernel only, the GPU {}. With transfers from {} memory, it {}.",
+                  sweep.front()->workload, break_even_clause(kernel),
+                  name_of(sweep.front()->params.host_memory), break_even_clause(whole));
   const std::optional<Duel> duel = whole.from == nullptr ? std::nullopt : duel_of(*whole.from);
   if (const auto calls = duel ? payback_calls(*duel, machine) : std::nullopt) {
     text += fmt::format(" At {}, its start-up of {} is paid back after {}.", size_of(whole.from),
@@ -148,12 +155,14 @@ Document break_even_view(const Sweep& sweep, const Machine& machine) {
 
 Document sweep_view(const Sweep& sweep, const Machine& machine) {
   if (sweep.size() == 1) return case_view(*sweep.front(), machine);
-  Document document{Heading{case_title(*sweep.front(), size_of(sweep.front()) + " to " + size_of(sweep.back()))}, verdict_grid(sweep, machine)};
+  Document document{
+      Heading{case_title(*sweep.front(), size_of(sweep.front()) + " to " + size_of(sweep.back()))},
+      verdict_grid(sweep, machine)};
   append(document, time_grids(sweep));
   if (const Document launches = launch_view(*sweep.back()); !launches.empty()) {
-document.emplace_back(Paragraph{fmt::format("The launches at {}:", size_of(sweep.back()))});
-append(document, launches);
-}
+    document.emplace_back(Paragraph{fmt::format("The launches at {}:", size_of(sweep.back()))});
+    append(document, launches);
+  }
   append(document, break_even_view(sweep, machine));
   append(document, remarks_on(sweep, machine));
   return document;

@@ -34,26 +34,32 @@ class LoadedKernel {
   [[nodiscard]] Launch describe() const {
     const int threads = code_.block[0] * code_.block[1];
     const int registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
-    const std::uint64_t shared = std::uint64_t{0} + attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + code_.shared_bytes;
+    const std::uint64_t shared =
+        std::uint64_t{0} + attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + code_.shared_bytes;
     if (const int most = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK); threads > most) {
-      throw Unavailable(fmt::format("{} threads, and the limit is {} for this kernel, with its {} registers and any launch bounds",
-                                    threads, most, registers));
+      throw Unavailable(fmt::format(
+          "{} threads, and the limit is {} for this kernel, with its {} registers and any launch bounds",
+          threads, most, registers));
     }
-    if (const int most = gpu::card_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); std::cmp_greater(shared, most)) {
+    if (const int most = gpu::card_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+        std::cmp_greater(shared, most)) {
       throw Unavailable(fmt::format("{} bytes of shared memory, the limit is {}", shared, most));
     }
     if (const int most = gpu::card_attribute(cudaDevAttrMaxGridDimY); code_.grid[1] > most) {
       throw Unavailable(fmt::format("a grid {} blocks high, the limit is {}", code_.grid[1], most));
     }
-    DRIVER(cuFuncSetAttribute, function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, code_.shared_bytes);
+    DRIVER(cuFuncSetAttribute, function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+           code_.shared_bytes);
     int resident_blocks = 0;
-    DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident_blocks, function_, threads, code_.shared_bytes);
-    return gpu::with_occupancy({.grid = {static_cast<std::uint64_t>(code_.grid[0]), static_cast<std::uint64_t>(code_.grid[1]), 1},
-                                .block = {code_.block[0], code_.block[1], 1},
-                                .registers = registers,
-                                .shared_bytes = shared,
-                                .local_bytes = static_cast<std::uint64_t>(attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES))},
-                               resident_blocks);
+    DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident_blocks, function_, threads,
+           code_.shared_bytes);
+    return gpu::with_occupancy(
+        {.grid = {static_cast<std::uint64_t>(code_.grid[0]), static_cast<std::uint64_t>(code_.grid[1]), 1},
+         .block = {code_.block[0], code_.block[1], 1},
+         .registers = registers,
+         .shared_bytes = shared,
+         .local_bytes = static_cast<std::uint64_t>(attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES))},
+        resident_blocks);
   }
 
   void launch(const Operands& operands) const {
@@ -63,12 +69,14 @@ class LoadedKernel {
     std::vector<void*> arguments;
     arguments.reserve(values.size());
     for (std::uint64_t& value : values) arguments.push_back(&value);
-    DRIVER(cuLaunchKernel, function_, code_.grid[0], code_.grid[1], 1, code_.block[0], code_.block[1], 1, code_.shared_bytes,
-           stream_, arguments.data(), nullptr);
+    DRIVER(cuLaunchKernel, function_, code_.grid[0], code_.grid[1], 1, code_.block[0], code_.block[1], 1,
+           code_.shared_bytes, stream_, arguments.data(), nullptr);
   }
 
  private:
-  static CUresult unload(CUmodule module) { return kernels::driver_function<decltype(&cuModuleUnload)>("cuModuleUnload")(module); }
+  static CUresult unload(CUmodule module) {
+    return kernels::driver_function<decltype(&cuModuleUnload)>("cuModuleUnload")(module);
+  }
 
   [[nodiscard]] int attribute(CUfunction_attribute which) const {
     int value = 0;
@@ -95,7 +103,8 @@ class LoadedKernel {
 
 Runner load_kernel(const Code& code, Stream stream) {
   const auto kernel = std::make_shared<const LoadedKernel>(code, stream);
-  return {.call = [kernel](const Operands& operands) { kernel->launch(operands); }, .launch = kernel->describe()};
+  return {.call = [kernel](const Operands& operands) { kernel->launch(operands); },
+          .launch = kernel->describe()};
 }
 
 }  // namespace photofinish::user

@@ -57,9 +57,12 @@ LoadedCase load(const Request& request, const ImageOperation& operation,
       .save_output =
           [shape = operation.out](const std::filesystem::path& path, ConstBytes output) {
             save_png(path.string() + ".png", as_mat(view_as<const std::uint8_t>(output).data(), shape));
- },
-.thumbnails = [=] { return Thumbnails{thumbnail_of(input), thumbnail_of(reference)}; },
-.answer_key = [=](std::optional<double> levels) { return image_key(reference, static_cast<int>(levels.value_or(1))); }};
+          },
+      .thumbnails = [=] { return Thumbnails{thumbnail_of(input), thumbnail_of(reference)}; },
+      .answer_key =
+          [=](std::optional<double> levels) {
+            return image_key(reference, static_cast<int>(levels.value_or(1)));
+          }};
 }
 
 }  // namespace
@@ -80,7 +83,7 @@ Case plan_image_case(const Request& request, const ImageOperation& operation,
               .footprint = {.operands = in + out, .scratch = scratch, .reference = out + scratch},
               .over_limit = over_limit(in < out ? operation.out : operation.in),
               .load = [=] { return load(request, operation, variants); },
-.form = form_of(operation.in, operation.out)};
+              .form = form_of(operation.in, operation.out)};
   result.params.size = fmt::format("{}x{}", operation.in.width, operation.in.height);
   result.params.channels = operation.in.channels;
   if (request.image) {

@@ -63,11 +63,12 @@ Judge image_judge(const cv::Mat& reference, ImageTolerance tolerance) {
 }
 
 AnswerKey image_key(const cv::Mat& reference, int levels) {
-  return {.shape = shape_of(reference),
-          .note = levels == 0 ? "checked exactly" : fmt::format("checked with a tolerance of {}", levels),
-          .judge = image_judge(reference, {.levels = levels}),
-          .value = [](ConstBytes output, std::size_t i) { return std::to_integer<int>(output[i]); },
-          .passes = [=](double value, std::size_t i) { return std::abs(value - reference.data[i]) <= levels; }};
+  return {
+      .shape = shape_of(reference),
+      .note = levels == 0 ? "checked exactly" : fmt::format("checked with a tolerance of {}", levels),
+      .judge = image_judge(reference, {.levels = levels}),
+      .value = [](ConstBytes output, std::size_t i) { return std::to_integer<int>(output[i]); },
+      .passes = [=](double value, std::size_t i) { return std::abs(value - reference.data[i]) <= levels; }};
 }
 
 void poison_image(const cv::Mat& reference, Bytes output) {

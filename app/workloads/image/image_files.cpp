@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <resolv.h>
 #include <cerrno>
 #include <limits>
 #include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <system_error>
-#include <resolv.h>
 
 #include "app/support/errors.hpp"
 #include "app/support/files.hpp"
@@ -86,7 +86,8 @@ std::string thumbnail_of(const cv::Mat& image) {
   const double scale = std::min(1.0, 256.0 / std::max(image.cols, image.rows));
   const auto scaled = [&](int length) { return std::max(1, cvRound(length * scale)); };
   std::vector<std::uint8_t> file;
-  cv::imencode(".jpg", fit_image(image, {scaled(image.cols), scaled(image.rows), image.channels()}), file, {cv::IMWRITE_JPEG_QUALITY, 80});
+  cv::imencode(".jpg", fit_image(image, {scaled(image.cols), scaled(image.rows), image.channels()}), file,
+               {cv::IMWRITE_JPEG_QUALITY, 80});
   std::string text(2 * file.size(), '\0');
   text.resize(b64_ntop(file.data(), file.size(), text.data(), text.size()));
   return text;

@@ -28,7 +28,8 @@ Limits limits_for(MatmulShape shape, double tolerance) {
   constexpr double unit = std::numeric_limits<SumOf<T>>::epsilon() / 2;
   const double root_k = std::sqrt(shape.k);
   const double scatter = 1 / std::sqrt(1.0 * shape.m * shape.n);  // Few errors average out less.
-  Limits limits{16 * unit + tolerance, 4 * root_k * unit, unit * (root_k + 2) * (1.5 + 12 * scatter) + tolerance};
+  Limits limits{16 * unit + tolerance, 4 * root_k * unit,
+                unit * (root_k + 2) * (1.5 + 12 * scatter) + tolerance};
   if constexpr (std::is_same_v<T, Bfloat16>) {
     // Tensor cores cut their sums off, always towards zero; and the result is rounded to 8 bits.
     const double cut_off = unit * shape.k / 4;
@@ -44,7 +45,8 @@ Limits limits_for(MatmulShape shape, double tolerance) {
 
 template <class T>
 bool ProductCheck<T>::passes(double value, std::size_t index, double tolerance) const {
-  return limits_for<T>(shape_, tolerance).allow(std::abs(reference_.error_of(value, index)), reference_, index);
+  return limits_for<T>(shape_, tolerance)
+      .allow(std::abs(reference_.error_of(value, index)), reference_, index);
 }
 
 template <class T>
@@ -63,7 +65,7 @@ Accuracy ProductCheck<T>::judge(std::span<const T> c, double tolerance) const {
     const double magnitude = reference_.magnitude[i];
     const double error = std::abs(reference_.error_of(c[i], i));
     if (!limits.allow(error, reference_, i)) {
-++wrong;
+      ++wrong;
       first_wrong = std::min(first_wrong, i);
     }
     largest = std::max(largest, error);

@@ -24,9 +24,9 @@ class TensorChoice {
     // The wider a tile, the less shared memory a product reads. Two sets of sums leave no room for the
     // widest.
     if constexpr (Planes == 1) {
-consider<256>(shape, multiprocessors, 2900);
-consider<192>(shape, multiprocessors, 2700);
-}
+      consider<256>(shape, multiprocessors, 2900);
+      consider<192>(shape, multiprocessors, 2700);
+    }
     consider<128>(shape, multiprocessors, 2300);
     consider<64>(shape, multiprocessors, 1500);
   }

@@ -8,9 +8,9 @@
 #include <cuda.h>
 #include <cuda_runtime.h>
 
+#include "kernels/common/driver.cuh"
 #include "kernels/matmul/tensor/mbarrier.cuh"
 #include "kernels/matmul/tensor/operands.cuh"
-#include "kernels/common/driver.cuh"
 
 namespace photofinish::kernels {
 

@@ -176,7 +176,8 @@ __device__ __forceinline__ void store_in_boxes(const float (&sums)[Count], Box (
 #pragma unroll
   for (int box = 0; box < Count / box_sums; ++box) {
     // After an odd number of boxes, the next tile starts in the one that was used last.
-    if (lane == 0) box == 0 && Count / box_sums % 2 == 1 ? wait_for_stored_boxes<0>() : wait_for_stored_boxes<1>();
+    if (lane == 0)
+      box == 0 && Count / box_sums % 2 == 1 ? wait_for_stored_boxes<0>() : wait_for_stored_boxes<1>();
     __syncwarp();
 #pragma unroll
     for (int piece = 0; piece < box_columns / 8; piece += 2) {

@@ -1,0 +1,134 @@
+// What the report concludes from given figures.
+#include <gmock/gmock.h>
+
+#include "app/report/findings/advice.hpp"
+#include "app/report/findings/answer.hpp"
+#include "app/report/formats/formats.hpp"
+#include "app/report/views/views.hpp"
+#include "app/support/text.hpp"
+#include "tests/helpers/records.hpp"
+
+namespace photofinish::test {
+namespace {
+
+using testing::HasSubstr;
+
+Timing& timing_of(VariantResult& variant) { return variant.timing.value(); }
+
+TEST(Answer, IsInWords) {
+  CaseResult result = duel(8, 1e6, 1e4, 5e5);
+  timing_of(result.variants[1]).other_memory_end_to_end_speedup = Speedup{within(0.5, 0.02)};
+  EXPECT_EQ(
+      answer(result),
+      "gpu-tuned is fastest. It runs at 100× (99.9–100) the speed of cpu-tuned; with transfers, at 2.00× "
+      "(2.00–2.00) from pinned memory and 0.500× (0.490–0.510) from pageable. The job is bound by memory "
+      "bandwidth, and gpu-tuned reaches 90% of that ceiling.");
+  result.variants.push_back(finisher("npp", 1.005e4, 5e5, 1e6));
+  EXPECT_THAT(answer(result), HasSubstr("gpu-tuned ties for first with npp."));
+}
+
+TEST(CaseView, FitsTheTerminalSlowestFirst) {
+  CaseResult result = duel(8, 1e6, 1e4, 5e5);
+  result.variants.push_back(finisher("gpu-naive", 1e10, 1e10, 1e6));
+  result.variants.back().block = "1024x1";
+  result.variants.push_back({.name = "gpu-tiled",
+                             .side = Processor::gpu,
+                             .status = Status::wrong,
+                             .reason = std::string(60, 'x') + " " + std::string(60, 'y')});
+  const Document view = case_view(result, machine_with_card());
+  for (const std::string& line : lines_of(to_terminal(view))) EXPECT_LE(display_width(line), 100U) << line;
+  EXPECT_THAT(to_terminal(view), testing::ContainsRegex("cpu-tuned.*gpu-tiled +wrong.*gpu-naive.*gpu-tuned"));
+  EXPECT_THAT(to_terminal(view, true), HasSubstr("\x1b[1;32m  gpu-tuned"));
+}
+
+std::string break_even_of(const std::vector<CaseResult>& cases) {
+  return std::get<Paragraph>(break_even_view(sweeps_of(cases).at(0), machine_with_card()).at(0)).text;
+}
+
+TEST(BreakEven, IsTheSizeFromWhichTheGpuKeepsWinning) {
+  // Out of order, with a tie at 64. At 256, each call saves a millisecond of the second that start-up took.
+  EXPECT_EQ(
+      break_even_of({duel(256, 2e6, 1e4, 1e6), duel(32, 500, 1000, 1e4), duel(64, 1005, 1000, 1e4),
+                     duel(128, 9000, 1000, 1e4)}),
+      "Break-even for blur: kernel only, the GPU wins from 128 up, and not at 64. With transfers from pinned "
+      "memory, it "
+      "wins from 256 up, and not at 128. At 256, its start-up of 1.00 s is paid back after 1,000 calls.");
+}
+
+TEST(BreakEven, MayBeNeverOrAlwaysOrNeither) {
+  EXPECT_THAT(break_even_of({duel(1, 20, 10, 30), duel(2, 20, 10, 30)}),
+              testing::ContainsRegex("wins at every size, from 1\\. .*never wins in this range\\.$"));
+  EXPECT_THAT(break_even_of({duel(1, 20, 10, 30), duel(2, 5, 10, 30)}),
+              HasSubstr("some sizes, but not at the largest, 2"));
+  EXPECT_THAT(break_even_of({duel(1, 20, 10, 30), duel(2, 5, 10, 30), duel(4, 20, 10, 30)}),
+              HasSubstr("from 4 up, and not at 2, though at some smaller sizes"));
+}
+
+TEST(BreakEven, NeedsBothSides) {
+  std::vector cases{duel(1, 20, 10, 30), duel(2, 20, 10, 30)};
+  for (CaseResult& result : cases) result.variants.pop_back();
+  EXPECT_TRUE(break_even_view(sweeps_of(cases).at(0), {}).empty());
+}
+
+std::string step_for(const CaseResult& result) {
+  return advise(result, machine_with_card()).value_or(Advice{"none"}).step;
+}
+
+TEST(Advice, FollowsFromTheFigures) {
+  EXPECT_EQ(step_for(duel(8, 1e3, 2e3, 9e3)), "stay on the CPU");
+  EXPECT_EQ(step_for(duel(8, 5e3, 2e3, 9e3)), "keep the data on the card");
+  EXPECT_EQ(step_for(duel(8, 1e6, 2e3, 9e3)), "keep the data on the card");
+
+  CaseResult result = duel(8, 1e6, 8e3, 9e3);
+  VariantResult& gpu = result.variants[1];
+  EXPECT_EQ(step_for(result), "stop");
+  timing_of(gpu).ceiling.fraction = 0.3;
+  EXPECT_EQ(step_for(result), "profile");
+  gpu.block = "10x10";
+  gpu.launches = {{.block = {10, 10, 1}, .idle_lanes = 0.22}};
+  EXPECT_EQ(step_for(result), "change the block");
+  timing_of(gpu).ceiling.bound = Bound::launch;
+  EXPECT_EQ(step_for(result), "batch");
+
+  result.variants.pop_back();
+  timing_of(result.variants[0]).ceiling.fraction = 0.3;
+  EXPECT_EQ(step_for(result), "none");
+}
+
+std::vector<SavedRun> two_runs(double slowdown, double margin) {
+  std::vector<SavedRun> runs{{"old/run.json", {.cases = {duel(8, 1e6, 1e4, 1e5)}}},
+                             {"new/run.json", {.cases = {duel(8, 1e6, 1e4, 1e5)}}}};
+  timing_of(runs[1].record.cases[0].variants[1]).time_ns = within(1e4 * slowdown, margin);
+  name_runs(runs);
+  return runs;
+}
+
+TEST(Comparison, FailsOnlyBeyondBothTheLimitAndTheNoise) {
+  for (const auto& [slowdown, margin, percent, verdict, fails] :
+       {std::tuple(1.06, 0.001, 5.0, "slower", true),
+        {1.04, 0.001, 5, "slower", false},
+        {1.2, 0.19, 5, "tie", false},
+        {1.015, 0.001, 0, "tie", false},
+        {0.5, 0.001, 5, "faster", false}}) {
+    const std::vector<SavedRun> runs = two_runs(slowdown, margin);
+    const ComparedTime time = compare(runs).cases.at(0).times.at(3);
+    EXPECT_EQ(time.verdict(), verdict) << slowdown;
+    EXPECT_EQ(time.slower_than(percent), fails) << slowdown;
+  }
+}
+
+TEST(Comparison, SaysWhatWasLeftOutAndWhatDiffers) {
+  std::vector<SavedRun> runs = two_runs(1, 0);
+  Record& second = runs[1].record;
+  second.cases.push_back(duel(8, 1e6, 1e4, 1e5));
+  second.cases.back().params.cache = CacheState::warm;
+  second.cases[0].variants[1] = {.name = "gpu-tuned", .status = Status::wrong};
+  second.machine = machine_with_card();
+  const std::string text = to_terminal(comparison_view(compare(runs), {}));
+  EXPECT_THAT(text, HasSubstr("blur 8x8: gpu-tuned wrong in new/run.json."));
+  EXPECT_THAT(text, HasSubstr("blur 8x8, warm cache: not in the reference, only in new/run.json."));
+  EXPECT_THAT(text, HasSubstr("A card (new/run.json)"));
+}
+
+}  // namespace
+}  // namespace photofinish::test

@@ -1,0 +1,167 @@
+// A user's kernel, as far as that needs no GPU.
+#include <gmock/gmock.h>
+
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "app/user/diagnosis.hpp"
+#include "app/user/signature.hpp"
+#include "app/workloads/image/image_check.hpp"
+#include "tests/helpers/cases.hpp"
+#include "tests/helpers/program.hpp"
+
+namespace photofinish::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Signatures, AreReadFromDemangledNames) {
+  const user::Declaration kernel = user::parse_declaration(
+      "void a::(anonymous namespace)::product<16, (mode)1>(float const*, float* restrict, std::pair<int, "
+      "int>)");
+  EXPECT_EQ(kernel.name, "a::product<16, (mode)1>");
+  EXPECT_THAT(kernel.types, testing::ElementsAre("float*", "float*", "std::pair<int, int>"));
+  EXPECT_TRUE(user::parse_declaration("empty()").types.empty());
+}
+
+TEST(Signatures, FitOnlyTheCasesThatTheyCanServe) {
+  const auto fits = [](const char* workload, const Request& request, const char* declaration) {
+    const KernelForm form = workload_named(workload).plan(request).form;
+    return user::fitting_signature(user::parse_declaration(declaration), form) != nullptr;
+  };
+  EXPECT_TRUE(fits("matmul", {}, "k(float*, float*, float*, unsigned long)"));
+  EXPECT_FALSE(fits("matmul", {.size = Size{2, 2, 3}}, "k(float*, float*, float*, int)"));
+  EXPECT_FALSE(fits("matmul", {.precision = "fp64"}, "k(float*, float*, float*, int)"));
+  EXPECT_FALSE(fits("matmul", {}, "k(float*, float*, float*, float)"));
+  EXPECT_TRUE(fits("blur", {}, "k(unsigned char*, unsigned char*, int, int, int, float*)"));
+  EXPECT_FALSE(fits("blur", {.channels = 3}, "k(unsigned char*, unsigned char*, int, int, float*, int)"));
+}
+
+/// The diagnosis of an output of 200×`height`, in which `value(x, y, right)` gives each sample.
+std::string diagnosis_of(int height, const std::function<int(int, int, const cv::Mat_<std::uint8_t>&)>& value,
+                         int calls = 1) {
+  cv::Mat_<std::uint8_t> right(height, 200);
+  cv::randu(right, 0, 256);
+  std::vector<std::byte> poison(right.total());
+  poison_image(right, poison);
+  std::string output;
+  for (int i = 0; i < 200 * height; ++i) output += static_cast<char>(value(i % 200, i / 200, right));
+  const user::TrialResult trial{.outputs = std::vector(calls, output)};
+  return user::diagnose(trial, image_key(right, 1), poison, {16, 16}).value_or(user::Diagnosis{"right"}).text;
+}
+
+TEST(Diagnosis, NamesThePattern) {
+  const auto unwritten_where = [](bool (*missed)(int, int)) {
+    return [=](int x, int y, const auto& right) { return right(y, x) ^ (missed(x, y) ? 128 : 0); };
+  };
+  EXPECT_EQ(diagnosis_of(99, [](int x, int y, const auto& right) { return right(y, x) | 1; }), "right");
+  EXPECT_THAT(diagnosis_of(99, unwritten_where([](int, int) { return true; })),
+              testing::EndsWith("output was never written"));
+  EXPECT_THAT(diagnosis_of(99, unwritten_where([](int x, int y) { return x >= 192 || y >= 96; })),
+              testing::ContainsRegex(
+                  "^1,368 of 19,800 .* at x 192, y 0.*never written.*past the last full tile of 16x16"));
+  EXPECT_THAT(diagnosis_of(99, unwritten_where([](int x, int y) { return x < 2 || y == 98; })),
+              HasSubstr("border, within 2 "));
+  EXPECT_THAT(diagnosis_of(99, unwritten_where([](int x, int) { return x >= 112; })),
+              HasSubstr("seem swapped"));
+  EXPECT_THAT(diagnosis_of(200, [](int x, int y, const auto& right) { return right(x, y); }),
+              HasSubstr("transposed"));
+  const auto nonsense = [](int x, int, const auto&) { return x; };
+  EXPECT_THAT(diagnosis_of(99, nonsense), testing::Not(HasSubstr(". ")));
+  EXPECT_THAT(diagnosis_of(99, nonsense, 2), HasSubstr("different from run to run"));
+}
+
+TEST_F(Program, RefusesKernelOptionsThatCannotWork) {
+  write("my.cu", "\n");
+  write("wide.cu", std::string("/\0/\0", 4));
+  expect_refusal("run --kernel my.cu", "for one workload");
+  expect_refusal("run equalize --kernel my.cu", "does not apply to equalize");
+  expect_refusal("run custom", "custom needs --kernel");
+  expect_refusal("run blur --entry k", "add --kernel");
+  expect_refusal("run blur --variants user", "add --kernel");
+  expect_refusal("run blur --kernel other.cu", "'other.cu': No such file");
+  expect_refusal("run blur --kernel wide.cu", "not text in UTF-8");
+  expect_refusal("run blur --kernel my.cu --define 1x=2", "NAME=VALUE");
+  expect_refusal("run blur --kernel my.cu --tolerance 128", "from 0 to 127");
+  expect_refusal("run blur --kernel my.cu --json my.cu", "would replace an input");
+  expect_refusal("template equalize", "choose from matmul");
+  EXPECT_THAT(shell("p=$(command -v photofinish); PATH=/nowhere \"$p\" run blur --kernel my.cu").err,
+              HasSubstr("install the CUDA toolkit"));
+}
+
+class WithNvcc : public Program {
+ protected:
+  void SetUp() override {
+    if (shell("nvcc --version").status != 0) GTEST_SKIP() << "there is no nvcc on PATH";
+  }
+
+  [[nodiscard]] Outcome compile(const std::string& arguments) const {
+    return shell("CUDA_VISIBLE_DEVICES= photofinish run --size 40 --iterations 6 --cache warm " + arguments);
+  }
+};
+
+TEST_F(WithNvcc, AFileAsPeopleWriteItCompilesAndIsNotRunWithoutAGpu) {
+  write("it's $(mine)/tile.h", "constexpr int tile = TILE;\n");
+  write("it's $(mine)/my.cu",
+        "\xef\xbb\xbf#include <cstdio>\r\n#include \"tile.h\"\r\n"
+        "__global__ void clear(float* values) { *values = 0; }\r\n"
+        "extern \"C\" __global__ void product(float* __restrict__ a, const float* b, float* c, const size_t "
+        "n) {\r\n"
+        "  __shared__ float held[tile][PHOTOFINISH_BLOCK_X];\r\n"
+        "  held[threadIdx.y][threadIdx.x] = a[n]; __syncthreads(); *c = held[1][2] * *b;\r\n}\r\n"
+        "int main() { clear<<<1, 1>>>(nullptr); std::puts(\"no\"); }\r\n");
+  const Outcome outcome =
+      compile("matmul --variants openblas --kernel it*/my.cu --define TILE=10 --block 8,33 --json -");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const auto own = row(nlohmann::json::parse(outcome.out)["cases"][0], "user-my");
+  EXPECT_EQ(own["kernel"]["entry"], "product");
+  EXPECT_EQ(own["kernel"]["shared_bytes"], 320);
+  EXPECT_GT(own["kernel"]["registers"], 0);
+  EXPECT_THAT(outcome.err, HasSubstr("skipped: compiled, but not run"));
+}
+
+TEST_F(WithNvcc, ACompileErrorHasTheUsersFileAndLine) {
+  write("my.cu", "\n\n__global__ void k() { oops; }\n");
+  const Outcome outcome = compile("matmul --kernel my.cu");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("my.cu.3.: error.*oops"));
+}
+
+TEST_F(WithNvcc, TheKernelMustBeClearAndFit) {
+  write("my.cu",
+        "template <int N> __global__ void one(float*, float*, float*, int) {}\n"
+        "static __global__ void two(float*, float*, float*, int) {}\n"
+        "__global__ void three(float*, float*, float*, int) {}\nint main() { two<<<1, 1>>>(0, 0, 0, 0); }\n");
+  expect_refusal("run matmul --kernel my.cu", "choose --entry from three, two");
+  expect_refusal("run matmul --kernel my.cu --entry two --size 2x3x4",
+                 "must be (const float* A, const float* B, float* C, int M,");
+  EXPECT_THAT(compile("matmul --variants openblas --kernel my.cu --entry 'one<4>' --json -").out,
+              HasSubstr("\"one<4>\""));
+}
+
+TEST_F(WithNvcc, AReferenceIsTheAnswerAndTheBaseline) {
+  const Outcome outcome = shell(
+      "photofinish template custom > my.cu; CUDA_VISIBLE_DEVICES= photofinish run custom --kernel my.cu "
+      "--size 40x30 --channels 3 --iterations 6 --cache warm --save-output out --json -");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(row(nlohmann::json::parse(outcome.out)["cases"][0], "cpu-user")["speedup"]["baseline"],
+            "cpu-user");
+  cv::Mat brightest;
+  cv::dilate(cv::imread(folder() / "out/custom-40x30/input.png"), brightest, cv::Mat());
+  EXPECT_EQ(cv::norm(cv::imread(folder() / "out/custom-40x30/cpu-user.png"), brightest), 0);
+}
+
+TEST_F(WithNvcc, AReferenceThatGivesNoAnswerIsRefused) {
+  write("my.cu",
+        "using u8 = unsigned char;\n__global__ void k(u8*, u8*, int, int) {}\n"
+        "void reference(u8* in, u8* out, int w, int h) { BODY; }\n");
+  for (const auto& [body, words] :
+       {std::pair("memcpy(out, in, w * h - 1)", "at x 39, y 39 it differs"), {"abort()", "it crashed"}}) {
+    const Outcome outcome = compile(std::string("custom --kernel my.cu --define 'BODY=") + body + "'");
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(words));
+  }
+}
+
+}  // namespace
+}  // namespace photofinish::test
