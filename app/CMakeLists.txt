@@ -25,6 +25,7 @@ add_custom_command(OUTPUT ${embedded} DEPENDS ${texts} ${PROJECT_SOURCE_DIR}/cma
                            "-DFILES=${texts}" -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 
 add_library(photofinish_app STATIC ${sources} ${embedded})
+compile_by_folder(photofinish_app "^workloads/[^/]*$|embedded")  # Each workload has the same private names.
 target_link_libraries(photofinish_app PUBLIC photofinish_cpu OpenCV::modules OpenBLAS::OpenBLAS fmt::fmt
                                              nlohmann_json::nlohmann_json CLI11::CLI11 resolv ${CMAKE_DL_LIBS})
 if(PHOTOFINISH_HAS_CUDA)
@@ -46,3 +47,7 @@ add_dependencies(photofinish_app photofinish_commit)
 
 add_executable(photofinish main.cpp)
 target_link_libraries(photofinish PRIVATE photofinish_app)
+
+# The installed program finds its libraries where the build did.
+set_target_properties(photofinish PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS photofinish)

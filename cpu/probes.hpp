@@ -9,8 +9,7 @@ namespace photofinish::cpu {
 /// Copies on all useful threads, through the caches.
 void copy_cached(std::span<const std::byte> from, std::span<std::byte> to);
 
-/// The same with streaming stores, which do not first read the lines that they overwrite. Both are aligned to
-/// 64 bytes.
+/// The same with streaming stores, which skip reading the lines they overwrite. Both need 64-byte alignment.
 void copy_streaming(std::span<const std::byte> from, std::span<std::byte> to);
 
 /// Keeps every thread's FMA units full, and returns the floating-point operations done.

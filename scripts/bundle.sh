@@ -32,8 +32,11 @@ pack_libraries() {
 }
 for program in "$bundle"/bin/*; do pack_libraries "$program"; done
 find "$bundle" -type f -exec "${CXX%g++}strip" --strip-unneeded {} +
+cp -r "$root/tests/saved-runs" "$bundle/bin"
+cp "$root/LICENSE" "$bundle"
 
-tar --create --directory "$stage" photofinish | xz -3 --threads=0 >"$archive.part"
+# The dictionary spans both programs, which are much alike.
+tar --create --sort=name --directory "$stage" photofinish | xz --x86 --lzma2=preset=3,dict=32MiB --threads=0 >"$archive.part"
 bytes=$(stat --format=%s "$archive.part")
 if ((bytes > limit_bytes)); then
   echo "photofinish: the bundle takes $bytes bytes, and its limit is $limit_bytes." >&2

@@ -1,21 +1,53 @@
 #!/usr/bin/env bash
-# Makes the runs that results/ holds, on this machine's first GPU.
+# Makes all that results/ holds, on this machine's first GPU, in about seven minutes. It needs nvcc, ncu and PyTorch.
 # Usage: scripts/publish.sh [PROGRAM [FOLDER]], by default build/photofinish and results.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
-program=${1:-$root/build/photofinish}
-folder=${2:-$root/results}
+program=$(realpath "${1:-$root/build/photofinish}")
+folder=$(realpath --canonicalize-missing "${2:-$root/results}")
 mkdir -p "$folder"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
 
 # publish NAME ARGUMENT...
 publish() {
-  local name=$1
+  local name=$folder/$1
   shift
-  "$program" "$@" --json "$folder/$name.json" | tee "$folder/$name.txt"
+  "$program" "$@" --json "$name.json" --markdown "$name.md" --html "$name.html"
 }
 
 "$program" devices | tee "$folder/devices.txt"
-publish default run
-publish matmul-gpu run matmul --size 4096 --variants gpu-tuned,cublas --baseline cublas
-publish matmul-cpu run matmul --size 2048 --variants cpu-tuned,openblas --baseline openblas
-publish blur-8k run blur --size 8k --variants gpu-tuned,npp --baseline npp
+publish default run --charts "$folder/charts"
+publish sweep run matmul blur --size 16..4096 --max-time 0.5 --charts "$folder/charts"
+publish pitfalls pitfalls
+
+publish matmul-ladder run matmul --size 4096 --variants gpu-naive,gpu-tiled,gpu-tuned,gpu-tensor --baseline cublas
+publish matmul-fp32 run matmul --size 512,1000,2048,4095,4096,8192,16384x64x4096,256x256x65536 \
+  --variants gpu-tuned,gpu-tensor --baseline cublas
+publish matmul-bf16 run matmul --precision bf16 --size 1000,2048,4095,4096,8192 --variants gpu-tuned --baseline cublas
+publish matmul-cpu run matmul --size 1000,2048,4096 --variants cpu-tuned --baseline openblas
+publish matmul-cpu-2-threads run matmul --size 1000,2048,4096 --variants cpu-tuned --baseline openblas --threads 2
+
+windowed=(blur convolve sobel median resize)
+against_npp=(--size 8k --variants gpu-tuned --baseline npp)
+echo 'P2 1 1 255 128' >constant.pgm
+publish images-8k run gray "${windowed[@]}" equalize edges "${against_npp[@]}"
+publish images-8k-blur-15 run blur --window 15 "${against_npp[@]}"
+publish images-8k-median-5 run median --window 5 "${against_npp[@]}"
+publish images-8k-constant run equalize --image constant.pgm "${against_npp[@]}"
+publish images-1-thread run gray "${windowed[@]}" equalize edges --variants cpu-tuned --baseline opencv --threads 1 --max-time 1.5
+
+# Rows that are aligned, and rows that are not.
+odd=(--size '4000x3000,4001x2999' --variants gpu-tuned --max-time 0.3)
+publish images-odd run gray "${windowed[@]}" equalize edges "${odd[@]}"
+publish images-odd-colour run "${windowed[@]}" --channels 3 "${odd[@]}"
+publish images-odd-blur-15 run blur --window 15 "${odd[@]}"
+publish images-odd-blur-15-colour run blur --window 15 --channels 3 "${odd[@]}"
+
+# The tutorial's own files.
+"$program" template matmul >my.cu
+awk '/^```$/ { shown = 0 } shown; /^```cuda$/ { shown = 1 }' "$root/docs/own-kernels.md" >tiled.cu
+publish own-kernel run matmul --kernel my.cu --kernel tiled.cu --block 8,16,32 --variants user --baseline user-my
+
+python3 "$root/scripts/cross_check.py" "$program" | tee "$folder/cross-check.md"

@@ -2,10 +2,12 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^fuzz/")
 if(NOT PHOTOFINISH_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "^gpu/")
 endif()
 add_executable(photofinish-tests ${sources})
+compile_by_folder(photofinish-tests "^$")
 target_link_libraries(photofinish-tests PRIVATE photofinish_app GTest::gmock GTest::gtest_main)
 target_compile_options(photofinish-tests PRIVATE -O0)  # Most of the build's time otherwise.
 add_dependencies(photofinish-tests photofinish)        # Some tests run the program that lies beside them.
@@ -14,3 +16,8 @@ foreach(file IN LISTS saved_runs)
   configure_file(${file} ${PROJECT_BINARY_DIR}/${file} COPYONLY)
 endforeach()
 gtest_discover_tests(photofinish-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(photofinish-fuzz fuzz/parsers.cpp)
+  target_link_libraries(photofinish-fuzz PRIVATE photofinish_app -fsanitize=fuzzer)
+endif()

@@ -1,5 +1,4 @@
-// Every CPU variant against its reference. Buffers have their exact sizes, so that a sanitizer sees any stray
-// access.
+// Every CPU variant against its reference, in buffers of exact sizes, where a sanitizer sees stray accesses.
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 #include <omp.h>

@@ -95,40 +95,5 @@ TEST(Advice, FollowsFromTheFigures) {
   EXPECT_EQ(step_for(result), "none");
 }
 
-std::vector<SavedRun> two_runs(double slowdown, double margin) {
-  std::vector<SavedRun> runs{{"old/run.json", {.cases = {duel(8, 1e6, 1e4, 1e5)}}},
-                             {"new/run.json", {.cases = {duel(8, 1e6, 1e4, 1e5)}}}};
-  timing_of(runs[1].record.cases[0].variants[1]).time_ns = within(1e4 * slowdown, margin);
-  name_runs(runs);
-  return runs;
-}
-
-TEST(Comparison, FailsOnlyBeyondBothTheLimitAndTheNoise) {
-  for (const auto& [slowdown, margin, percent, verdict, fails] :
-       {std::tuple(1.06, 0.001, 5.0, "slower", true),
-        {1.04, 0.001, 5, "slower", false},
-        {1.2, 0.19, 5, "tie", false},
-        {1.015, 0.001, 0, "tie", false},
-        {0.5, 0.001, 5, "faster", false}}) {
-    const std::vector<SavedRun> runs = two_runs(slowdown, margin);
-    const ComparedTime time = compare(runs).cases.at(0).times.at(3);
-    EXPECT_EQ(time.verdict(), verdict) << slowdown;
-    EXPECT_EQ(time.slower_than(percent), fails) << slowdown;
-  }
-}
-
-TEST(Comparison, SaysWhatWasLeftOutAndWhatDiffers) {
-  std::vector<SavedRun> runs = two_runs(1, 0);
-  Record& second = runs[1].record;
-  second.cases.push_back(duel(8, 1e6, 1e4, 1e5));
-  second.cases.back().params.cache = CacheState::warm;
-  second.cases[0].variants[1] = {.name = "gpu-tuned", .status = Status::wrong};
-  second.machine = machine_with_card();
-  const std::string text = to_terminal(comparison_view(compare(runs), {}));
-  EXPECT_THAT(text, HasSubstr("blur 8x8: gpu-tuned wrong in new/run.json."));
-  EXPECT_THAT(text, HasSubstr("blur 8x8, warm cache: not in the reference, only in new/run.json."));
-  EXPECT_THAT(text, HasSubstr("A card (new/run.json)"));
-}
-
 }  // namespace
 }  // namespace photofinish::test

@@ -190,7 +190,7 @@ TEST_F(Race, TakesALibrarysSecondChoiceOnlyIfTheFirstIsWrong) {
   run();
   EXPECT_EQ(results[0].note, std::nullopt);
   EXPECT_EQ(timing(1).time_ns.median, 1e6);
-  EXPECT_THAT(results[1].note.value_or(""), HasSubstr("its fastest call is wrong here (differs)"));
+  EXPECT_THAT(results[1].note.value_or(""), HasSubstr("its fastest call is wrong here"));
   EXPECT_EQ(results[2].status, Status::wrong);
 }
 

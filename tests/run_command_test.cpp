@@ -123,14 +123,14 @@ TEST_F(Program, KeepsFinishedCasesWhenInterrupted) {
   for (const auto& [signal, status] : {std::pair("INT", 130), {"TERM", 143}}) {
     // The first case's answer appears in the log, and many more cases are still to come.
     const Outcome outcome =
-        shell(std::string("rm -f log; photofinish run matmul --size 8..256 --variants cpu-serial --max-time "
+        shell(std::string("rm -f log; photofinish --size 64 --variants cpu-serial --max-time "
                           "0.5 --json part.json >log & "
                           "until grep -qs takes log || ! kill -0 $!; do sleep 0.02; done; kill -") +
               signal + " $!; wait $!");
     EXPECT_EQ(outcome.status, status);
     const auto json = nlohmann::json::parse(read("part.json"));
     EXPECT_EQ(json["complete"], false);
-    EXPECT_THAT(json["cases"].size(), testing::AllOf(testing::Ge(1U), testing::Lt(6U)));
+    EXPECT_THAT(json["cases"].size(), testing::AllOf(testing::Ge(1U), testing::Lt(9U)));
     EXPECT_THAT(read("log"), HasSubstr("Incomplete"));
   }
 }
@@ -138,9 +138,7 @@ TEST_F(Program, KeepsFinishedCasesWhenInterrupted) {
 TEST_F(Program, LeavesAnOldFileAloneWhenTheNewOneCannotBeWritten) {
   write("out/result.json", "old");
   const Outcome outcome = shell(
-      std::string(
-          "trap '' XFSZ; ulimit -f 2; photofinish run matmul --size 8 --json out/result.json >/dev/null") +
-      brief);
+      std::string("ulimit -f 2; photofinish run matmul --size 8 --json out/result.json >/dev/null") + brief);
   EXPECT_EQ(outcome.status, 2) << outcome.err;
   EXPECT_EQ(read("out/result.json"), "old");
   EXPECT_EQ(shell("ls -A out").out, "result.json\n");

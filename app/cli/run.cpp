@@ -18,8 +18,7 @@ namespace {
   throw UsageError(fmt::format("{} could run in no case: {}", name, reason));
 }
 
-/// With nothing but GPU variants and no GPU, there is no point in making the inputs, unless to report on a
-/// user's kernel.
+/// With only GPU variants and no GPU, making the inputs is pointless, unless to report on a user's kernel.
 void require_something_to_run(const Plan& plan, const Sides& sides) {
   if (sides.gpu == nullptr && !plan.cases.front().entries.back().build &&
       std::ranges::none_of(plan.cases, [](const PlannedCase& each) { return each.uses(Processor::cpu); })) {
@@ -28,8 +27,8 @@ void require_something_to_run(const Plan& plan, const Sides& sides) {
 }
 
 int exit_status(const Plan& plan, const Record& record) {
-  std::map<std::string, std::optional<std::string>>
-      obstacles;  // For each named variant; none once it has run.
+  // For each named variant; none once it has run.
+  std::map<std::string, std::optional<std::string>> obstacles;
   for (std::size_t i = 0; i < record.cases.size(); ++i) {
     for (std::size_t row = 0; row < record.cases[i].variants.size(); ++row) {
       const VariantResult& variant = record.cases[i].variants[row];

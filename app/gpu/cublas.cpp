@@ -7,8 +7,7 @@
 namespace photofinish::gpu {
 namespace {
 
-/// What the manual recommends for Hopper, the most of any card. With its own, cuBLAS never allocates in a
-/// graph.
+/// The manual's size for Hopper, the most of any card. With this, cuBLAS never allocates in a graph.
 constexpr std::size_t work_space_bytes = std::size_t{32} << 20;
 
 void check_cublas(cublasStatus_t status,

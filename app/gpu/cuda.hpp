@@ -22,8 +22,7 @@ void check(cudaError_t status, const std::source_location& where = std::source_l
 /// Reports a launch that was refused, then waits for the stream and reports a kernel that faulted.
 void finish(cudaStream_t stream, const std::source_location& where = std::source_location::current());
 
-/// Releasing fails only after an earlier error that has been reported, and a destructor could do nothing
-/// more.
+/// Releasing fails only after an error that has been reported, and a destructor could do no more.
 template <auto Release>
 struct Releaser {
   void operator()(auto* handle) const { static_cast<void>(Release(handle)); }

@@ -132,8 +132,8 @@ double measure_graph_overhead_ns(cudaStream_t stream) {
                    0);
   const double many_ns = median(timer.time(std::vector(readings, Batch{0, many})));
   const double one_ns = median(timer.time(std::vector(readings, Batch{0, 1})));
-  constexpr double plausible_ns =
-      20'000;  // More means that the host did not keep ahead, as under a profiler.
+  // More means that the host did not keep ahead, as under a profiler.
+  constexpr double plausible_ns = 20'000;
   const double overhead_ns = one_ns - (many_ns - one_ns) / (many - 1);
   return overhead_ns > 0 && overhead_ns < plausible_ns ? overhead_ns : 0;
 }

@@ -11,8 +11,7 @@ namespace photofinish::gpu {
 /// cannot be captured.
 std::unique_ptr<Timer> make_graph_timer(Rotation rotation, cudaStream_t stream, double overhead_ns);
 
-/// Events around launches that queue up behind a waiting kernel. Throws if the call itself waits for the
-/// card.
+/// Events around launches that queue behind a waiting kernel. Throws if the call waits for the card.
 std::unique_ptr<Timer> make_gated_timer(Rotation rotation, cudaStream_t stream);
 
 /// Events around plain launches. Any time for which the card waits for the host is in the reading.

@@ -134,8 +134,8 @@ std::unique_ptr<Timer> HostOperands::make_timer(Rotation rotation) {
 
 std::unique_ptr<Timer> HostOperands::make_stream_timer(Rotation rotation) {
   if (!frames_) {
-    constexpr std::size_t largest_frame_bytes = std::size_t{256}
-                                                << 20;  // A burst of larger ones takes seconds.
+    // A burst of larger ones takes seconds.
+    constexpr std::size_t largest_frame_bytes = std::size_t{256} << 20;
     const ConstBytes frame = inputs_.at(0).bytes();
     const std::size_t bytes = frame.size() + output().size();
     std::size_t free = 0;

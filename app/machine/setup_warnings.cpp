@@ -15,8 +15,7 @@ bool unoptimised(const BuildInfo& build) {
   return !(has("-O2 ") || has("-O3 ")) || has("-fsanitize") || has(" -G ");
 }
 
-/// OpenBLAS picks its kernels by the CPU's model number, and takes old ones for a model that it does not
-/// know.
+/// OpenBLAS picks its kernels by the CPU's model number, and takes old ones for an unknown model.
 std::optional<std::string> better_openblas_core(const Machine& machine) {
   const auto found = machine.libraries.find("openblas_core");
   if (found == machine.libraries.end()) return std::nullopt;

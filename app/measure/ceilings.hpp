@@ -9,8 +9,7 @@ namespace photofinish {
 /// like any job, and so meets the same timer and the same state of the cache.
 Estimate measure_copy(Side& side, double bytes_moved, CacheState cache);
 
-/// The longest of three floors (the copy, the arithmetic at peak rate, an empty call) as a share of
-/// `time_ns`.
+/// The longest of three floors (the copy, the arithmetic at peak rate, an empty call) over `time_ns`.
 Ceiling ceiling_of(double time_ns, double flops, double copy_ns, const Peaks& peaks, Arithmetic arithmetic);
 
 }  // namespace photofinish

@@ -50,8 +50,7 @@ Variant copier(const char* name, void (*copy)(ConstBytes, Bytes)) {
 }  // namespace
 
 HostSide::HostSide(std::size_t cache_bytes, Clock clock) : cache_bytes_(cache_bytes), clock_(clock) {
-  // LLVM's idle threads spin for 200 ms, paused or not. This is still long enough to span the gap between
-  // calls.
+  // LLVM's idle threads spin for 200 ms, paused or not. This still spans the gap between calls.
   if (kmp_set_blocktime != nullptr) kmp_set_blocktime(1);
 }
 

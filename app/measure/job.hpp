@@ -69,8 +69,7 @@ struct VariantInfo {
 struct Variant : VariantInfo {
   std::function<Runner(const Setting&)> prepare;  ///< May throw Unavailable.
   bool named = false;                             ///< The user asked for it, so it is worth a longer wait.
-  /// For a user's code: tries it where it can do no harm, and returns the time of a call. Throws if it must
-  /// not race.
+  /// Tries a user's code where it can do no harm, and returns a call's time. Throws if it must not race.
   std::function<double()> screen;
   std::optional<KernelInfo> kernel;
 };

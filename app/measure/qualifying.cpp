@@ -92,12 +92,12 @@ void qualify(Entrant& entrant, const Conditions& conditions, const Spectator& sp
   double first_call_ns = 0;
   try {
     first_call_ns = checked_call(entrant, spectator);
-  } catch (const WrongAnswer& error) {
+  } catch (const WrongAnswer&) {
     if (!entrant.runner.second_choice) throw;
     entrant.runner.call = entrant.runner.second_choice;
     std::optional<std::string>& note = entrant.result.note;
-    note = fmt::format("{}its fastest call is wrong here ({}), so its next fastest races",
-                       note ? *note + "; " : "", error.what());
+    note =
+        fmt::format("{}its fastest call is wrong here, so its next fastest races", note ? *note + "; " : "");
     first_call_ns = checked_call(entrant, spectator);
   }
   if (entrant.variant->block && !entrant.runner.launch) {

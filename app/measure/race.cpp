@@ -60,11 +60,8 @@ class Track {
   void add_transfers(Entrant& entrant, Series& series, HostMemory memory, double weight,
                      decltype(&Transfers::make_timer) make_timer = &Transfers::make_timer) {
     std::unique_ptr<Transfers>& transfers = transfers_[{entrant.result.side, memory}];
-    if (!transfers) {
-      transfers = entrant.arena->side().make_transfers(job_, memory);
-      if (!transfers) return;
-      times_.push_back(transfers->time_each_way(entrant.arena->operands(0, entrant.runner)));
-    }
+    if (!transfers) transfers = entrant.arena->side().make_transfers(job_, memory);
+    if (!transfers) return;
     series.timer = std::invoke(make_timer, transfers, entrant.arena->rotation(entrant.runner));
     if (!series.timer) return;
     series.demand = {.call_ns = entrant.kernel.demand.call_ns,
@@ -74,7 +71,14 @@ class Track {
     calibrate(series, *entrant.arena, conditions_.stopping);
   }
 
-  [[nodiscard]] const std::vector<TransferTimes>& transfer_times() const { return times_; }
+  /// After the rounds: a buffer that the CPU has only just written is uploaded at half the speed.
+  std::vector<TransferTimes> time_transfers(Entrant& entrant) {
+    std::vector<TransferTimes> times;
+    for (const auto& [key, transfers] : transfers_) {
+      if (transfers) times.push_back(transfers->time_each_way(entrant.arena->operands(0, entrant.runner)));
+    }
+    return times;
+  }
 
  private:
   const Job& job_;
@@ -82,7 +86,6 @@ class Track {
   const Conditions& conditions_;
   std::map<Processor, Arena> arenas_;
   std::map<std::pair<Processor, HostMemory>, std::unique_ptr<Transfers>> transfers_;
-  std::vector<TransferTimes> times_;
 };
 
 void add_transfers(std::span<Entrant> entrants, Track& track, HostMemory memory, bool frames) {
@@ -128,7 +131,12 @@ RaceResult race(const Job& job, const Sides& sides, const Conditions& conditions
   allot_time(entrants, conditions.stopping);
 
   const bool gpu_shared = run_rounds(entrants, job, conditions, spectator);
-  return {summarise(entrants, conditions.baseline), gpu_shared, track.transfer_times()};
+  std::vector<TransferTimes> transfers;
+  for (Entrant& entrant : entrants) {
+    if (entrant.end_to_end.timer && transfers.empty())
+      entrant.attempt([&] { transfers = track.time_transfers(entrant); });
+  }
+  return {summarise(entrants, conditions.baseline), gpu_shared, transfers};
 }
 
 }  // namespace photofinish

@@ -71,8 +71,7 @@ struct Starter {
   Series* series;
 };
 
-/// Kernel turns come first and together: a card idles during transfers, and its clocks would differ after
-/// them.
+/// Kernel turns come first and together: a card idles during transfers, which changes its clocks.
 std::vector<Starter> starting_order(std::span<Entrant> entrants, Processor side, int round, int rounds,
                                     std::mt19937_64& random) {
   std::vector<Starter> order;

@@ -10,13 +10,13 @@
 namespace photofinish {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 template <class T>
-Json encode(T& value);
+OrderedJson encode(T& value);
 
 struct Writer {
-  Json object = Json::object();
+  OrderedJson object = OrderedJson::object();
 
   template <class T>
   void operator()(const char* name, T& value) {
@@ -30,7 +30,7 @@ struct Writer {
 };
 
 template <class T>
-Json encode(T& value) {
+OrderedJson encode(T& value) {
   if constexpr (std::is_enum_v<T>) {
     return name_of(value);
   } else if constexpr (requires(Writer writer) { fields(value, writer); }) {
@@ -38,7 +38,7 @@ Json encode(T& value) {
     fields(value, writer);
     return std::move(writer.object);
   } else if constexpr (requires { value.emplace_back(); }) {
-    Json array = Json::array();
+    OrderedJson array = OrderedJson::array();
     for (auto& element : value) array.push_back(encode(element));
     return array;
   } else {
@@ -50,7 +50,7 @@ std::string text_of(Record& record) {
   Writer writer;
   writer.object["format_version"] = format_version;
   fields(record, writer);
-  return writer.object.dump(1, '\t', false, Json::error_handler_t::replace) + '\n';
+  return writer.object.dump(1, '\t', false, OrderedJson::error_handler_t::replace) + '\n';
 }
 
 }  // namespace

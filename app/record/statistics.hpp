@@ -39,8 +39,7 @@ double relative_margin(const Estimate& estimate);
 /// `amount` divided by a positive estimate: a rate from a time.
 Estimate divide(double amount, const Estimate& by);
 
-/// The ratio of two positive estimates that were not taken in pairs, with the widest interval that theirs
-/// allow.
+/// The ratio of two positive, unpaired estimates, with the widest interval that theirs allow.
 Estimate ratio_of(const Estimate& top, const Estimate& bottom);
 
 }  // namespace photofinish

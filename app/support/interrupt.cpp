@@ -33,6 +33,7 @@ void catch_interrupts() {
   // A reader that goes away, such as head(1), must not cost the files that are still to be written.
   action.sa_handler = SIG_IGN;
   sigaction(SIGPIPE, &action, nullptr);
+  sigaction(SIGXFSZ, &action, nullptr);  // A write past ulimit -f then fails like any other.
 }
 
 bool interrupted() { return received != 0; }

@@ -24,8 +24,7 @@ std::optional<std::string> demangled(const std::string& symbol) {
   return text ? std::optional<std::string>(text.get()) : std::nullopt;
 }
 
-/// nvcc hands its arguments to a shell, so nothing that the user typed is among them. It all stands in this
-/// file.
+/// nvcc hands its arguments to a shell, so all that the user typed stands in this file instead.
 std::string wrapper(const Source& source, Block block, const std::string& ending) {
   std::string text =
       fmt::format("#define PHOTOFINISH_BLOCK_X {}\n#define PHOTOFINISH_BLOCK_Y {}\n#line 1 \"--define\"\n",
@@ -140,9 +139,8 @@ Module Compiler::device_code(const Source& source, Block block) {
 std::filesystem::path Compiler::host_code(const Source& source, Block block, const Signature& signature) {
   const std::string ending = fmt::format(
       "#include <omp.h>\n#line 1 \"photofinish's call of reference\"\n"
-      "extern \"C\" void {}(unsigned char* in, unsigned char* out, int width, int height, int channels, int "
-      "threads) "
-      "{{ omp_set_num_threads(threads);\n::reference({}); }}",
+      "extern \"C\" void {}(unsigned char* in, unsigned char* out, int width, int height, "
+      "int channels, int threads) {{ omp_set_num_threads(threads);\n::reference({}); }}",
       reference_symbol, fmt::join(signature, ", "));
   // Symbolic binding keeps the file's own functions, main() too, apart from this program's.
   return build(source, block, ending,

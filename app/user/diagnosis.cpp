@@ -80,8 +80,8 @@ std::vector<std::string> patterns_of(const Survey& found, const TrialResult& tri
   }
   if (2 * found.not_numbers > found.wrong) {
     patterns.emplace_back(
-        "NaN comes from reading outside an input, or from adding to the output, which does not start at "
-        "zero");
+        "NaN comes from reading outside an input, or from adding to the output, "
+        "which does not start at zero");
   }
   return patterns;
 }

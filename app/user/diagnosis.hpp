@@ -10,8 +10,7 @@ namespace photofinish::user {
 struct Diagnosis {
   std::string text;
   ConstBytes output;  ///< The one that it speaks of.
-  cv::Mat
-      picture;  ///< Black where an output is right, white where it is wrong, grey where it was never written.
+  cv::Mat picture;    ///< Black where it is right, white where wrong, grey where never written.
 };
 
 /// None if nothing is wrong. `tile` is the outputs of one block.

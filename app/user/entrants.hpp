@@ -21,8 +21,8 @@ struct Build {
 struct Screening {
   int device = 0;
   std::optional<double> budget_ns;  ///< The case's, if the user gave one.
-  std::optional<std::filesystem::path>
-      save_stem;  ///< For a wrong output, and the picture of where it is wrong.
+  /// For a wrong output, and the picture of where it is wrong.
+  std::optional<std::filesystem::path> save_stem;
 };
 
 /// `loaded` must outlive the variant.

@@ -114,8 +114,8 @@ std::size_t choose_kernel(std::span<const Declaration> kernels, const Source& so
   }
   if (all.empty()) {
     throw refusal(
-        "it has no __global__ function; write one, or name a template's instance, as in --entry "
-        "'kernel<16>'");
+        "it has no __global__ function; write one, "
+        "or name a template's instance, as in --entry 'kernel<16>'");
   }
   if (named.empty()) {
     throw refusal(fmt::format("it has no kernel '{}'; choose --entry from {}", source.entry.value_or(""),

@@ -57,7 +57,7 @@ Case plan(const Request& request) {
       .sample_operations = 4.0 * window,
       .sample_scratch_bytes = sizeof(Between)};
   const BlurTaps taps = gaussian_taps(window, sigma);
-  Case planned = plan_image_case(request, operation, table(), Problem{{}, taps});
+  Case planned = plan_image_case(request, operation, table(), Problem{{.safe_thread_rows = window}, taps});
   std::vector<float> weights(taps.weight, taps.weight + window);
   for (float& weight : weights) weight /= 256;
   planned.form.add_taps(weights, window);

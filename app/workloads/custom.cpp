@@ -1,5 +1,4 @@
-// A user's own image operation. The function `reference` in the kernel's file is the right answer and the
-// baseline.
+// A user's own image operation. The file's function `reference` is the right answer and the baseline.
 #include "app/support/hash.hpp"
 #include "app/user/entrants.hpp"
 #include "app/workloads/image/image_case.hpp"

@@ -85,7 +85,7 @@ Case plan(const Request& request) {
                                  .opencv = opencv,
                                  .sample_operations = 14,
                                  .sample_scratch_bytes = 4};
-  return plan_image_case(request, operation, table(), Problem{});
+  return plan_image_case(request, operation, table(), Problem{.safe_thread_rows = edges_taps.window});
 }
 
 }  // namespace

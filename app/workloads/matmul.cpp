@@ -66,8 +66,7 @@ LoadedCase load(MatmulShape shape, std::uint64_t seed, double bytes) {
               [=](std::optional<double> tolerance) { return key_of(data, shape, tolerance.value_or(0)); }};
 }
 
-/// An upper bound: the inputs in floats with padded rows, the scales of their lines, and for bf16 C in
-/// floats.
+/// An upper bound: the inputs in padded rows of floats, their lines' scales, and for bf16 C in floats.
 template <class T>
 double scratch_bytes(MatmulShape s) {
   if (std::is_same_v<T, double>) return 0;

@@ -1,5 +1,4 @@
-// Packed blocks around a micro-kernel that keeps a tile of C in SIMD registers (Goto and van de Geijn's
-// scheme).
+// Packed blocks around a micro-kernel that keeps a tile of C in registers (after Goto and van de Geijn).
 //
 // A block of B is packed to stay in the L2 cache, and a strip of A to stay in L1. The micro-kernel then reads
 // both in order, and does twelve multiply-adds for each vector that it loads.
@@ -25,8 +24,8 @@ using Vector = hn::Vec<Floats>;
 
 constexpr Floats floats;
 constexpr int lanes = static_cast<int>(hn::MaxLanes(floats));
-constexpr int tile_rows =
-    lanes == 16 ? 12 : 6;  // Two vectors wide, this fills 24 of 32 registers, or 12 of 16.
+// Two vectors wide, a tile fills 24 of 32 registers, or 12 of 16.
+constexpr int tile_rows = lanes == 16 ? 12 : 6;
 constexpr int tile_columns = 2 * lanes;
 constexpr int line_floats = 16;
 static_assert(blocking::most_rows % tile_rows == 0 && blocking::column_unit % tile_columns == 0);

@@ -30,8 +30,7 @@ __device__ __forceinline__ void copy_async(void* shared, const void* global) {
 #endif
 }
 
-/// Fills 16 aligned bytes: the first `bytes` from global memory, and the rest with zeros. From Ampere on
-/// only.
+/// Fills 16 aligned bytes: the first `bytes` from global memory, and the rest with zeros. Needs Ampere.
 __device__ __forceinline__ void copy_async_or_zero(void* shared, const void* global, int bytes) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(shared)), "l"(global),
                "r"(bytes)

@@ -1,5 +1,4 @@
-// The driver's functions, asked of the runtime. Linking the driver would stop the program where there is
-// none.
+// The driver's functions, asked of the runtime. If it were linked, the program could not start without it.
 #pragma once
 
 #include <cuda_runtime_api.h>

@@ -31,8 +31,9 @@ class BlurStencil : public StripStencil<Radius, Channels, Border::reflect_101, R
   template <class Strip>
   __device__ __forceinline__ void operator()(const Strip& strip) const {
     uint32_t pairs[Radius + 1][strip_bytes] = {};
-    // Unrolled, moving the pairs up costs nothing; for wide windows the code would outgrow its cache.
-#pragma unroll(Radius <= 4 ? Rows / 2 + Radius : 1)
+    // Within an unrolled stretch, moving the pairs up costs nothing. All of a wide window would outgrow the
+    // cache.
+#pragma unroll(Radius <= 4 ? Rows / 2 + Radius : 3)
     for (int step = 0; step < Rows / 2 + Radius; ++step) {
       const auto upper = strip.read(2 * step);
       const auto lower = strip.read(2 * step + 1);

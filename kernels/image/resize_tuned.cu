@@ -11,8 +11,7 @@ namespace {
 constexpr int threads = 256;
 constexpr int thread_rows = 8;
 
-/// Moves a blend that has run into the last row or column back by one, so that its neighbours lie `step`
-/// apart.
+/// Moves a blend in the last row or column back by one, so that its neighbours lie `step` apart.
 __device__ Blend spread(Blend blend, int step) {
   if (blend.second != blend.first) return blend;
   return blend.first < step ? Blend{blend.first, blend.first + step, 0}

@@ -1,5 +1,4 @@
-// C = A · B, for any shape whose matrices have at most 2^31 elements each. docs/matmul.md walks through the
-// steps.
+// C = A · B, for matrices of at most 2^31 elements each. docs/kernels.md walks through the steps.
 //
 // Matrices start at multiples of 16 bytes; their rows need not. `scratch` is aligned to 256 bytes.
 #pragma once

@@ -83,8 +83,7 @@ __global__ void __launch_bounds__(Tiling::threads, Tiling::blocks_per_sm)
     commit_copies();
 #pragma unroll
     for (int k = 0; k < Tiling::depth; ++k) {
-      // The barrier comes one step early, so that the last step's arithmetic hides the next slice's first
-      // read.
+      // The barrier comes a step early, so that the last arithmetic hides the next slice's first read.
       if (k == Tiling::depth - 1) {
         wait_for_copies<Tiling::stages - 2>();
         __syncthreads();

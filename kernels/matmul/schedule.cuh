@@ -43,7 +43,7 @@ HOST_DEVICE int tile_count(MatmulShape shape, int rows, int columns) {
 /// The time of the busiest multiprocessor, padding included, and of adding up the parts.
 inline double estimate_ns(MatmulShape shape, const TileModel& model, Parts parts, int multiprocessors) {
   constexpr double warps_that_fill = 4.6;  // One for each scheduler, and a few to hide their waits.
-  constexpr double sum_launch_ns = 2500, sum_bytes_per_ns = 2500, sum_step_ns = 40;
+  constexpr double sum_launch_ns = 2000, sum_bytes_per_ns = 4000, sum_step_ns = 40;
   const int each = ceil_div(tile_count(shape, model.rows, model.columns) * parts.count, multiprocessors);
   const int last_wave = each % model.blocks_per_sm;
   const double tiles = each + (last_wave == 0 ? 0 : std::max(0.0, warps_that_fill / model.warps - last_wave));

@@ -5,8 +5,7 @@
 
 namespace photofinish::kernels {
 
-/// A sink is where finished sums go: the matrix `c`, after a last step for each. This one takes them as they
-/// are.
+/// A sink puts finished sums into the matrix `c`, after a last step for each. This one has no such step.
 template <class T>
 struct Unchanged {
   T* c;

@@ -30,7 +30,7 @@ Choice choose(MatmulShape shape) {
   const int multiprocessors = multiprocessor_count();
   const std::array choices{choice<RegisterTiling<128, 128, 16, 8, 8, 3, 2>>(shape, multiprocessors, 204),
                            choice<RegisterTiling<64, 128, 16, 8, 8, 3, 3>>(shape, multiprocessors, 205),
-                           choice<RegisterTiling<64, 64, 32, 8, 4, 3, 4>>(shape, multiprocessors, 189),
+                           choice<RegisterTiling<64, 64, 16, 8, 4, 3, 4>>(shape, multiprocessors, 182),
                            choice<RegisterTiling<32, 64, 16, 4, 4, 3, 4>>(shape, multiprocessors, 160)};
   return std::ranges::min(choices, {}, &Choice::estimate_ns);
 }

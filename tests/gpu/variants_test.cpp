@@ -86,8 +86,7 @@ TEST_P(GpuVariants, MatchTheReferenceAtSizesThatFillTheCard) {
   }
 }
 
-// Few enough threads and calls for compute-sanitizer's racecheck, which watches every access to shared
-// memory.
+// Few enough threads and calls for compute-sanitizer's racecheck, which watches all of shared memory.
 TEST_P(GpuVariants, ShareMemorySafely) {
   const Workload& workload = workload_named(GetParam());
   for (const Request& request : test_requests(workload, 6)) {

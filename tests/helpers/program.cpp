@@ -1,4 +1,5 @@
 #include "tests/helpers/program.hpp"
+#include "app/support/files.hpp"
 
 #include <fmt/format.h>
 #include <sys/wait.h>
@@ -8,10 +9,17 @@
 
 namespace photofinish::test {
 
+namespace {
+
+std::filesystem::path programs_folder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
+}  // namespace
+
 Outcome Program::shell(const std::string& command) const {
-  const std::filesystem::path programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   const std::string line = fmt::format("cd '{}' && PATH='{}':$PATH && ({}) >.out 2>.err", folder().string(),
-                                       programs.string(), command);
+                                       programs_folder().string(), command);
   const int status = std::system(line.c_str());  // NOLINT(*-command-processor, cert-env33-c): as a user would
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }
@@ -31,9 +39,11 @@ void Program::expect_refusal(const std::string& arguments, const std::string& wo
   EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
 }
 
-std::filesystem::path saved_run(const std::string& name) {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "saved-runs" / name;
+std::string saved_text(const std::string& name) {
+  return read_file(programs_folder() / "saved-runs" / name, 1'000'000);
 }
+
+nlohmann::json saved_json(const std::string& name) { return nlohmann::json::parse(saved_text(name)); }
 
 nlohmann::json row(const nlohmann::json& result, const std::string& name) {
   for (const auto& variant : result.at("variants")) {

@@ -31,7 +31,8 @@ class Program : public InFolder {
 };
 
 /// A file of tests/saved-runs, which the build puts beside the tests.
-std::filesystem::path saved_run(const std::string& name);
+std::string saved_text(const std::string& name);
+nlohmann::json saved_json(const std::string& name);
 
 /// The first row of a case with that name.
 nlohmann::json row(const nlohmann::json& result, const std::string& name);

@@ -51,8 +51,7 @@ Runner npp_blur(ImageShape shape, const BlurTaps& taps, Stream stream) {
   const auto padded = std::make_shared<DeviceBuffer<float>>(upload<float>(weights, stream));
   const auto filter = shape.channels == 1 ? nppiFilterGaussAdvancedBorder_8u_C1R_Ctx
                                           : nppiFilterGaussAdvancedBorder_8u_C3R_Ctx;
-  // For these rows, NPP 13.0's kernel for the replicated border makes misaligned stores, which end the
-  // context.
+  // For these rows, NPP 13.0's replicated border makes misaligned stores, which end the context.
   const bool would_fault = shape.channels == 3 && taps.window == 3 && shape.row_samples() % 8 == 4;
   const auto with_zeros = [&](int zeros) -> Call {
     return [=](const Operands& operands) {
@@ -62,8 +61,7 @@ Runner npp_blur(ImageShape shape, const BlurTaps& taps, Stream stream) {
                        context));
     };
   };
-  // NPP 13.0's quick kernel for five grey taps gets every fourth row wrong. Seven, with a zero at each end,
-  // are right.
+  // With five grey taps, NPP 13.0 gets every fourth row wrong. Seven, with a zero at each end, are right.
   return {.call = with_zeros(0), .second_choice = with_zeros(1)};
 }
 

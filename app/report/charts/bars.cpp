@@ -14,7 +14,7 @@
 namespace photofinish {
 namespace {
 
-constexpr double top = 54;
+constexpr double first_bar_y = 54;
 
 struct RatioBar {
   std::string label;  ///< Empty for one that belongs to the bar above.
@@ -26,17 +26,17 @@ struct RatioBar {
 Chart ratio_chart(Canvas canvas, const std::vector<RatioBar>& bars) {
   constexpr double left = 138, right = 378, bar_height = 13, gap = 6;
   std::vector<double> values{1};
-  double bottom = top;
+  double bottom = first_bar_y;
   for (const RatioBar& bar : bars) {
     values.insert(values.end(), bar.ratio.ci95.begin(), bar.ratio.ci95.end());
     bottom += bar_height + (bar.label.empty() ? 1 : gap);
   }
   const LogScale scale(values, left, right);
   for (const double tick : scale.ticks(5)) {
-    canvas.line({{scale(tick), top}, {scale(tick), bottom + gap}}, "rule");
+    canvas.line({{scale(tick), first_bar_y}, {scale(tick), bottom + gap}}, "rule");
     canvas.text({scale(tick), bottom + 20}, tick_label(format_ratio(tick)), Anchor::middle, "note");
   }
-  double y = top;
+  double y = first_bar_y;
   for (const RatioBar& bar : bars) {
     y += bar.label.empty() ? 1 : gap;
     const double middle = y + bar_height / 2, low = scale(bar.ratio.ci95[0]), high = scale(bar.ratio.ci95[1]);
@@ -52,7 +52,7 @@ Chart ratio_chart(Canvas canvas, const std::vector<RatioBar>& bars) {
     canvas.text({Canvas::width - Canvas::margin, middle + 4}, format_ratio(bar.ratio.median), Anchor::end);
     y += bar_height;
   }
-  canvas.line({{scale(1), top}, {scale(1), bottom + gap}}, "axis");
+  canvas.line({{scale(1), first_bar_y}, {scale(1), bottom + gap}}, "axis");
   return canvas.finish(bottom + 30);
 }
 
@@ -102,7 +102,7 @@ Document split_chart(const CaseResult& result, const Machine& machine) {
   Canvas canvas(case_name(result) + " split", "Where the time goes: " + gpu->label());
   canvas.legend({"kernel", "upload", "download", "start-up"});
   constexpr double row_height = 56;
-  double y = top;
+  double y = first_bar_y;
   for (const TransferTimes& times : result.transfers) {
     split_bar(canvas, y, fmt::format("Each call, from {} memory", name_of(times.host_memory)),
               {gpu->time_ns(), times.upload_ns.median, times.download_ns.median, 0});

@@ -15,7 +15,7 @@
 namespace photofinish {
 namespace {
 
-constexpr double left = 138, right = 378, strip_height = 24;
+constexpr double strip_left = 138, strip_right = 378, strip_height = 24;
 
 /// Each point is a moment, in rounds, and a value. A turn's samples are gathered into a few.
 std::vector<Point> samples_of(const Timing& timing) {
@@ -55,11 +55,11 @@ void strip(Canvas& canvas, double middle, const std::string& label, std::vector<
   double reach = 0.05;
   for (const Point point : points) reach = std::max(reach, std::abs(point.y / centre - 1));
   for (Point& point : points) {
-    point = {left + (right - left) * point.x / rounds,
+    point = {strip_left + (strip_right - strip_left) * point.x / rounds,
              middle - (point.y / centre - 1) / reach * (strip_height / 2 - 2)};
   }
-  canvas.text({left - 6, middle + 4}, shortened(label, 20), Anchor::end);
-  canvas.line({{left, middle}, {right, middle}}, "rule");
+  canvas.text({strip_left - 6, middle + 4}, shortened(label, 20), Anchor::end);
+  canvas.line({{strip_left, middle}, {strip_right, middle}}, "rule");
   canvas.line(points, stroke_of(series) + " thin");
   canvas.text({Canvas::width - Canvas::margin, middle + 4}, format_margin(reach), Anchor::end, "note");
 }
@@ -84,8 +84,8 @@ Document samples_chart(const CaseResult& result) {
     strip(canvas, middle, fmt::format("SM clock, {:.0f} MHz", first), clocks, first, rounds, 2);
     middle += strip_height;
   }
-  canvas.text({left, middle + 4}, "round 1", Anchor::start, "note");
-  canvas.text({right, middle + 4}, fmt::format("round {:.0f}", rounds), Anchor::end, "note");
+  canvas.text({strip_left, middle + 4}, "round 1", Anchor::start, "note");
+  canvas.text({strip_right, middle + 4}, fmt::format("round {:.0f}", rounds), Anchor::end, "note");
   return {canvas.finish(middle + 14)};
 }
 

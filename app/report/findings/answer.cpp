@@ -49,9 +49,9 @@ std::string speedup_sentences(const Finisher& subject, bool winner, HostMemory m
 std::string limit_sentence(const Finisher& subject) {
   const Ceiling& ceiling = subject.timing->ceiling;
   static constexpr Names<3> limits{"memory bandwidth", "arithmetic", "the cost of a launch"};
-  return fmt::format(" The job is bound by {}, and {} reaches {:.0f}% of that ceiling.",
+  return fmt::format(" The job is bound by {}, and {} reaches {} of that ceiling.",
                      limits.at(static_cast<std::size_t>(ceiling.bound)), subject.label(),
-                     100 * ceiling.fraction);
+                     format_share(ceiling.fraction));
 }
 
 }  // namespace

@@ -24,8 +24,7 @@ std::vector<Finisher> finishers(const CaseResult& result);
 
 std::optional<Finisher> fastest_on(Processor side, const CaseResult& result);
 
-/// The one whose speedup is worth telling: the best on the GPU, or else the best of all, but not the
-/// baseline.
+/// Whose speedup is worth telling: the GPU's best, or else the best of all, but never the baseline.
 std::optional<Finisher> challenger(const CaseResult& result);
 
 /// How many times faster `subject` ran than `rival`, round by round.

@@ -55,18 +55,19 @@ Document launch_view(const CaseResult& result) {
   const bool own_kernels =
       std::ranges::any_of(result.variants, [](const VariantResult& each) { return each.kernel.has_value(); });
 
-  Grid grid{{"block", "time", "grid", "registers", "shared", "occupancy", "idle lanes",
-             own_kernels ? "spills" : ""}};
-  bool launched = false;
+  Grid grid{{"block", "time", "grid", "registers", "shared", "occupancy", "idle lanes"}};
+  if (own_kernels) grid.header.emplace_back("spills");
+
   for (const VariantResult& variant : result.variants) {
     if (shapes[variant.name] < 2 && !variant.kernel) continue;
     const bool ran = std::ranges::any_of(result.variants, [&](const VariantResult& each) {
       return each.name == variant.name && (each.kernel || !each.launches.empty());
     });
-    if (ran) grid.rows.push_back(row_of(variant));
-    launched = launched || ran;
+    if (!ran) continue;
+    std::vector<std::string>& cells = grid.rows.emplace_back(row_of(variant)).cells;
+    cells.resize(std::min(cells.size(), grid.header.size()));
   }
-  if (!launched) return {};
+  if (grid.rows.empty()) return {};
 
   Document document{grid};
   std::map<std::string, std::vector<Finisher>> timed;

@@ -25,11 +25,11 @@ Document caveats(const Record& record) {
   return document;
 }
 
-Document summary(const Record& record, const std::vector<Sweep>& sweeps, const std::string& heading) {
-  Document document{Heading{heading}};
+Document summary(const Record& record, const std::vector<Sweep>& sweeps, bool with_answers) {
+  Document document{Heading{with_answers ? "The answers" : "Summary"}};
   Grid grid = standings_grid("case");
   for (const Sweep& sweep : sweeps) {
-    append(document, break_even_view(sweep, record.machine));
+    if (with_answers) append(document, break_even_view(sweep, record.machine));
     grid.rows.push_back(
         standing_row(sweep.back()->workload + " " + short_size(sweep.back()->params.size), *sweep.back()));
   }
@@ -84,7 +84,7 @@ Document opening_view(const Record& record) {
 
 Document closing_view(const Record& record) {
   const std::vector<Sweep> sweeps = sweeps_of(record.cases);
-  Document document = sweeps.size() > 1 && !record.profiled ? summary(record, sweeps, "Summary") : Document();
+  Document document = sweeps.size() > 1 && !record.profiled ? summary(record, sweeps, false) : Document();
   append(document, pitfall_summary_view(record.pitfalls));
   append(document, incomplete(record));
   return document;
@@ -103,13 +103,11 @@ Document page_view(const Record& record) {
   Document document = opening_view(record);
   append(document, incomplete(record));
   if (!sweeps.empty()) {
-    append(document, summary(record, sweeps, "The answers"));
+    append(document, summary(record, sweeps, true));
     document.emplace_back(
         Paragraph{"Every time belongs to a checked answer, and is the median of rounds that the variants ran "
-                  "in turn. A speedup "
-                  "is over the baseline, kernel only and then with upload and download. A ceiling is the "
-                  "least time that this "
-                  "machine was measured to need.",
+                  "in turn. A speedup is over the baseline, kernel only and then with upload and download. "
+                  "A ceiling is the least time that this machine was measured to need.",
                   Tone::faint});
   }
   append(document, pitfall_summary_view(record.pitfalls));

@@ -125,8 +125,7 @@ Document remarks_on(const Sweep& sweep, const Machine& machine) {
       notes.add({fmt::format("the {}'s cache was {}.", side, state), Tone::faint}, result);
     }
     for (Warning warning : result->warnings) {
-      warning.message.resize(
-          std::min(warning.message.find(": "), warning.message.size()));  // Without its names.
+      warning.message = warning.message.substr(0, warning.message.find(": "));  // Without its names.
       notes.add(warning_paragraph(warning), result);
     }
   }

@@ -19,8 +19,7 @@ BlurTaps gaussian_taps(int window, double sigma) {
   for (int i = 0; i < radius; ++i) side[i] = std::exp(-0.5 / (sigma * sigma) * (radius - i) * (radius - i));
   const double total = 1 + 2 * std::accumulate(side.begin(), side.end(), 0.0);
 
-  // From the outside inward, each tap takes over the rounding error of the one before. The centre gets the
-  // rest.
+  // From the outside inward, each tap takes over the last one's rounding error. The centre gets the rest.
   BlurTaps taps{.window = window};
   int rest = 256;
   double carried = 0;

@@ -4,6 +4,7 @@
 #include <opencv2/core/utility.hpp>
 
 #include "app/support/units.hpp"
+#include "cpu/threads.hpp"
 #include "kernels/image/tile_size.hpp"
 
 namespace photofinish {
@@ -12,11 +13,9 @@ namespace {
 double samples_of(ImageShape shape) { return 1.0 * shape.width * shape.height * shape.channels; }
 
 /// The threads of OpenCV 4.13's GaussianBlur write each other's rows, which shows when each has only a few.
+/// Within one parallel loop, OpenCV runs all others serially.
 void on_one_thread(const OpenCvCall& call, const cv::Mat& in, cv::Mat& out) {
-  const int threads = cv::getNumThreads();
-  cv::setNumThreads(1);
-  call(in, out);
-  cv::setNumThreads(threads);
+  cv::parallel_for_({0, 1}, [&](const cv::Range&) { call(in, out); });
 }
 
 /// OpenCV's own limits for a file, held for generated and rescaled images too.
@@ -97,16 +96,19 @@ Runner opencv_runner(const ImageProblem& problem) {
   const OpenCvCall& call = problem.opencv;
   const ImageShape in = problem.in;
   const ImageShape out = problem.out;
-  return {.call =
-              [=](Pixels pixels) {
-                cv::Mat output = as_mat(pixels.out.data(), out);
-                call(as_mat(pixels.in.data(), in), output);
-              },
-          .second_choice =
-              [=](Pixels pixels) {
-                cv::Mat output = as_mat(pixels.out.data(), out);
-                on_one_thread(call, as_mat(pixels.in.data(), in), output);
-              }};
+  const auto on = [&](cpu::Threads threads) -> Call {
+    return [=](Pixels pixels) {
+      const cv::Mat input = as_mat(pixels.in.data(), in);
+      cv::Mat output = as_mat(pixels.out.data(), out);
+      if (threads == cpu::Threads::one) return on_one_thread(call, input, output);
+      call(input, output);
+    };
+  };
+  if (cv::getNumThreads() > 1 && in.height < problem.safe_thread_rows * cv::getNumThreads()) {
+    return {.call = on(cpu::Threads::one),
+            .note = "on one thread, since its threads race when each has so few rows"};
+  }
+  return {.call = on(cpu::Threads::all), .second_choice = on(cpu::Threads::one)};
 }
 
 Runner checked_loosely(Runner runner, const ImageProblem& problem, ImageTolerance tolerance) {

@@ -17,6 +17,7 @@ struct ImageProblem : Setting {
   ImageShape out{};
   OpenCvCall opencv;
   cv::Mat reference;
+  int safe_thread_rows = 0;  ///< With fewer for each of its threads, OpenCV may give a wrong answer.
 
   void halve() {
     const auto side = in.width > in.height ? &ImageShape::width : &ImageShape::height;
@@ -74,8 +75,7 @@ Case plan_image_case(const Request& request, const ImageOperation& operation, co
 
 Runner opencv_runner(const ImageProblem& problem);
 
-/// NPP has other borders and other rounding than OpenCV, so it is checked away from the edges, within a
-/// limit.
+/// NPP's borders and rounding are not OpenCV's, so it is checked away from the edges, within a limit.
 Runner checked_loosely(Runner runner, const ImageProblem& problem, ImageTolerance tolerance);
 
 /// Throws Unavailable if a block's tile is more than any kernel gets without asking.

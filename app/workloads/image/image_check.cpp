@@ -62,13 +62,14 @@ Judge image_judge(const cv::Mat& reference, ImageTolerance tolerance) {
   };
 }
 
-AnswerKey image_key(const cv::Mat& reference, int levels) {
+AnswerKey image_key(const cv::Mat& reference, int tolerance) {
   return {
       .shape = shape_of(reference),
-      .note = levels == 0 ? "checked exactly" : fmt::format("checked with a tolerance of {}", levels),
-      .judge = image_judge(reference, {.levels = levels}),
+      .note = tolerance == 0 ? "checked exactly" : fmt::format("checked with a tolerance of {}", tolerance),
+      .judge = image_judge(reference, {.levels = tolerance}),
       .value = [](ConstBytes output, std::size_t i) { return std::to_integer<int>(output[i]); },
-      .passes = [=](double value, std::size_t i) { return std::abs(value - reference.data[i]) <= levels; }};
+      .passes = [=](double value,
+                    std::size_t i) { return std::abs(value - reference.data[i]) <= tolerance; }};
 }
 
 void poison_image(const cv::Mat& reference, Bytes output) {

@@ -14,7 +14,7 @@ struct ImageTolerance {
 
 Judge image_judge(const cv::Mat& reference, ImageTolerance tolerance);
 
-AnswerKey image_key(const cv::Mat& reference, int levels);
+AnswerKey image_key(const cv::Mat& reference, int tolerance);
 
 /// Any byte is a valid sample, so each is set 128 away from the right one.
 void poison_image(const cv::Mat& reference, Bytes output);

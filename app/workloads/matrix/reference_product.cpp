@@ -18,24 +18,15 @@ int slice_depth(MatmulShape shape) {
       std::min<double>(shape.k, std::clamp(most_values / (1.0 * shape.m + shape.n), 1.0, 65536.0)));
 }
 
-/// Rounds values to so few bits below the matrix's largest that K products of them add up without any error.
-class Coarse {
- public:
-  template <class T>
-  Coarse(std::span<const T> matrix, int k) {
-    double largest = 0;
-    for (const double value : matrix) largest = std::max(largest, std::abs(value));
-    int exponent = 0;
-    std::frexp(largest, &exponent);
-    const int bits = (53 - static_cast<int>(std::bit_width(static_cast<unsigned>(k)))) / 2;
-    step_ = std::ldexp(1.0, exponent - bits);
-  }
-
-  double operator()(double value) const { return std::rint(value / step_) * step_; }
-
- private:
-  double step_;
-};
+/// In multiples of this, values have so few bits that K products of them add up without any error.
+double coarse_step(std::span<const double> matrix, int k) {
+  double largest = 0;
+  for (const double value : matrix) largest = std::max(largest, std::abs(value));
+  int exponent = 0;
+  std::frexp(largest, &exponent);
+  const int bits = (53 - static_cast<int>(std::bit_width(static_cast<unsigned>(k)))) / 2;
+  return std::ldexp(1.0, exponent - bits);
+}
 
 }  // namespace
 
@@ -66,8 +57,11 @@ ReferenceProduct reference_product(std::span<const T> a, std::span<const T> b, M
   add_product(product.magnitude, size, size);
   if constexpr (std::is_same_v<T, double>) {
     // The coarse product is exact, and the others are so small that their own rounding no longer counts.
-    const Coarse coarse_a(a, shape.k);
-    const Coarse coarse_b(b, shape.k);
+    const auto rounding_to = [](double step) {
+      return [step](double value) { return std::rint(value / step) * step; };
+    };
+    const auto coarse_a = rounding_to(coarse_step(a, shape.k));
+    const auto coarse_b = rounding_to(coarse_step(b, shape.k));
     add_product(product.leading, coarse_a, coarse_b);
     add_product(product.rest, coarse_a, [&](double value) { return value - coarse_b(value); });
     add_product(product.rest, [&](double value) { return value - coarse_a(value); }, whole);

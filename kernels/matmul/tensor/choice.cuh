@@ -21,8 +21,7 @@ class TensorChoice {
       best_ = best_schedule(shape, model, multiprocessors);
       return;
     }
-    // The wider a tile, the less shared memory a product reads. Two sets of sums leave no room for the
-    // widest.
+    // Wider tiles read less shared memory, but two sets of sums leave no room for the widest.
     if constexpr (Planes == 1) {
       consider<256>(shape, multiprocessors, 2900);
       consider<192>(shape, multiprocessors, 2700);

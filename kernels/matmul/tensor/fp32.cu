@@ -1,8 +1,7 @@
-// fp32 accuracy from tensor cores: (high + low) · (high + low), as three fp16 products (after Ootomo and
-// Yokota).
+// fp32 accuracy from three fp16 products on tensor cores: high and low parts, after Ootomo and Yokota.
 //
-// Tensor cores are so much faster than CUDA cores that three products, and the passes that prepare them,
-// still win.
+// Of (high + low) · (high + low), only low · low is too small to count. Tensor cores are so much faster than
+// CUDA cores that the other three products, and the passes that prepare them, still win.
 #include "kernels/common/scratch.cuh"
 #include "kernels/matmul/matmul.hpp"
 #include "kernels/matmul/tensor/choice.cuh"

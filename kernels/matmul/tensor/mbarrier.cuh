@@ -29,8 +29,7 @@ class Barrier {
         : "memory");
   }
 
-  /// Until the phase of this parity has ended. A wait of seconds is a deadlock, and ends the kernel with an
-  /// error.
+  /// Until the phase of this parity has ended. A wait of seconds is a deadlock, and fails the kernel.
   __device__ __forceinline__ void wait(int parity) {
     constexpr uint64_t timeout_ns = 5'000'000'000;
     asm volatile(

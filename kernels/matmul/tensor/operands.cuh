@@ -60,8 +60,7 @@ __device__ __forceinline__ void store_two(Bfloat16* to, float first, float secon
   *reinterpret_cast<uint32_t*>(to) = two_bfloats(first, second);
 }
 
-/// A warp holds 16 rows of sums from `corner`. A lane has two neighbours in every 8 columns of two rows, 8
-/// apart.
+/// A warp holds 16 rows from `corner`. A lane has two neighbours in every 8 columns, of two rows 8 apart.
 template <int Count, class Sink>
 __device__ __forceinline__ void store_to_sink(float (&sums)[Count], const Sink& sink, int2 corner,
                                               MatmulShape shape) {

@@ -1,6 +1,5 @@
 // Scales and splits both inputs, at the speed of memory. A row of A is read twice by one block, the second
-// time from the cache. A column of B is spread over many blocks, so finding its scale takes a kernel of its
-// own.
+// time from the cache. A column of B is spread over many blocks, so its scale takes a kernel of its own.
 #include "kernels/matmul/tensor/split.cuh"
 
 namespace photofinish::kernels {

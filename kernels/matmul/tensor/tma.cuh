@@ -1,5 +1,4 @@
-// Hopper's copy engine, the TMA: one thread asks for a whole box of a matrix, and gets zeros beyond its
-// edges.
+// Hopper's copy engine, the TMA: one thread asks for a box of a matrix, and gets zeros beyond its edges.
 //
 // A box is 128 bytes wide. In shared memory, the 16-byte pieces of its row r are permuted by r % 8, so that a
 // column of them lies in eight different banks. wgmma knows that layout.

@@ -1,5 +1,4 @@
-// Hopper's pipeline: one thread keeps a ring of stages full through the copy engine, and two warpgroups
-// multiply.
+// Hopper's pipeline: one thread has the copy engine keep a ring of stages full, and two warpgroups multiply.
 //
 // Operands never pass through registers, and no barrier stops the whole block. Blocks stay and take one tile
 // after another, so the next tile's slices arrive while the last one's sums are stored. Two blocks, one above
@@ -166,8 +165,7 @@ class Consumer {
   RingPlace<Tiling::stages> place_;
 };
 
-/// A warp rounds its sums into boxes, in turn, and goes on to its next tile while the copy engine stores
-/// them.
+/// A warp rounds its sums into boxes, and goes on to its next tile while the copy engine stores them.
 template <int Count, class Box>
 __device__ __forceinline__ void store_in_boxes(const float (&sums)[Count], Box (&boxes)[2],
                                                const CUtensorMap& map, int2 corner) {

@@ -71,8 +71,7 @@ __device__ __forceinline__ void wait_for_products() {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PendingGroups) : "memory");
 }
 
-/// The compiler does not know that sums change in the background. This keeps their uses on the right side of
-/// a wait.
+/// The compiler cannot see sums change in the background. This keeps their uses on the right side of a wait.
 template <int Count>
 __device__ __forceinline__ void pin_in_place(float (&sums)[Count]) {
 #pragma unroll

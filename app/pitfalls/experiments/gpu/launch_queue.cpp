@@ -12,7 +12,7 @@
 namespace photofinish::pitfalls {
 namespace {
 
-constexpr int launches = 5000;
+constexpr int flood_size = 5000;
 constexpr std::uint64_t long_kernel_ns = 58'000'000;
 
 struct Flood {
@@ -23,7 +23,7 @@ struct Flood {
 
 /// Queues one long kernel, and behind it more short ones than the queue holds.
 Flood flood(int threads, cudaStream_t stream, int device) {
-  std::vector<double> call_ns(launches);
+  std::vector<double> call_ns(flood_size);
   int failures = 0;
   kernels::spin(long_kernel_ns, nullptr, stream);
 #pragma omp parallel num_threads(threads) reduction(+ : failures)
@@ -31,7 +31,7 @@ Flood flood(int threads, cudaStream_t stream, int device) {
     failures += cudaSetDevice(device) == cudaSuccess ? 0 : 1;
 #pragma omp for
     // [wrong]
-    for (int i = 0; i < launches; ++i) {
+    for (int i = 0; i < flood_size; ++i) {
       call_ns[i] = wall_time_ns([&] { kernels::launch_empty(stream); });
     }
     // [end]

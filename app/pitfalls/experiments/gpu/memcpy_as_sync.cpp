@@ -8,14 +8,14 @@
 namespace photofinish::pitfalls {
 namespace {
 
-constexpr cudaStream_t stream = nullptr;  // The default stream, which cudaMemcpy waits for.
+constexpr cudaStream_t default_stream = nullptr;  // cudaMemcpy waits for this one.
 
 Estimate copy_after_product_ns(bool wait_first) {
   const Product product(1000);
   float value = 0;
   return sample([&] {
-    product.launch(stream);
-    if (wait_first) gpu::finish(stream);
+    product.launch(default_stream);
+    if (wait_first) gpu::finish(default_stream);
     return wall_time_ns(
         [&] { check(cudaMemcpy(&value, product.c.data(), sizeof value, cudaMemcpyDeviceToHost)); });
   });
@@ -31,7 +31,7 @@ Findings memcpy_as_sync(OpenMachine& /*machine*/) {
   const Estimate wrong = sample([&] {
     // [wrong]
     const double start = wall_ns();
-    kernel.launch(rows, stream);
+    kernel.launch(rows, default_stream);
     check(cudaMemcpy(host.data(), kernel.scaled.data(), bytes, cudaMemcpyDeviceToHost));
     return wall_ns() - start;
     // [end]
@@ -39,8 +39,8 @@ Findings memcpy_as_sync(OpenMachine& /*machine*/) {
   const Estimate right = sample([&] {
     // [right]
     const double start = wall_ns();
-    kernel.launch(rows, stream);
-    check(cudaStreamSynchronize(stream));
+    kernel.launch(rows, default_stream);
+    check(cudaStreamSynchronize(default_stream));
     const double kernel_ns = wall_ns() - start;
     check(cudaMemcpy(host.data(), kernel.scaled.data(), bytes, cudaMemcpyDeviceToHost));
     // [end]
