@@ -15,6 +15,15 @@ using testing::HasSubstr;
 
 Timing& timing_of(VariantResult& variant) { return variant.timing.value(); }
 
+TEST(Stream, IsHeldAgainstOneDirectionAndAgainstBoth) {
+  CaseResult result = duel(8, 1e6, 1e4, 3e5);
+  result.transfers = {{HostMemory::pinned, within(2e5), within(1e5), within(2.25e5)}};
+  timing_of(result.variants[1]).stream_frames_per_s = within(4000);
+  EXPECT_THAT(stream_sentence(result),
+              HasSubstr("4,000 frames a second: 80% of what the slower direction carries alone, "
+                        "and 90% of both at once."));
+}
+
 TEST(Answer, IsInWords) {
   CaseResult result = duel(8, 1e6, 1e4, 5e5);
   timing_of(result.variants[1]).other_memory_end_to_end_speedup = Speedup{within(0.5, 0.02)};

@@ -75,6 +75,7 @@ TEST_F(Program, RefusesBadInputInOneLine) {
   expect_refusal("run blur --baseline cublas", "not a variant of blur");
   expect_refusal("run --size 0", "cannot be zero");
   expect_refusal("run --size", "--size");
+  expect_refusal("run --json --profile", "give it a value");
   expect_refusal("run matmul --size 4k", "does not fit matmul");
   expect_refusal("run matmul --size 1000000", "memory, and ");
   expect_refusal("run matmul --size 1073741824", "needs ");

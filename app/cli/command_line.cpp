@@ -130,6 +130,8 @@ void declare(CLI::App& app, const Command& command, Options& options) {
     CLI::Option* declared = parser->add_option(
         option.name,
         [&options, name = option.name](const CLI::results_t& values) {
+          if (std::ranges::any_of(values, [](const std::string& value) { return value.starts_with("--"); }))
+            throw UsageError(fmt::format("{} is followed by another option; give it a value", name));
           options.given[name] = values;
           return true;
         },

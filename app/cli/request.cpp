@@ -9,6 +9,7 @@
 #include "app/support/errors.hpp"
 #include "app/workloads/image/image.hpp"
 #include "app/workloads/image/taps.hpp"
+#include "operators/blur.hpp"
 
 namespace photofinish {
 namespace {
@@ -71,7 +72,7 @@ std::string names_of(const Selection& selection) {
 
 Request read_request(const Options& options, const Selection& selection) {
   require_options_taken(options, selection);
-  Request request{.window = small_number(options, "--window", 0, max_dimension),
+  Request request{.window = small_number(options, "--window", 1, max_blur_window),
                   .sigma = real_number(options, "--sigma", -1e300, 1e300),
                   .scale = real_number(options, "--scale", 1e-6, 1e6),
                   .precision = choice(options, "--precision", {"fp32", "fp64", "bf16"})};

@@ -8,6 +8,15 @@
 namespace photofinish::gpu {
 namespace {
 
+Estimate estimate(const std::function<double()>& reading_ns) {
+  std::vector<double> times_ns;
+  for (double total_ns = 0; times_ns.size() < 7 || (times_ns.size() < 41 && total_ns < 20e6);
+       total_ns += times_ns.back()) {
+    times_ns.push_back(reading_ns());
+  }
+  return estimate_median(times_ns);
+}
+
 class HostBuffer {
  public:
   HostBuffer(std::size_t bytes, HostMemory memory) {
@@ -39,15 +48,13 @@ class HostOperands : public Transfers {
   std::unique_ptr<Timer> make_stream_timer(Rotation rotation) override;
 
   TransferTimes time_each_way(const Operands& device) override {
-    const auto estimate = [&](const auto& transfer) {
-      std::vector<double> times_ns;
-      for (double total_ns = 0; times_ns.size() < 7 || (times_ns.size() < 41 && total_ns < 20e6);
-           total_ns += times_ns.back()) {
-        times_ns.push_back(time_ns(transfer));
-      }
-      return estimate_median(times_ns);
-    };
-    return {memory_, estimate([&] { upload(device); }), estimate([&] { download(device); })};
+    TransferTimes times{memory_, estimate([&] { return time_ns([&] { upload(device); }); }),
+                        estimate([&] { return time_ns([&] { download(device); }); })};
+    if (FrameStream* frames = frames_ ? &*frames_ : nullptr) {
+      times.both_ways_ns =
+          estimate([&] { return frames->time_burst([](const Operands&) {}, {}) / timed_frames; });
+    }
+    return times;
   }
 
   Bytes output() { return output_.bytes(); }

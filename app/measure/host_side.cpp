@@ -103,7 +103,9 @@ void HostSide::end_turn(Turn& turn) {
 }
 
 std::vector<Variant> HostSide::copiers() const {
-  return {copier("memcpy", cpu::copy_cached), copier("streaming-stores", cpu::copy_streaming)};
+  // A short copy is over before other threads would wake.
+  return {copier("one-thread", [](ConstBytes from, Bytes to) { std::ranges::copy(from, to.begin()); }),
+          copier("memcpy", cpu::copy_cached), copier("streaming-stores", cpu::copy_streaming)};
 }
 
 Peaks HostSide::measure_peaks() {

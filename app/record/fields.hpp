@@ -124,6 +124,7 @@ void fields(TransferTimes& value, auto& visit) {
   FIELD(host_memory);
   FIELD(upload_ns);
   FIELD(download_ns);
+  FIELD(both_ways_ns);
 }
 
 void fields(Thumbnails& value, auto& visit) {

@@ -151,6 +151,7 @@ struct TransferTimes {
   HostMemory host_memory = HostMemory::pinned;
   Estimate upload_ns;
   Estimate download_ns;
+  std::optional<Estimate> both_ways_ns;  ///< A frame of a stream that has no kernel.
 };
 
 /// Small JPEG files, in base64.

@@ -48,7 +48,7 @@ bool sound_turns(const std::vector<Turn>& turns, std::optional<int>& last_round)
 
 std::optional<std::string> impossibility_in(const CaseResult& result) {
   const bool sound_transfers = std::ranges::all_of(result.transfers, [](const TransferTimes& times) {
-    return sound(times.upload_ns) && sound(times.download_ns);
+    return sound(times.upload_ns) && sound(times.download_ns) && sound(times.both_ways_ns);
   });
   if (!positive(result.work.bytes) || !positive(1 + result.work.flops)) return "/work is impossible";
   if (!sound(result.cpu_copy_ns) || !sound(result.gpu_copy_ns) || !sound_transfers)

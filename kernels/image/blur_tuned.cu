@@ -24,7 +24,7 @@ void blur_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTap
   } else if (radius <= 4) {
     launch<4, 8, 4>(in, out, shape, taps, stream);
   } else if (radius <= 7) {
-    launch<7, 16, 4>(in, out, shape, taps, stream);
+    launch<7, 22, 4>(in, out, shape, taps, stream);
   } else if (radius <= 11) {
     launch<11, 24, 4>(in, out, shape, taps, stream);
   } else {

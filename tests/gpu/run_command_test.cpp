@@ -27,6 +27,7 @@ TEST_F(GpuProgram, CallsAVariantAgainstItselfATie) {
   EXPECT_TRUE(twin.contains("other_memory_end_to_end_ns"));
   EXPECT_GT(twin["stream_frames_per_s"]["median"], 0);
   EXPECT_EQ(result["transfers"].size(), 2);
+  EXPECT_GT(result["transfers"][0]["both_ways_ns"]["median"], 0);
 }
 
 TEST_F(GpuProgram, RefusesWhatTheCardCannotHold) {

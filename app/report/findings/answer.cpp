@@ -96,11 +96,14 @@ std::string stream_sentence(const CaseResult& result) {
   if (pinned == nullptr || !gpu || !gpu->timing->stream_frames_per_s) return "";
   const double rate = gpu->timing->stream_frames_per_s->median;
   const double slower_ns = std::max(pinned->upload_ns.median, pinned->download_ns.median);
-  return fmt::format(
-      " One frame takes {} in all; overlapped, {} a second stream through, {} of what the slower direction "
-      "carries alone.",
+  std::string text = fmt::format(
+      " One frame takes {} in all. A stream reaches {} frames a second: {} of what the slower direction "
+      "carries alone",
       format_time(gpu->timing->end_to_end_ns.median), format_number(rate),
       format_share(rate * slower_ns / 1e9));
+  if (const auto& both_ns = pinned->both_ways_ns)
+    text += fmt::format(", and {} of both at once", format_share(rate * both_ns->median / 1e9));
+  return text + ".";
 }
 
 std::vector<std::string> variant_notes(const CaseResult& result) {

@@ -1,0 +1,99 @@
+// The HTML page, as Chromium lays it out.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include "app/report/formats/formats.hpp"
+#include "app/support/text.hpp"
+#include "tests/helpers/program.hpp"
+
+namespace photofinish::test {
+namespace {
+
+/// Measures the page in each frame from outside, since the page itself allows no script.
+constexpr const char* inspector = R"(<script>
+function luminance(colour) {
+  const [r, g, b] = colour.match(/[\d.]+/g).map(value => (value / 255) ** 2.2);
+  return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+}
+function inspect(frame) {
+  const page = frame.contentDocument, all = selector => [...page.querySelectorAll(selector)];
+  const style = element => frame.contentWindow.getComputedStyle(element);
+  const paper = luminance(style(page.querySelector("section + section")).backgroundColor);
+  const inks = [...all("p, td, th").map(e => style(e).color), ...all("text").map(e => style(e).fill)].map(luminance);
+  const sticksOut = text => {
+    const box = text.getBBox(), view = text.ownerSVGElement.viewBox.baseVal;
+    return box.x < 0 || box.x + box.width > view.width || box.y + box.height > view.height;
+  };
+  return {
+    scrolls_sideways: page.documentElement.scrollWidth > frame.clientWidth,
+    dark: paper < 0.2,
+    contrast: Math.min(...inks.map(ink => Math.max(ink / paper, paper / ink))),
+    charts: all("svg").length,
+    cut_off: all("text").filter(sticksOut).map(text => text.textContent),
+    pictures: all("img").filter(image => image.naturalWidth > 0).length,
+    foreign: all("script, link, a, iframe, blink").length,
+    first_heading: page.querySelector("h2").textContent,
+    title: page.title,
+  };
+}
+onload = () => {
+  const found = JSON.stringify([...document.querySelectorAll("iframe")].map(inspect));
+  document.body.textContent = found.replace(/[<>&]/g, sign => "\\u00" + sign.charCodeAt(0).toString(16));
+};
+</script>)";
+
+class Page : public Program {
+ protected:
+  void SetUp() override {
+    if (shell("command -v chromium").status != 0) GTEST_SKIP() << "chromium is not on PATH";
+  }
+
+  /// On a desk in light, and on a phone in dark.
+  [[nodiscard]] nlohmann::json inspect(const nlohmann::json& record) const {
+    write("run.json", record.dump());
+    EXPECT_EQ(run("report run.json --html run.html").status, 0);
+    std::string page;
+    for (const std::string& line : lines_of(read("run.html"))) page += xml_escaped(line) + '\n';
+    write("frames.html", fmt::format(R"(<!doctype html><meta charset="utf-8">{0}
+<iframe style="width: 1200px; color-scheme: light" srcdoc="{1}"></iframe>
+<iframe style="width: 360px; color-scheme: dark" srcdoc="{1}"></iframe>)",
+                                     inspector, page));
+    const Outcome outcome = shell(fmt::format(
+        "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+        "--disable-component-update --disable-sync --user-data-dir=profile {} --dump-dom frames.html",
+        geteuid() == 0 ? "--no-sandbox" : ""));
+    const std::size_t start = outcome.out.find("<body>") + 6;
+    return nlohmann::json::parse(outcome.out.substr(start, outcome.out.find("</body>") - start));
+  }
+};
+
+TEST_F(Page, CanBeReadOnADeskAndOnAPhoneInTheDark) {
+  const nlohmann::json frames = inspect(saved_json("race.json"));
+  EXPECT_EQ(frames.at(0)["dark"], false);
+  EXPECT_EQ(frames.at(1)["dark"], true);
+  for (const nlohmann::json& frame : frames) {
+    EXPECT_EQ(frame["first_heading"], "The answers");
+    EXPECT_EQ(frame["scrolls_sideways"], false);
+    EXPECT_GE(frame["contrast"], 4.5);
+    EXPECT_EQ(frame["charts"], 12);
+    EXPECT_EQ(frame["cut_off"], nlohmann::json::array());
+    EXPECT_EQ(frame["pictures"], 2);
+  }
+}
+
+TEST_F(Page, KeepsTextAsText) {
+  const std::string name = R"(</title></text></svg>"'><blink><script>1</script><a href="x">)";
+  nlohmann::json record = saved_json("race.json");
+  record["machine"]["gpu"]["name"] = name;
+  for (nlohmann::json& result : record["cases"]) {
+    result["image"] = result["workload"] = result["variants"][0]["name"] = name;
+    result["thumbnails"] = {{"input", name}, {"output", name}};
+  }
+  const nlohmann::json frame = inspect(record).at(0);
+  EXPECT_EQ(frame["foreign"], 0);
+  EXPECT_EQ(frame["title"], "photofinish on " + name);
+}
+
+}  // namespace
+}  // namespace photofinish::test
