@@ -1,5 +1,6 @@
 // Medians by sorting networks, one in each lane. Each column of the window is sorted once, for all the
-// outputs that it belongs to, and an output only merges its columns.
+// outputs that it belongs to, and an output only merges its columns. A 3×3 window is so little work
+// that memory sets the pace, so it is read straight from the image, along whole rows.
 #include "cpu/image/image.hpp"
 #include "cpu/image/segments.hpp"
 #include "operators/sorting_network.hpp"
@@ -19,12 +20,74 @@ using Bytes = hn::CappedTag<std::uint8_t, 64>;
 using Vector = hn::Vec<Bytes>;
 
 struct Exchange {
-  void operator()(Vector& low, Vector& high) const {
-    const Vector smaller = hn::Min(low, high);
+  template <class Lanes>
+  void operator()(Lanes& low, Lanes& high) const {
+    const Lanes smaller = hn::Min(low, high);
     high = hn::Max(low, high);
     low = smaller;
   }
 };
+
+/// Two rows of output, whose 3×3 windows share two of their four rows of input.
+struct RowPair {
+  std::array<const std::uint8_t*, 4> in;
+  std::array<std::uint8_t*, 2> out;
+};
+
+/// The samples beside `x` lie `left` before it and `right` after it.
+template <class Tag>
+HWY_INLINE void medians_of_nine(Tag tag, const RowPair& rows, int x, int left, int right) {
+  using Three = std::array<hn::Vec<Tag>, 3>;
+  const auto in_order = [](Three values) {
+    Three sorted;
+    Sorter<3>::sort(values.data(), sorted.data(), Exchange());
+    return sorted;
+  };
+  const auto row = [&](int y) {
+    const std::uint8_t* at = rows.in[y] + x;
+    return in_order({hn::LoadU(tag, at - left), hn::LoadU(tag, at), hn::LoadU(tag, at + right)});
+  };
+  const Three a = row(1), b = row(2);
+  // Of three sorted rows, only the largest low, the middle middle and the smallest high can be the median.
+  const auto median_with = [&](const Three& c) {
+    return in_order({hn::Max(hn::Max(a[0], b[0]), c[0]), in_order({a[1], b[1], c[1]})[1],
+                     hn::Min(hn::Min(a[2], b[2]), c[2])})[1];
+  };
+  hn::StoreU(median_with(row(0)), tag, rows.out[0] + x);
+  hn::StoreU(median_with(row(3)), tag, rows.out[1] + x);
+}
+
+HWY_FLATTEN void median_3_rows(RowPair rows, int length, int channels) {
+  const int end = length - channels;
+  const auto inner = [&](auto tag) {
+    const int lanes = static_cast<int>(hn::Lanes(tag));
+    if (end - channels < lanes) return false;
+    for (int x = channels; x < end; x += lanes) {
+      for (const std::uint8_t* later : {rows.in[2], rows.in[3]}) __builtin_prefetch(later + x + 1024);
+      // The last vector overlaps the one before it.
+      medians_of_nine(tag, rows, std::min(x, end - lanes), channels, channels);
+    }
+    return true;
+  };
+  const hn::CappedTag<std::uint8_t, 1> single;
+  if (!inner(Bytes()) && !inner(hn::CappedTag<std::uint8_t, 16>())) inner(single);
+  const int inwards = std::min(channels, end);
+  for (int x = 0; x < channels; ++x) {
+    medians_of_nine(single, rows, x, 0, inwards);
+    medians_of_nine(single, rows, end + x, inwards, 0);
+  }
+}
+
+void median_3_band(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, Range band) {
+  const int length = shape.row_samples();
+  const auto start = [&](int y) { return row_start(inside<Border::replicate>(y, shape.height), length); };
+  for (int y = band.begin; y < band.end; y += 2) {
+    const bool alone = y + 1 == band.end;  // It is then its own partner, with the same rows in another order.
+    median_3_rows({{in + start(y - 1), in + start(y), in + start(y + 1), in + start(alone ? y - 1 : y + 2)},
+                   {out + start(y), out + start(alone ? y : y + 1)}},
+                  length, shape.channels);
+  }
+}
 
 template <int Size>
 HWY_FLATTEN void median_within(WindowRows rows, std::uint8_t* HWY_RESTRICT out, int count, int channels) {
@@ -55,7 +118,6 @@ HWY_FLATTEN void median_within(WindowRows rows, std::uint8_t* HWY_RESTRICT out, 
 }
 
 void median_vectors(WindowRows rows, std::uint8_t* out, int count, int channels, int window) {
-  if (window == 3) return median_within<3>(rows, out, count, channels);
   if (window == 5) return median_within<5>(rows, out, count, channels);
   median_within<7>(rows, out, count, channels);
 }
@@ -68,8 +130,14 @@ HWY_AFTER_NAMESPACE();
 namespace photofinish::cpu {
 
 HWY_EXPORT(median_vectors);
+HWY_EXPORT(median_3_band);
 
 void median_tuned(Input in, Output out, ImageShape shape, int window) {
+  if (window == 3) {
+    return for_each_band(shape.height, shape.samples(), [&](Range band) {
+      HWY_DYNAMIC_DISPATCH(median_3_band)(in.data(), out.data(), shape, band);
+    });
+  }
   for_each_segment<Border::replicate>(
       in.data(), out.data(), shape, window / 2, [&](WindowRows rows, std::uint8_t* to, int count) {
         HWY_DYNAMIC_DISPATCH(median_vectors)(rows, to, count, shape.channels, window);
