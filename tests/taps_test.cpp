@@ -18,7 +18,7 @@ TEST(Taps, ReadTheSameHoweverTheyAreTyped) {
   EXPECT_EQ(clean.weight[1][1], -0.5F);
   EXPECT_EQ(clean.weight[2][0], 0.25F);
   for (const char* text :
-       {"1\t2\t3\n0\t-0.5\t0\n0.25\t8\t9", "1,2,3\r\n0,-0.5,0\r\n0.25,8,9\r\n,,\r\n",
+       {"1\t2\t3\n0\t−0.5\t0\n0.25\t8\t9", "1,2,3\r\n0,-0.5,0\r\n0.25,8,9\r\n,,\r\n",
         "\xef\xbb\xbf"
         "1; 2; 3\r0; -.5; -0\r1/4; +8; 9e0\r",
         "# A title, with a comma\n\n  1, 2, 3,\n\n0,\t-1/2, 0, # why\n\"0.25\",\"8\",\"9\"\n\n"}) {

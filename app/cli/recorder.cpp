@@ -1,6 +1,7 @@
 #include "app/cli/recorder.hpp"
 
 #include <fmt/chrono.h>
+#include <utility>
 
 #include "app/machine/setup_warnings.hpp"
 #include "app/report/views/views.hpp"

@@ -10,10 +10,9 @@ namespace {
 
 Estimate estimate(const std::function<double()>& reading_ns) {
   std::vector<double> times_ns;
-  for (double total_ns = 0; times_ns.size() < 7 || (times_ns.size() < 41 && total_ns < 20e6);
-       total_ns += times_ns.back()) {
-    times_ns.push_back(reading_ns());
-  }
+  double total_ns = 0;
+  while (times_ns.size() < 7 || (times_ns.size() < 41 && total_ns < 20e6))
+    total_ns += times_ns.emplace_back(reading_ns());
   return estimate_median(times_ns);
 }
 

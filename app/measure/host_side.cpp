@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <limits>
 #include <thread>
 
 #include "app/machine/host.hpp"
@@ -40,6 +41,15 @@ class HostTimer : public Timer {
   Rotation rotation_;
   HostSide::Clock clock_;
 };
+
+/// Enough for a millisecond or two, and fewer where that would take far longer, as in an instrumented build.
+int fma_repeats() {
+  constexpr double few = 2000;
+  double best_ns = std::numeric_limits<double>::max();
+  for (int trial = 0; trial < 5; ++trial)
+    best_ns = std::min(best_ns, wall_time_ns([] { cpu::saturate_fma(static_cast<int>(few), false); }));
+  return static_cast<int>(std::clamp(few * 5e6 / best_ns, few, 400'000.0));
+}
 
 Variant copier(const char* name, void (*copy)(ConstBytes, Bytes)) {
   return {{.name = name, .side = Processor::cpu}, [copy](const Setting&) {
@@ -110,18 +120,18 @@ std::vector<Variant> HostSide::copiers() const {
 
 Peaks HostSide::measure_peaks() {
   constexpr int readings = 31;
-  constexpr int fma_repeats = 400'000;
+  const int repeats = fma_repeats();
   constexpr Batch empty_calls{0, 20'000};
   HostTimer empty({[](const Operands&) {}, {Operands{}}}, wall_ns);
   // The best of several spells. Two threads that wake on one core may share it for a whole spell.
-  const auto rate = [](bool fp64) {
+  const auto rate = [&](bool fp64) {
     Estimate best;
     for (int spell = 0; spell < 4; ++spell) {
       quiet_idle_threads();
       std::vector<double> rates;
       for (int reading = 0; reading < readings; ++reading) {
         double flops = 0;
-        const double time_ns = wall_time_ns([&] { flops = cpu::saturate_fma(fma_repeats, fp64); });
+        const double time_ns = wall_time_ns([&] { flops = cpu::saturate_fma(repeats, fp64); });
         rates.push_back(flops / time_ns * 1e9);
       }
       best = std::ranges::max(best, estimate_median(rates), {}, &Estimate::median);

@@ -20,7 +20,7 @@ double factor_of(const Gap& gap) { return gap.high.value / std::max(gap.low.valu
 
 std::optional<std::string> shortfall(const Gap& gap) {
   const std::string seen =
-      fmt::format("\"{}\" is {} \"{}\"", gap.high.label, format_ratio(factor_of(gap)), gap.low.label);
+      fmt::format(R"("{}" is {} "{}")", gap.high.label, format_ratio(factor_of(gap)), gap.low.label);
   if (!(factor_of(gap) >= gap.factor)) return fmt::format("{}, short of {:g}×", seen, gap.factor);
   if (gap.high.estimate().ci95[0] <= gap.low.estimate().ci95[1])
     return seen + ", but their intervals overlap";

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "app/support/files.hpp"
 #include "app/support/process.hpp"

@@ -30,7 +30,8 @@ Survey survey(ConstBytes output, const AnswerKey& key, ConstBytes poison, Block 
   for (std::size_t i = 0; i < key.shape.samples(); ++i) {
     const double value = key.value(output, i);
     if (key.passes(value, i)) continue;
-    const int x = static_cast<int>(i / channels % width), y = static_cast<int>(i / channels / width);
+    const int x = static_cast<int>(i / channels % width);
+    const int y = static_cast<int>(i / channels / width);
     const bool unwritten = std::memcmp(&output[i * value_bytes], &poison[i * value_bytes], value_bytes) == 0;
     const auto count = [](std::size_t& counter, bool holds) { counter += holds ? 1 : 0; };
     ++found.wrong;

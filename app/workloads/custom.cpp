@@ -9,7 +9,8 @@ namespace {
 struct Problem : ImageProblem {
   std::shared_ptr<const user::Reference> function;
 
-  void halve() {}  // The user's code may hold only for the size that was asked for.
+  /// The user's code may hold only for the size that was asked for.
+  void halve() {}  // NOLINT(*-shadowing-base-method)
 };
 
 Table<Problem> table() {

@@ -12,7 +12,7 @@ using Problem = ImageProblem;
 /// Runs three stages, with the two images between them at the start of the scratch memory.
 Runner in_stages(const Problem& p, const Runner& gray, const Runner& blur, const Runner& sobel) {
   const std::size_t bytes = p.out.samples();
-  const std::size_t stride = round_up<std::size_t>(bytes, 256);
+  const auto stride = round_up<std::size_t>(bytes, 256);
   const auto through = [&](const Call& blur_call) -> Call {
     if (!blur_call) return nullptr;
     return [=](const Operands& all) {

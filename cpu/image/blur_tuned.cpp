@@ -25,7 +25,7 @@ template <std::size_t Count, class At>
 HWY_INLINE auto weighted_sum(const std::array<std::uint16_t, Count>& weights, const At& at) {
   auto sum = hn::Mul(at(0), hn::Set(Words(), weights[0]));
 #pragma GCC unroll 16
-  for (int i = 1; i < static_cast<int>(Count); ++i) {
+  for (int i = 1; i < int{Count}; ++i) {
     sum = hn::Add(sum, hn::Mul(hn::Add(at(-i), at(i)), hn::Set(Words(), weights[i])));
   }
   return sum;

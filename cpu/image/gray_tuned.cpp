@@ -14,6 +14,11 @@ HWY_BEFORE_NAMESPACE();
 namespace photofinish::cpu::HWY_NAMESPACE {
 namespace {
 
+#if HWY_TARGET == HWY_SCALAR  // Its vectors are one byte, which holds no 16-bit lane.
+void gray_vectors(const std::uint8_t* in, std::uint8_t* out, int pixels) {
+  for (std::ptrdiff_t x = 0; x < pixels; ++x) out[x] = gray_of(in + 3 * x);
+}
+#else
 namespace hn = hwy::HWY_NAMESPACE;
 using Bytes = hn::CappedTag<std::uint8_t, 64>;
 using Words = hn::Repartition<std::uint16_t, Bytes>;
@@ -52,6 +57,7 @@ void gray_vectors(const std::uint8_t* HWY_RESTRICT in, std::uint8_t* HWY_RESTRIC
   }
   for (; x < pixels; ++x) out[x] = gray_of(in + 3 * x);
 }
+#endif
 
 }  // namespace
 }  // namespace photofinish::cpu::HWY_NAMESPACE

@@ -47,7 +47,8 @@ HWY_INLINE void medians_of_nine(Tag tag, const RowPair& rows, int x, int left, i
     const std::uint8_t* at = rows.in[y] + x;
     return in_order({hn::LoadU(tag, at - left), hn::LoadU(tag, at), hn::LoadU(tag, at + right)});
   };
-  const Three a = row(1), b = row(2);
+  const Three a = row(1);
+  const Three b = row(2);
   // Of three sorted rows, only the largest low, the middle middle and the smallest high can be the median.
   const auto median_with = [&](const Three& c) {
     return in_order({hn::Max(hn::Max(a[0], b[0]), c[0]), in_order({a[1], b[1], c[1]})[1],

@@ -101,7 +101,7 @@ TEST_F(GpuUserKernels, TakeTheLaunchThatWasAskedFor) {
 class GpuTemplates : public OnCard<Program>, public testing::WithParamInterface<std::string> {};
 
 TEST_P(GpuTemplates, PassesAsItStands) {
-  const std::string name = GetParam();
+  const std::string& name = GetParam();
   const bool fixed_channels = name == "matmul" || name == "gray" || name == "edges";
   ASSERT_EQ(run("template " + name + " > my.cu").status, 0);
   const std::string sizes = name == "matmul" ? "1,301x203x97" : "1,301x203";

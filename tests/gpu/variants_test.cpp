@@ -1,5 +1,6 @@
 // Every GPU variant against its reference: between guards, and in buffers of their exact sizes, where
 // compute-sanitizer sees any stray access.
+#include <utility>
 #include "app/gpu/cuda.hpp"
 #include "app/measure/race.hpp"
 #include "tests/gpu/on_card.hpp"

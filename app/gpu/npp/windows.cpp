@@ -21,7 +21,7 @@ Runner grey_sobel(ImageShape shape, Stream stream) {
 
 /// NPP's gradient of a colour image has one channel, so this takes seven calls.
 Runner colour_sobel(ImageShape shape, Stream stream) {
-  const std::size_t plane = round_up<std::size_t>(shape.samples(), 128);
+  const auto plane = round_up<std::size_t>(shape.samples(), 128);
   return {[=, context = npp_context(plane * sizeof(Npp16s), stream)](const Operands& operands) {
             Npp16s* wide = view_as<Npp16s>(operands.scratch).data();
             Npp16s* gx = wide + plane;

@@ -24,7 +24,10 @@ struct RatioBar {
 
 /// Bars grow from a ratio of one, so that a loss points left.
 Chart ratio_chart(Canvas canvas, const std::vector<RatioBar>& bars) {
-  constexpr double left = 138, right = 378, bar_height = 13, gap = 6;
+  constexpr double left = 138;
+  constexpr double right = 378;
+  constexpr double bar_height = 13;
+  constexpr double gap = 6;
   std::vector<double> values{1};
   double bottom = first_bar_y;
   for (const RatioBar& bar : bars) {
@@ -39,7 +42,9 @@ Chart ratio_chart(Canvas canvas, const std::vector<RatioBar>& bars) {
   double y = first_bar_y;
   for (const RatioBar& bar : bars) {
     y += bar.label.empty() ? 1 : gap;
-    const double middle = y + bar_height / 2, low = scale(bar.ratio.ci95[0]), high = scale(bar.ratio.ci95[1]);
+    const double middle = y + bar_height / 2;
+    const double low = scale(bar.ratio.ci95[0]);
+    const double high = scale(bar.ratio.ci95[1]);
     canvas.text({left - 6, middle + 4}, shortened(bar.label, 20), Anchor::end);
     canvas.box({scale(1), y}, {scale(bar.ratio.median) - scale(1), bar_height}, fill_of(bar.series));
     canvas.line({{low, middle - 3},

@@ -151,8 +151,8 @@ Document sweep_chart(const Sweep& sweep) {
   double free_from = 0;
   for (const CaseResult* result : sweep) {
     const std::string label = short_size(result->params.size);
-    const double x = plot.x(amount_of(*result)),
-                 half_width = 3.3 * static_cast<double>(display_width(label)) + 2;
+    const double x = plot.x(amount_of(*result));
+    const double half_width = 3.3 * static_cast<double>(display_width(label)) + 2;
     if (x - half_width < free_from) continue;
     plot.draw_tick(canvas, amount_of(*result), label);
     free_from = x + half_width;

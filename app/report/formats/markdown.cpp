@@ -40,6 +40,7 @@ std::string url_escaped(std::string_view path) {
 
 std::string table_row(const GridRow& row, std::size_t columns) {
   std::vector<std::string> cells;
+  cells.reserve(columns);
   for (const std::string& cell : row.cells) {
     cells.push_back(row.tone == Tone::good && cells.empty() ? "**" + escaped(cell) + "**" : escaped(cell));
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "app/report/charts/charts.hpp"
 #include "app/report/findings/answer.hpp"

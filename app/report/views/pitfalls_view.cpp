@@ -87,7 +87,7 @@ Document pitfall_summary_view(std::span<const PitfallResult> pitfalls) {
     for (const Measurement& each : pitfall.measurements | std::views::take(2)) {
       row.cells.push_back(format_quantity(each.value, each.unit));
     }
-    if (pitfall.factor) row.cells.push_back(format_ratio(*pitfall.factor));
+    if (const auto& factor = pitfall.factor) row.cells.push_back(format_ratio(factor.value()));
   }
   const auto reproduced = std::ranges::count(pitfalls, Verdict::reproduced, &PitfallResult::verdict);
   return {Heading{"The pitfalls in summary"}, grid,

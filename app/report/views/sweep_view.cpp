@@ -56,7 +56,7 @@ Document time_grids(const Sweep& sweep) {
       for (const CaseResult* result : sizes) {
         const auto found = std::ranges::find(result->variants, label, &VariantResult::label);
         const bool timed = found != result->variants.end() && found->timing;
-        row.cells.push_back(timed ? format_time(found->timing->time_ns.median) : "-");
+        row.cells.push_back(timed ? format_time(found->timing.value().time_ns.median) : "-");
       }
     }
     document.emplace_back(std::move(grid));

@@ -52,7 +52,10 @@ float weight_of(std::string_view cell, const Line& line) {
   std::string_view bare = cell;
   if (bare.size() > 2 && bare.starts_with('"') && bare.ends_with('"')) bare = bare.substr(1, bare.size() - 2);
   if (bare.starts_with('+') && !bare.starts_with("+-")) bare.remove_prefix(1);
-  const std::optional<double> value = parse_fraction(bare);
+  constexpr std::string_view typeset_minus = "−";  // As in weights copied from a page.
+  const std::optional<double> value =
+      parse_fraction(bare.starts_with(typeset_minus) ? fmt::format("-{}", bare.substr(typeset_minus.size()))
+                                                     : std::string(bare));
   if (!value) {
     line.refuse(fmt::format("'{}' is not a number; write weights as -1, 0.25 or 1/9, and comments after #",
                             cell.substr(0, 40)));

@@ -35,7 +35,7 @@ Runner on_cpu(const Runner& runner, MatmulShape s, cpu::Threads threads) {
   if (!is_bf16<T>) return runner;
   std::size_t end = runner.scratch_bytes;
   const auto room_for = [&](int rows, int columns) {
-    const std::size_t first = round_up<std::size_t>(end, 256);
+    const auto first = round_up<std::size_t>(end, 256);
     end = first + sizeof(float) * rows * columns;
     return [first, bytes = end - first](Bytes scratch) { return scratch.subspan(first, bytes); };
   };
@@ -143,14 +143,14 @@ Table<MatmulProblem> matmul_table() {
            kernels::matmul_tiled(m.a.data(), m.b.data(), m.c.data(), p.shape, p.block, p.stream);
          }};
        })},
-      {row::gpu_tuned(), with_cuda([](const Problem& p) { return gpu_tuned<T>(p); })},
+      {row::gpu_tuned(), with_cuda([](const auto& p) { return gpu_tuned<T>(p); })},
       {{.name = "gpu-tensor",
         .side = Processor::gpu,
         .summary = "fp32 accuracy from three fp16 products on tensor cores",
         .arithmetic = Arithmetic::emulated_fp32},
-       with_cuda([](const Problem& p) { return gpu_tensor<T>(p); })},
+       with_cuda([](const auto& p) { return gpu_tensor<T>(p); })},
       {row::library("cublas", Processor::gpu, "cuBLAS's GEMM, without TF32"),
-       with_cuda([](const Problem& p) { return cublas<T>(p); })},
+       with_cuda([](const auto& p) { return cublas<T>(p); })},
   };
   if (!std::is_same_v<T, float>) {
     for (Row<Problem>& each : table)

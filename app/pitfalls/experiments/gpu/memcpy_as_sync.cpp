@@ -8,7 +8,7 @@
 namespace photofinish::pitfalls {
 namespace {
 
-constexpr cudaStream_t default_stream = nullptr;  // cudaMemcpy waits for this one.
+constexpr auto default_stream = nullptr;  // cudaMemcpy waits for this one.
 
 Estimate copy_after_product_ns(bool wait_first) {
   const Product product(1000);
