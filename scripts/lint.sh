@@ -10,6 +10,10 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format-22 --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+
+# The files that the build compiles together are read together, and the rest one by one.
+mapfile -t groups < <(find build/app build/tests -name 'unity_*.cxx')
+mapfile -t alone < <(files '*.cpp' | tr '\0' '\n' | grep -vxFf <(sed -n "s|^#include \"$root/\(.*\)\"|\1|p" "${groups[@]}"))
 # One SIMD target is enough to read the code, and the others would repeat it.
-files '*.cpp' | xargs -0 -n 4 -P "$(nproc)" clang-tidy-22 -p build --quiet \
+printf '%s\0' "${groups[@]}" "${alone[@]}" | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet \
   --extra-arg=-DHWY_COMPILE_ONLY_STATIC --extra-arg=-Wno-error

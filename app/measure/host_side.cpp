@@ -44,11 +44,11 @@ class HostTimer : public Timer {
 
 /// Enough for a millisecond or two, and fewer where that would take far longer, as in an instrumented build.
 int fma_repeats() {
-  constexpr double few = 2000;
+  constexpr double few = 20'000;
   double best_ns = std::numeric_limits<double>::max();
   for (int trial = 0; trial < 5; ++trial)
     best_ns = std::min(best_ns, wall_time_ns([] { cpu::saturate_fma(static_cast<int>(few), false); }));
-  return static_cast<int>(std::clamp(few * 5e6 / best_ns, few, 400'000.0));
+  return static_cast<int>(std::clamp(few * 2.5e6 / best_ns, 500.0, 400'000.0));
 }
 
 Variant copier(const char* name, void (*copy)(ConstBytes, Bytes)) {
