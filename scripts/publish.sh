@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes all that results/ holds, on this machine's first GPU, in about seven minutes. It needs nvcc, ncu and PyTorch.
+# Makes all that results/ holds, on this machine's first GPU, in about nine minutes. It needs nvcc, ncu and PyTorch.
 # Usage: scripts/publish.sh [PROGRAM [FOLDER]], by default build/photofinish and results.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -19,7 +19,7 @@ publish() {
 
 "$program" devices | tee "$folder/devices.txt"
 publish default run --charts "$folder/charts"
-publish sweep run matmul blur --size 16..4096 --max-time 0.5 --charts "$folder/charts"
+publish sweep run matmul blur --size 16..2048 --max-time 0.5 --charts "$folder/charts"
 publish pitfalls pitfalls
 
 publish matmul-ladder run matmul --size 4096 --variants gpu-naive,gpu-tiled,gpu-tuned,gpu-tensor --baseline cublas

@@ -46,6 +46,21 @@ void leave_out(std::span<Entrant> entrants, const Stopping& stopping, double opt
   }
 }
 
+/// A short budget goes to the variants, and not to the other kind of host memory or a stream.
+void drop_costly_extras(std::span<Entrant> entrants, const Stopping& stopping) {
+  std::vector<Series*> extras;
+  double least_ns = 0;
+  for (Entrant& entrant : entrants) {
+    for (Series* series : {&entrant.other_memory, &entrant.stream}) {
+      if (!series->timer) continue;
+      extras.push_back(series);
+      least_ns += least_time_ns(series->demand, stopping);
+    }
+  }
+  if (!stopping.budget_ns || least_ns < *stopping.budget_ns / 2) return;
+  for (Series* series : extras) series->timer.reset();
+}
+
 /// Returns the call's time by the host's clock.
 double checked_call(Entrant& entrant, const Spectator& spectator) {
   Arena& arena = *entrant.arena;
@@ -127,7 +142,8 @@ void calibrate(Series& series, Arena& arena, const Stopping& stopping) {
 }
 
 void allot_time(std::span<Entrant> entrants, const Stopping& stopping) {
-  leave_out(entrants, stopping, 1);
+  drop_costly_extras(entrants, stopping);
+leave_out(entrants, stopping, 1);
   std::vector<Series*> all;
   std::vector<Demand> demands;
   for (Entrant& entrant : entrants) {

@@ -30,6 +30,12 @@ TEST_F(GpuProgram, CallsAVariantAgainstItselfATie) {
   EXPECT_GT(result["transfers"][0]["both_ways_ns"]["median"], 0);
 }
 
+TEST_F(GpuProgram, SpendsAShortBudgetOnTheKernel) {
+const auto tuned = row(record("run sobel --size 8k --channels 3 --variants gpu-tuned --max-time 0.3")["cases"][0], "gpu-tuned");
+EXPECT_EQ(tuned["status"], "ok");
+EXPECT_FALSE(tuned.contains("stream_frames_per_s"));
+}
+
 TEST_F(GpuProgram, RefusesWhatTheCardCannotHold) {
   expect_refusal("run matmul --size 500000", "of GPU memory, and ");
 }
