@@ -67,7 +67,8 @@ def main(program: str) -> None:
     print_row("`cublas`, matmul --size 4096", ours_us, f"{clock_mhz:.0f} MHz", f"PyTorch {torch.__version__}", theirs_us)
 
     # The program calibrates its timer with such a kernel when it opens the card.
-    spin_us = profiled(program, "blur --size 16", ["--kernel-name", "spin_for", "--launch-skip", "1", "--launch-count", "7"])
+    spins = ["--kernel-name", "spin_for", "--launch-skip", "1", "--launch-count", "7"]
+    spin_us = profiled(program, "blur --size 16", spins)
     print(f"\nNsight Compute reads a kernel that waits for 30 µs by the card's own clock as {spin_us:.2f} µs.")
 
 

@@ -6,6 +6,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 program=$(realpath "${1:-$root/build/photofinish}")
 folder=$(realpath --canonicalize-missing "${2:-$root/results}")
 mkdir -p "$folder"
+rm -f "$folder"/charts/*.svg
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"

@@ -70,7 +70,7 @@ TEST_F(ResultFile, IsRefusedIfNoRunCouldHaveWrittenIt) {
   expect_damaged(variant + "/time_ns/median", 0, "impossible figure");
   expect_damaged(variant + "/time_ns/ci95", {1}, "wrong length");
   expect_damaged(variant + "/turns", Json::array(), "turns are impossible");
-  expect_damaged("/cases/0/work/bytes", 0, "impossible");
+  expect_damaged("/cases/0/work", {{"flops", 0}, {"bytes", 0}}, "impossible");
 }
 
 TEST_F(ResultFile, KeepsEveryFigureWhenItMustBeShortened) {

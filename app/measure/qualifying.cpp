@@ -143,7 +143,7 @@ void calibrate(Series& series, Arena& arena, const Stopping& stopping) {
 
 void allot_time(std::span<Entrant> entrants, const Stopping& stopping) {
   drop_costly_extras(entrants, stopping);
-leave_out(entrants, stopping, 1);
+  leave_out(entrants, stopping, 1);
   std::vector<Series*> all;
   std::vector<Demand> demands;
   for (Entrant& entrant : entrants) {

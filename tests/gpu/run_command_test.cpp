@@ -31,9 +31,11 @@ TEST_F(GpuProgram, CallsAVariantAgainstItselfATie) {
 }
 
 TEST_F(GpuProgram, SpendsAShortBudgetOnTheKernel) {
-const auto tuned = row(record("run sobel --size 8k --channels 3 --variants gpu-tuned --max-time 0.3")["cases"][0], "gpu-tuned");
-EXPECT_EQ(tuned["status"], "ok");
-EXPECT_FALSE(tuned.contains("stream_frames_per_s"));
+  const auto tuned =
+      row(record("run sobel --size 8k --channels 3 --variants gpu-tuned --max-time 0.3")["cases"][0],
+          "gpu-tuned");
+  EXPECT_EQ(tuned["status"], "ok");
+  EXPECT_FALSE(tuned.contains("stream_frames_per_s"));
 }
 
 TEST_F(GpuProgram, RefusesWhatTheCardCannotHold) {
