@@ -68,7 +68,7 @@ Advice advise_on_kernel(const Finisher& subject, const CaseResult& result, const
   if (ceiling.fraction >= at_the_limit) return stop(subject);
   if (const auto advice = advise_on_block(subject, result)) return *advice;
   const Finisher best = fastest_on(Processor::gpu, result).value_or(subject);
-  const Estimate lead = speed_over(best, /*rival=*/subject);
+  const Estimate lead = speed_over(best, subject);
   const std::string proof =
       wins(lead) ? fmt::format(", and {} runs at {} its speed", best.label(), format_ratio(lead.median)) : "";
   return {"profile", fmt::format("{} reaches {} of the ceiling{}; --profile prepares a run for Nsight",

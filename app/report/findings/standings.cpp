@@ -30,8 +30,8 @@ std::optional<Finisher> challenger(const CaseResult& result) {
   return order.empty() ? std::nullopt : std::optional(order.front());
 }
 
-Estimate speed_over(const Finisher& subject, const Finisher& rival) {
-  return paired_speedup(rival.timing->turns, subject.timing->turns);
+Estimate speed_over(const Finisher& finisher, const Finisher& rival) {
+  return paired_speedup(rival.timing->turns, finisher.timing->turns);
 }
 
 bool wins(const Estimate& speedup) { return speedup.median > 1 && !is_tie(speedup); }

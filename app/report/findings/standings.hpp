@@ -27,8 +27,8 @@ std::optional<Finisher> fastest_on(Processor side, const CaseResult& result);
 /// Whose speedup is worth telling: the GPU's best, or else the best of all, but never the baseline.
 std::optional<Finisher> challenger(const CaseResult& result);
 
-/// How many times faster `subject` ran than `rival`, round by round.
-Estimate speed_over(const Finisher& subject, const Finisher& rival);
+/// How many times faster `finisher` ran than `rival`, round by round.
+Estimate speed_over(const Finisher& finisher, const Finisher& rival);
 
 /// Whether a speedup is above one, and no tie.
 bool wins(const Estimate& speedup);
