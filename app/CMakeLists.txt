@@ -1,53 +1,65 @@
+if(PHOTOFINISH_HAS_CUDA)
+  set(cuda_libraries CUDA::cudart_static CUDA::cublas CUDA::nvtx3)
+endif()
+if(PHOTOFINISH_HAS_NPP)
+  list(APPEND cuda_libraries CUDA::nppc CUDA::nppial CUDA::nppicc CUDA::nppidei CUDA::nppif CUDA::nppig CUDA::nppist)
+endif()
+
+# From the bottom up. docs/architecture.md says what each is for.
+add_layer(support   USES operators LIBRARIES fmt::fmt OpenMP::OpenMP_CXX)
+add_layer(record    USES support LIBRARIES nlohmann_json::nlohmann_json)
+add_layer(machine   USES record cpu kernels LIBRARIES OpenCV::modules OpenBLAS::OpenBLAS ${cuda_libraries})
+add_layer(engine    USES machine LIBRARIES resolv)
+add_layer(report    USES record)
+add_layer(pitfalls  USES engine)
+add_layer(workloads USES engine)
+add_layer(user      USES engine LIBRARIES ${CMAKE_DL_LIBS})
+add_layer(cli       USES workloads user pitfalls report LIBRARIES CLI11::CLI11)
+
+# Nothing in these is timed, and they take half as long to build so.
+foreach(layer record report user cli)
+  target_compile_options(photofinish_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
+if(TARGET reproc++)
+  target_sources(photofinish_support PRIVATE support/child_process/reproc.cpp)
+  target_link_libraries(photofinish_support PRIVATE reproc++)
+else()
+  target_sources(photofinish_support PRIVATE support/child_process/posix.cpp)
+endif()
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(photofinish_support PUBLIC ${generated})
+
+write_catalogue(${generated}/catalogue.cpp)
+target_sources(photofinish_workloads PRIVATE ${generated}/catalogue.cpp)
+
+# The program needs no file beside it: it holds data/, the public header, and the source that the pitfalls show.
+file(GLOB_RECURSE texts CONFIGURE_DEPENDS pitfalls/experiments/*.cpp ${PROJECT_SOURCE_DIR}/data/*
+                                          ${PROJECT_SOURCE_DIR}/include/*)
+add_custom_command(OUTPUT ${generated}/embedded.cpp DEPENDS ${texts} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${generated}/embedded.cpp
+                           "-DFILES=${texts}" -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+target_sources(photofinish_support PRIVATE ${generated}/embedded.cpp)
+
+# What the program knows of its own build.
 string(TOUPPER ${CMAKE_BUILD_TYPE} build_type)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" cxx_flags)
 string(STRIP "${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${build_type}}" cuda_flags)
-set(has_cuda false)
-set(has_npp false)
-
-# Whatever includes a CUDA header lies in a folder named gpu. A build without the toolkit takes no_gpu instead.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(REMOVE_ITEM sources main.cpp)
-if(PHOTOFINISH_HAS_CUDA)
-  list(FILTER sources EXCLUDE REGEX "no_gpu")
-else()
-  list(FILTER sources EXCLUDE REGEX "(^|/)gpu/")
-endif()
-if(NOT PHOTOFINISH_HAS_NPP)
-  list(FILTER sources EXCLUDE REGEX "gpu/npp")
-endif()
-
-# The program needs no file beside it: it holds data/, and the source that the pitfalls show.
-file(GLOB_RECURSE texts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/app/pitfalls/experiments/*.cpp
-                                          ${PROJECT_SOURCE_DIR}/data/*)
-set(embedded ${PROJECT_BINARY_DIR}/generated/embedded.cpp)
-add_custom_command(OUTPUT ${embedded} DEPENDS ${texts} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM
-                   COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${embedded}
-                           "-DFILES=${texts}" -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-
-add_library(photofinish_app STATIC ${sources} ${embedded})
-compile_by_folder(photofinish_app "^workloads/[^/]*$|embedded")  # Each workload has the same private names.
-target_link_libraries(photofinish_app PUBLIC photofinish_cpu OpenCV::modules OpenBLAS::OpenBLAS fmt::fmt
-                                             nlohmann_json::nlohmann_json CLI11::CLI11 resolv ${CMAKE_DL_LIBS})
-if(PHOTOFINISH_HAS_CUDA)
-  set(has_cuda true)
-  target_link_libraries(photofinish_app PUBLIC photofinish_kernels CUDA::cudart_static CUDA::cublas CUDA::nvtx3)
-endif()
-if(PHOTOFINISH_HAS_NPP)
-  set(has_npp true)
-  target_link_libraries(photofinish_app PUBLIC CUDA::nppc CUDA::nppial CUDA::nppicc CUDA::nppidei CUDA::nppif
-                                               CUDA::nppig CUDA::nppist)
-endif()
-
-configure_file(machine/build.hpp.in ${PROJECT_BINARY_DIR}/generated/build.hpp)
-set(commit_header ${PROJECT_BINARY_DIR}/generated/commit.hpp)
-add_custom_target(photofinish_commit BYPRODUCTS ${commit_header} COMMENT "Reading the commit" VERBATIM
-                  COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${commit_header}
+configure_file(support/build.hpp.in ${generated}/build.hpp)
+add_custom_target(photofinish_commit BYPRODUCTS ${generated}/commit.hpp COMMENT "Reading the commit" VERBATIM
+                  COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${generated}/commit.hpp
                           -P ${PROJECT_SOURCE_DIR}/cmake/Commit.cmake)
-add_dependencies(photofinish_app photofinish_commit)
+add_dependencies(photofinish_machine photofinish_commit)
 
 add_executable(photofinish main.cpp)
-target_link_libraries(photofinish PRIVATE photofinish_app)
+target_link_libraries(photofinish PRIVATE photofinish_cli)
 
-# The installed program finds its libraries where the build did.
-set_target_properties(photofinish PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS photofinish)
+# The library keeps all that it is made of to itself, so a user's program needs none of our dependencies to build.
+add_library(photofinish_library SHARED library.cpp)
+set_target_properties(photofinish_library PROPERTIES OUTPUT_NAME photofinish EXPORT_NAME photofinish)
+target_link_libraries(photofinish_library PRIVATE photofinish_cli)
+target_link_options(photofinish_library PRIVATE LINKER:--exclude-libs,ALL INTERFACE LINKER:--allow-shlib-undefined)
+target_include_directories(photofinish_library INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(photofinish_library INTERFACE cxx_std_17)
+add_dependencies(photofinish photofinish_library)  # So that whoever has built the program can install.

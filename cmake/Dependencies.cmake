@@ -7,3 +7,4 @@ find_package(hwy 1.0.3 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(reproc++ 14 QUIET)  # Debian 12 and Ubuntu 22.04 lack it; see app/support/child_process.

@@ -1,9 +1,8 @@
-# Compiles the files of each folder together, which takes a third of the time: they share most of their templates.
-# Private names must therefore differ within a folder. Files that match `apart` stay on their own.
-function(compile_by_folder target apart)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+# Every file compiles alone. With PHOTOFINISH_UNITY, those of a folder are compiled together, which is quicker
+# from scratch, since they share most of their headers. Their private names must therefore differ.
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PHOTOFINISH_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(files ${target} SOURCES)
-  list(FILTER files EXCLUDE REGEX "${apart}")
   foreach(file IN LISTS files)
     get_filename_component(folder ${file} DIRECTORY)
     string(MAKE_C_IDENTIFIER "in/${folder}" group)

@@ -1,14 +1,12 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+sources_under(${CMAKE_CURRENT_SOURCE_DIR} sources)
 list(FILTER sources EXCLUDE REGEX "^fuzz/")
-if(NOT PHOTOFINISH_HAS_CUDA)
-  list(FILTER sources EXCLUDE REGEX "^gpu/")
-endif()
 add_executable(photofinish-tests ${sources})
-compile_by_folder(photofinish-tests "^$")
-target_link_libraries(photofinish-tests PRIVATE photofinish_app GTest::gmock GTest::gtest_main)
+show_folder(photofinish-tests PRIVATE tests)
+compile_by_folder(photofinish-tests)
+target_link_libraries(photofinish-tests PRIVATE photofinish_cli GTest::gmock GTest::gtest_main)
 target_compile_options(photofinish-tests PRIVATE -O0)  # Most of the build's time otherwise.
 add_dependencies(photofinish-tests photofinish)        # Some tests run the program that lies beside them.
 file(GLOB saved_runs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} saved-runs/*)
@@ -19,5 +17,5 @@ gtest_discover_tests(photofinish-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT
 
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_executable(photofinish-fuzz fuzz/parsers.cpp)
-  target_link_libraries(photofinish-fuzz PRIVATE photofinish_app -fsanitize=fuzzer)
+  target_link_libraries(photofinish-fuzz PRIVATE photofinish_cli -fsanitize=fuzzer)
 endif()

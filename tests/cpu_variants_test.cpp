@@ -1,10 +1,11 @@
 // Every CPU variant against its reference, in buffers of exact sizes, where a sanitizer sees stray accesses.
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
-#include <omp.h>
 
+#include <deque>
 #include <new>
 
+#include "app/machine/thread_count.hpp"
 #include "tests/helpers/cases.hpp"
 
 namespace photofinish::test {
@@ -25,18 +26,32 @@ class ExactBuffer {
   Bytes bytes_;
 };
 
-void expect_right(const Job& job, const Variant& variant) {
+/// Returns the output.
+std::vector<std::byte> expect_right(const ReadyCase& ready, const Variant& variant) {
   SCOPED_TRACE(variant.name);
-  const Runner runner = variant.prepare({});
-  const ExactBuffer output(job.output_bytes);
-  const ExactBuffer scratch(runner.scratch_bytes);
-  job.poison(output.bytes());
+  const detail::Prepared prepared = ready.loaded.prepare(variant.set_up, {});
+  const ExactBuffer scratch(prepared.scratch_bytes);
   std::ranges::fill(scratch.bytes(), std::byte{0xff});
-  Operands operands{.output = output.bytes(), .scratch = scratch.bytes()};
-  std::ranges::copy(job.inputs, operands.inputs.begin());
-  // A library's fastest call may be wrong; the program then races the other.
-  (runner.second_choice ? runner.second_choice : runner.call)(operands);
-  EXPECT_NO_THROW(job.judge(output.bytes()));
+  std::deque<ExactBuffer> buffers;
+  std::vector<std::byte*> pointers;
+  for (const BufferSpec& buffer : ready.declared.buffers) {
+    const Bytes bytes = buffers.emplace_back(buffer.bytes()).bytes();
+    std::ranges::copy(ready.loaded.input(pointers.size()), bytes.begin());
+    if (!buffer.is_read()) poison(buffer, ready.loaded.right(pointers.size()), bytes);
+    pointers.push_back(bytes.data());
+  }
+  prepared.call({.buffers = pointers.data(), .scratch = scratch.bytes().data()});
+  const std::size_t index = ready.declared.first_output();
+  const Bytes output = buffers[index].bytes();
+  EXPECT_NO_THROW(static_cast<void>(ready.loaded.judge(index, output, std::nullopt)));
+  return {output.begin(), output.end()};
+}
+
+/// An image's right answer is OpenCV's own, so the row `opencv` is also held against our plain loops.
+void expect_opencv_agrees_with_the_plain_loops(const ReadyCase& ready) {
+  const std::vector<std::byte> plain = expect_right(ready, ready.variant("cpu-serial"));
+  const ValueCheck check(ready.declared.buffers[1], plain, {ready.declared.tolerance.value_or(0)});
+  EXPECT_NO_THROW(static_cast<void>(check.judge(expect_right(ready, ready.variant("opencv")))));
 }
 
 class CpuVariants : public testing::TestWithParam<std::string> {
@@ -48,16 +63,19 @@ TEST_P(CpuVariants, MatchTheReferenceOnEverySimdTarget) {
   const Workload& workload = workload_named(GetParam());
   const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
   for (const Request& request : test_requests(workload, 40)) {
-    SCOPED_TRACE(describe(request));
-    omp_set_num_threads(1 + static_cast<int>(request.seed % 5));
-    const Job job = workload.plan(request).load().job;
-    for (const Variant& variant : job.variants) {
-      if (variant.side != Processor::cpu || !has_form(variant.name, request)) continue;
+    const ThreadCount threads(1 + static_cast<int>(request.seed % 5));
+    const ReadyCase ready(workload, request);
+    SCOPED_TRACE(ready.description());
+    const bool has_opencv = std::ranges::count(ready.variants, "opencv", &Variant::name) > 0;
+    if (has_opencv) expect_opencv_agrees_with_the_plain_loops(ready);
+    for (const Variant& variant : ready.variants) {
+      const bool done = has_opencv && (variant.name == "opencv" || variant.name == "cpu-serial");
+      if (variant.on_gpu || done || !ready.has_form(variant)) continue;
       for (const std::int64_t target :
            std::span(targets).first(variant.name == "cpu-tuned" ? targets.size() : 1)) {
         SCOPED_TRACE(hwy::TargetName(target));
         hwy::SetSupportedTargetsForTest(target);
-        expect_right(job, variant);
+        expect_right(ready, variant);
       }
     }
   }

@@ -1,13 +1,13 @@
-#include "app/workloads/matrix/product_check.hpp"
+#include "app/engine/checks/product_check.hpp"
 
 #include <gmock/gmock.h>
 
 #include <bit>
 #include <cmath>
 
-#include "app/support/errors.hpp"
-#include "app/workloads/matrix/matrices.hpp"
+#include "app/support/random_matrix.hpp"
 #include "cpu/matmul/matmul.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {

@@ -1,14 +1,14 @@
 // The measuring engine, against a clock that only the variants move.
-#include "app/measure/race.hpp"
+#include "app/engine/race.hpp"
 
 #include <gmock/gmock.h>
 
-#include <cmath>
 #include <cstring>
 #include <set>
 
-#include "app/measure/host_side.hpp"
-#include "app/support/errors.hpp"
+#include "app/machine/host_side.hpp"
+#include "photofinish/errors.hpp"
+#include "tests/helpers/cases.hpp"
 #include "tests/helpers/faults.hpp"
 
 namespace photofinish::test {
@@ -21,44 +21,50 @@ double now_ns = 0;
 class Race : public testing::Test {
  protected:
   static constexpr std::size_t cache_bytes = 8192;
+  static constexpr int full_size = 1 << 30;
+  static constexpr Buffer<std::uint8_t> in{0, 512};
+  static constexpr Buffer<std::uint8_t> out{1, 512};
 
-  Race() {
-    now_ns = 0;
-    job.poison = [](Bytes output) { std::ranges::fill(output, std::byte{0}); };
-    job.judge = [this](ConstBytes output) {
-      if (std::memcmp(output.data(), input.data(), input.size()) != 0) throw WrongAnswer("differs");
-      return Accuracy{};
-    };
-  }
+  Race() { now_ns = 0; }
 
-  /// A variant that copies its input, and takes as long as `cost_ns` says.
+  static void copy(Call call) { std::memcpy(call[out], call[in], in.size()); }
+
+  /// A variant that copies its input, and takes as long as `cost_ns` says at the full size.
   void add(const std::string& name, const std::function<double()>& cost_ns) {
-    job.variants.push_back({{.name = name}, [=, this](const Setting& setting) {
-                              return Runner{[=, this](const Operands& operands) {
-                                std::memcpy(operands.output.data(), operands.inputs[0].data(), input.size());
-                                outputs_used.insert(operands.output.data());
-                                if (order.empty() || order.back() != name) order.push_back(name);
-                                now_ns += std::ldexp(cost_ns(), -setting.halvings);
-                              }};
-                            }});
+    declarations.emplace_back([=, this](Case& c) {
+      c.cpu(name, [=, this, share = 1.0 * c.size(full_size) / full_size](Call call) {
+        copy(call);
+        outputs_used.insert(call[out]);
+        if (order.empty() || order.back() != name) order.push_back(name);
+        now_ns += share * cost_ns();
+      });
+    });
   }
 
   void add(const std::string& name, double cost_ns) {
     add(name, [=] { return cost_ns; });
   }
 
-  void run(const Conditions& conditions = {}) {
-    results = race(job, {&side, nullptr, "no card"}, conditions).variants;
+  void run(const Conditions& conditions = {}, Side* cpu = nullptr) {
+    const auto workload = [&](Case& c) {
+      c.input<std::uint8_t>("in", in.size());
+      c.output<std::uint8_t>("out", out.size());
+      c.answer(copy);
+      for (const auto& declare_more : declarations) declare_more(c);
+    };
+    ReadyCase ready({"copy", workload}, {});
+    for (Variant& variant : ready.variants) variant.named = named.contains(variant.name);
+    results = ready.race({cpu != nullptr ? cpu : &side, nullptr, "no card"}, conditions);
   }
 
   [[nodiscard]] Timing timing(std::size_t row) const { return results.at(row).timing.value(); }
   [[nodiscard]] Speedup speedup(std::size_t row) const { return timing(row).speedup.value(); }
 
-  std::vector<std::byte> input = std::vector<std::byte>(512, std::byte{7});
-  Job job{.inputs = {input}, .output_bytes = input.size()};
+  std::vector<std::function<void(Case&)>> declarations;
+  std::set<std::string> named;
   HostSide side{cache_bytes, [] { return now_ns; }};
   std::vector<VariantResult> results;
-  std::set<const std::byte*> outputs_used;
+  std::set<const void*> outputs_used;
   std::vector<std::string> order;
 };
 
@@ -73,6 +79,13 @@ TEST_F(Race, ReadsKnownTimesAndNamesTheFastestAsBaseline) {
   EXPECT_FALSE(speedup(0).tie);
   EXPECT_GT(timing(1).iterations, 2000U);
   EXPECT_EQ(timing(1).iterations, timing(1).samples * 64);  // 1.28 ms a sample.
+}
+
+TEST_F(Race, TakesAPercentileFromSingleCalls) {
+  add("stutters", [calls = std::make_shared<int>()] { return ++*calls % 16 == 0 ? 17e3 : 1e3; });
+  run();
+  EXPECT_EQ(timing(0).time_ns.median, 2e3);
+  EXPECT_EQ(timing(0).end_to_end_ns.p99, 17e3);
 }
 
 TEST_F(Race, UsesTheNamedBaseline) {
@@ -106,7 +119,7 @@ TEST_F(Race, KeepsToItsBudgetAndUsesMostOfIt) {
 }
 
 TEST_F(Race, FindsOutAHopelessVariantOnASmallCase) {
-  job.operations = 1e13;
+  declarations.emplace_back([](Case& c) { c.operations(1e13); });
   add("hopeless", 3600e9);
   add("quick", 1e6);
   run();
@@ -124,6 +137,39 @@ TEST_F(Race, StretchesOnlyItsOwnBudgetToKeepABaseline) {
   EXPECT_EQ(results[1].status, Status::ok);
   run({.stopping = {.budget_ns = 5e9}});
   EXPECT_THAT(results[1].reason, HasSubstr("--max-time"));
+}
+
+TEST_F(Race, RunsEveryNamedVariantHoweverShortTheBudget) {
+  add("first", 28e6);
+  add("second", 28e6);
+  named = {"first", "second"};
+  run({.stopping = {.budget_ns = 0.1e9}});
+  for (const VariantResult& result : results) {
+    EXPECT_EQ(result.status, Status::ok);
+    EXPECT_THAT(result.note.value_or(""), HasSubstr("past --max-time"));
+  }
+}
+
+TEST_F(Race, LeavesOutTheSlowestFirstAndSaysWhatWouldDo) {
+  for (const int milliseconds : {18, 2, 40, 9, 30}) add(std::to_string(milliseconds), milliseconds * 1e6);
+  const auto statuses = [&] {
+    std::string timed;
+    for (const VariantResult& result : results) timed += result.timing ? result.name + " " : "";
+    return timed;
+  };
+  run({.stopping = {.budget_ns = 0.5e9}});
+  EXPECT_EQ(statuses(), "18 2 9 ");
+  const std::string reason = results[2].reason;
+  run({.stopping = {.budget_ns = 1e9 * std::stod(reason.substr(reason.find("--max-time ") + 11))}});
+  EXPECT_EQ(statuses(), "18 2 40 9 30 ");
+}
+
+TEST_F(Race, CountsOnlyTheBytesThatACallTouchesAsCold) {
+  add("only", 1e5);
+  declarations.emplace_back([](Case& c) { c.bytes(64); });
+  run();
+  EXPECT_EQ(timing(0).cache.buffer_sets, 4 * cache_bytes / 64);
+  EXPECT_EQ(timing(0).cache.rotation_bytes, 4 * cache_bytes);
 }
 
 TEST_F(Race, CallsEqualVariantsATieWhileTheMachineDrifts) {
@@ -159,7 +205,7 @@ TEST_F(Race, RotatesOverFourTimesTheCacheUnlessAskedNotTo) {
 TEST_F(Race, AdmitsItWhenTheCacheCannotBeOutrun) {
   add("only", 1e5);
   HostSide huge_cache(1 << 30, [] { return now_ns; });
-  results = race(job, {&huge_cache}, {}).variants;
+  run({}, &huge_cache);
   EXPECT_EQ(timing(0).cache.state, CacheState::warm);
   EXPECT_EQ(timing(0).cache.buffer_sets, 4096U);
 }
@@ -167,7 +213,7 @@ TEST_F(Race, AdmitsItWhenTheCacheCannotBeOutrun) {
 TEST_F(Race, GivesNoTimeToAVariantThatFailsOrCannotRun) {
   add("late failure", [] { return now_ns < 0.3e9 ? 1e3 * 1e2 : throw std::runtime_error("broke down"); });
   add("sound", 1e6);
-  job.variants.push_back({{.name = "on a card", .side = Processor::gpu}});
+  declarations.emplace_back([](Case& c) { c.gpu("on a card", copy); });
   run();
   EXPECT_EQ(results[0].status, Status::failed);
   EXPECT_EQ(results[0].reason, "broke down");
@@ -178,15 +224,20 @@ TEST_F(Race, GivesNoTimeToAVariantThatFailsOrCannotRun) {
 }
 
 TEST_F(Race, TakesALibrarysSecondChoiceOnlyIfTheFirstIsWrong) {
-  add("right", 1e6);
-  const Call right = job.variants[0].prepare({}).call;
-  const Call idle = [](const Operands&) {};
-  job.variants.clear();
-  for (const Runner& runner : {Runner{.call = right, .second_choice = idle},
-                               {.call = idle, .second_choice = right},
-                               {.call = idle, .second_choice = idle}}) {
-    job.variants.push_back({{}, [=](const Setting&) { return runner; }});
-  }
+  const Function right = [](Call call) {
+    copy(call);
+    now_ns += 1e6;
+  };
+  const Function idle = [](Call) {};
+  declarations.emplace_back([&](Case& c) {
+    int row = 0;
+    for (const auto& calls : {std::pair(right, idle), {idle, right}, {idle, idle}}) {
+      c.cpu(std::to_string(row++), [=](photofinish::Setup& setup) {
+        setup.fallback(calls.second);
+        return calls.first;
+      });
+    }
+  });
   run();
   EXPECT_EQ(results[0].note, std::nullopt);
   EXPECT_EQ(timing(1).time_ns.median, 1e6);
@@ -203,9 +254,8 @@ TEST_F(Race, ProfilesWithOneCallAndNoTime) {
 
 TEST(PlantedFaults, AreRefusedOnTheCpu) {
   HostSide side(1 << 22);
-  expect_faults_refused({&side}, "cpu-serial", [](const std::byte* address, std::byte value, const Setting&) {
-    *const_cast<std::byte*>(address) = value;
-  });
+  expect_faults_refused({&side}, "cpu-serial",
+                        [](std::byte* address, std::byte value, Stream) { *address = value; });
 }
 
 }  // namespace

@@ -66,6 +66,45 @@ TEST_F(Program, AppliesEachOptionWhereItFits) {
   EXPECT_EQ(filters[1]["params"]["window"], 3);
 }
 
+TEST_F(Program, SweepsParametersAndSaysWhatStaysOnTheCard) {
+  const auto cases =
+      record("run blur median --size 4,8 --param window=5,9 --resident out --variants cpu-serial --profile")
+          ["cases"];
+  std::vector<std::string> seen;
+  for (const auto& result : cases)
+    seen.push_back(result["params"]["window"].dump() + "@" + result["params"]["size"].get<std::string>());
+  EXPECT_THAT(seen, testing::ElementsAre("5@4x4", "5@8x8", "9@4x4", "9@8x8", "5@4x4", "5@8x8"));
+  EXPECT_EQ(cases[0]["params"]["resident"], nlohmann::json::array({"out"}));
+  expect_refusal("run matmul --resident b", "choose from A, B, C");
+  expect_refusal("run blur --param radius=2", "the parameters are channels, image, sigma, window");
+  expect_refusal("run blur --param window", "NAME=VALUE");
+  expect_refusal("run median --window 51", "from 3 to 7");
+}
+
+TEST_F(Program, RacesTheCourseKernelsOnlyWhenNamed) {
+  EXPECT_EQ(record("--size 4 --variants cpu-serial --profile")["cases"].size(), 9U);
+  const auto cases = record("run add reduce --size 1000 --variants cpu-tuned" + std::string(brief))["cases"];
+  EXPECT_EQ(cases[0]["work"]["bytes"], 12'000);
+  EXPECT_EQ(cases[1]["work"]["bytes"], 4004);
+}
+
+TEST_F(Program, DoesNotSaveOverItsOwnInput) {
+  write("a/blur-9x9/input.png", "");
+  cv::imwrite(folder() / "a/blur-9x9/input.png", draw_scene({45, 31, 3}, 1));
+  const std::string before = read("a/blur-9x9/input.png");
+  expect_refusal("run blur --image a/blur-9x9/input.png --size 9 --save-output a", "would replace the input");
+  EXPECT_EQ(read("a/blur-9x9/input.png"), before);
+}
+
+TEST_F(Program, KeepsAnOldFileWhenInterruptedBeforeTheFirstCase) {
+  write("old.json", "good");
+  const Outcome outcome = shell(
+      "photofinish run blur --size 64 --variants cpu-serial --max-time 60 --json old.json >log & "
+      "until grep -qs CPU log || ! kill -0 $!; do sleep 0.02; done; kill -INT $!; wait $!");
+  EXPECT_EQ(outcome.status, 130);
+  EXPECT_EQ(read("old.json"), "good");
+}
+
 TEST_F(Program, RefusesBadInputInOneLine) {
   write("notes.png", "not an image");
   expect_refusal("rum", "did you mean 'run'?");
@@ -121,7 +160,7 @@ TEST_F(Program, SavesInputsAndOutputs) {
 }
 
 TEST_F(Program, KeepsFinishedCasesWhenInterrupted) {
-  for (const auto& [signal, status] : {std::pair("INT", 130), {"TERM", 143}}) {
+  for (const auto& [signal, status] : {std::pair("INT", 130), {"TERM", 143}, {"HUP", 129}}) {
     // The first case's answer appears in the log, and many more cases are still to come.
     const Outcome outcome =
         shell(std::string("rm -f log; photofinish --size 64 --variants cpu-serial --max-time "

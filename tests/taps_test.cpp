@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "app/support/errors.hpp"
+#include "photofinish/errors.hpp"
 #include "tests/helpers/program.hpp"
 
 namespace photofinish::test {

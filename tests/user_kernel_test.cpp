@@ -4,9 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "app/user/diagnosis.hpp"
 #include "app/user/signature.hpp"
-#include "app/workloads/image/image_check.hpp"
 #include "tests/helpers/cases.hpp"
 #include "tests/helpers/program.hpp"
 
@@ -26,49 +24,16 @@ TEST(Signatures, AreReadFromDemangledNames) {
 
 TEST(Signatures, FitOnlyTheCasesThatTheyCanServe) {
   const auto fits = [](const char* workload, const Request& request, const char* declaration) {
-    const KernelForm form = workload_named(workload).plan(request).form;
-    return user::fitting_signature(user::parse_declaration(declaration), form) != nullptr;
+    return user::fitting_signature(user::parse_declaration(declaration),
+                                   declare(workload_named(workload), request)) != nullptr;
   };
   EXPECT_TRUE(fits("matmul", {}, "k(float*, float*, float*, unsigned long)"));
   EXPECT_FALSE(fits("matmul", {.size = Size{2, 2, 3}}, "k(float*, float*, float*, int)"));
-  EXPECT_FALSE(fits("matmul", {.precision = "fp64"}, "k(float*, float*, float*, int)"));
+  EXPECT_FALSE(fits("matmul", {.params = {{"precision", "fp64"}}}, "k(float*, float*, float*, int)"));
   EXPECT_FALSE(fits("matmul", {}, "k(float*, float*, float*, float)"));
   EXPECT_TRUE(fits("blur", {}, "k(unsigned char*, unsigned char*, int, int, int, float*)"));
-  EXPECT_FALSE(fits("blur", {.channels = 3}, "k(unsigned char*, unsigned char*, int, int, float*, int)"));
-}
-
-/// The diagnosis of an output of 200×`height`, in which `value(x, y, right)` gives each sample.
-std::string diagnosis_of(int height, const std::function<int(int, int, const cv::Mat_<std::uint8_t>&)>& value,
-                         int calls = 1) {
-  cv::Mat_<std::uint8_t> right(height, 200);
-  cv::randu(right, 0, 256);
-  std::vector<std::byte> poison(right.total());
-  poison_image(right, poison);
-  std::string output;
-  for (int i = 0; i < 200 * height; ++i) output += static_cast<char>(value(i % 200, i / 200, right));
-  const user::TrialResult trial{.outputs = std::vector(calls, output)};
-  return user::diagnose(trial, image_key(right, 1), poison, {16, 16}).value_or(user::Diagnosis{"right"}).text;
-}
-
-TEST(Diagnosis, NamesThePattern) {
-  const auto unwritten_where = [](bool (*missed)(int, int)) {
-    return [=](int x, int y, const auto& right) { return right(y, x) ^ (missed(x, y) ? 128 : 0); };
-  };
-  EXPECT_EQ(diagnosis_of(99, [](int x, int y, const auto& right) { return right(y, x) | 1; }), "right");
-  EXPECT_THAT(diagnosis_of(99, unwritten_where([](int, int) { return true; })),
-              testing::EndsWith("output was never written"));
-  EXPECT_THAT(diagnosis_of(99, unwritten_where([](int x, int y) { return x >= 192 || y >= 96; })),
-              testing::ContainsRegex(
-                  "^1,368 of 19,800 .* at x 192, y 0.*never written.*past the last full tile of 16x16"));
-  EXPECT_THAT(diagnosis_of(99, unwritten_where([](int x, int y) { return x < 2 || y == 98; })),
-              HasSubstr("border, within 2 "));
-  EXPECT_THAT(diagnosis_of(99, unwritten_where([](int x, int) { return x >= 112; })),
-              HasSubstr("seem swapped"));
-  EXPECT_THAT(diagnosis_of(200, [](int x, int y, const auto& right) { return right(x, y); }),
-              HasSubstr("transposed"));
-  const auto nonsense = [](int x, int, const auto&) { return x; };
-  EXPECT_THAT(diagnosis_of(99, nonsense), testing::Not(HasSubstr(". ")));
-  EXPECT_THAT(diagnosis_of(99, nonsense, 2), HasSubstr("different from run to run"));
+  EXPECT_FALSE(fits("blur", {.params = {{"channels", "3"}}},
+                    "k(unsigned char*, unsigned char*, int, int, float*, int)"));
 }
 
 TEST_F(Program, RefusesKernelOptionsThatCannotWork) {

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "app/support/errors.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {

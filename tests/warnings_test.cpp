@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
+#include "app/engine/ceilings.hpp"
+#include "app/engine/warnings.hpp"
 #include "app/machine/host.hpp"
 #include "app/machine/setup_warnings.hpp"
-#include "app/measure/ceilings.hpp"
-#include "app/measure/suspicions.hpp"
 #include "app/record/statistics.hpp"
 #include "tests/helpers/folder.hpp"
 
@@ -22,13 +22,13 @@ Codes codes(const std::vector<Warning>& warnings) {
 }
 
 /// The warnings for a library that ran `rounds` turns, each of which `change` may alter.
-Codes suspected(void (*change)(Turn&), int rounds = 24, Company company = {}) {
+Codes suspected(void (*change)(Turn&), int rounds = 24, Interference interference = {}) {
   Timing timing;
   for (int round = 0; round < rounds; ++round)
     change(timing.turns.emplace_back(Turn{round, {1e6}, 1980, 7.5}));
   timing.time_ns = estimate_time(timing.turns);
   const CaseResult result{.variants = {{.name = "library", .library = true, .timing = timing}}};
-  return codes(suspicions(result, {.threads = 8, .threads_allowed = 8}, company));
+  return codes(case_warnings(result, {.threads = 8, .threads_allowed = 8}, interference));
 }
 
 TEST(Warnings, NameWhatIsSuspectInACase) {

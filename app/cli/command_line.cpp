@@ -4,11 +4,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/cli/choose_cases.hpp"
 #include "app/cli/commands.hpp"
 #include "app/machine/machine.hpp"
 #include "app/report/views/machine_view.hpp"
-#include "app/support/errors.hpp"
 #include "app/support/text.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {
@@ -30,7 +31,23 @@ struct Command {
   int (*run)(const Options&);
 };
 
-std::vector<Command> commands() {
+/// The options of `run`, with those that the workloads declare after the first.
+std::vector<Option> with_params(std::vector<Option> options, const Catalogue& catalogue) {
+  static const std::map<detail::ParamKind, std::string> values{
+      {detail::ParamKind::whole, "N"}, {detail::ParamKind::real, "X"}, {detail::ParamKind::file, "FILE"}};
+  std::vector<Option> declared;
+  for (const detail::ParamSpec& param : param_options(catalogue)) {
+    const std::string choices = fmt::format("{}", fmt::join(param.rule.choices, "|"));
+    declared.push_back({"--" + param.name,
+                        choices.empty() && values.contains(param.kind) ? values.at(param.kind) : choices,
+                        param.rule.help});
+    if (declared.back().value.empty()) declared.back().value = "VALUE";
+  }
+  options.insert(options.begin() + 1, declared.begin(), declared.end());
+  return options;
+}
+
+std::vector<Command> commands(const Catalogue& catalogue) {
   const Option threads{"--threads", "N", "CPU threads; default: what affinity and the cgroup allow"};
   const Option device{"--device", "N", "The GPU's number; default 0"};
   const Option json{"--json", "FILE", "Save the whole result; - is standard output"};
@@ -38,43 +55,41 @@ std::vector<Command> commands() {
   const Option markdown{"--markdown", "FILE", "Save the report as Markdown"};
   const Option html{"--html", "FILE", "Save the report, with its charts, as one page"};
   const Option charts{"--charts", "DIR", "Save each chart as an SVG file"};
+  const Option define{"--define", "NAME=VALUE ...", "A macro for your files"};
+  const Option include{"-I", "DIR ...", "Where the compiler looks for your headers"};
+  const Option flag{"--nvcc-flag", "FLAG ...", "For the compiler of your files, as in --nvcc-flag=-lcufft"};
+  const std::vector<Option> of_run{
+      {"--size", "SIZE,...", "N, MxNxK, WxH, 1080p, 4k or 8k; or a doubling range, such as 16..8192"},
+      {"--param", "NAME=VALUE,...", "A workload's parameter, with a case for each value; list names them"},
+      {"--variants", "NAME,...", "Who races; default: all"},
+      {"--baseline", "NAME", "Whom speedups are against; default: the fastest CPU variant"},
+      {"--iterations", "N", "An exact number of timed calls for every variant"},
+      {"--max-time", "SECONDS", "The time for each case's rounds; default: about 5"},
+      {"--block", "XxY,...", "Block shapes of the naive, tiled and your kernels; 16 is 16x16"},
+      {"--cache", "cold|warm", "Whether calls find their data in the cache; default cold"},
+      {"--host-memory", "pinned|pageable", "What transfers start from and end in; default pinned"},
+      {"--resident", "BUFFER,...", "Buffers that stay on the card, and are left out of the transfers"},
+      threads,
+      device,
+      {"--seed", "N", "Of the inputs and the order of turns; default 1"},
+      {"--kernel", "FILE.cu ...", "Your own kernel. It is code, and runs with your rights"},
+      {"--entry", "NAME ...", "Which kernel of the file, if several fit"},
+      {"--outputs-per-block", "XxY", "What one block of your kernel computes; default: an output a thread"},
+      {"--shared-bytes", "N", "Your kernel's dynamic shared memory"},
+      {"--tolerance", "X", "For your kernel: levels of an image (default 1), or relative error of a product"},
+      define,
+      include,
+      flag,
+      json,
+      csv,
+      markdown,
+      html,
+      charts,
+      {"--save-output", "DIR", "Save each case's inputs and every variant's output"},
+      {"--profile", "", "One call of each variant, inside NVTX ranges, and no timing"}};
   return {
-      {"run",
-       "Race workloads; this is the default command",
-       "run blur --size 8k --variants opencv,gpu-tuned,npp",
-       "WORKLOAD",
-       {{"--size", "SIZE,...", "N, MxNxK, WxH, 1080p, 4k or 8k; or a doubling range, such as 16..8192"},
-        {"--image", "FILE", "Your own image, in place of the generated scene"},
-        {"--channels", "1|3", "Grey or colour"},
-        {"--window", "N", "The filter's width and height, an odd number"},
-        {"--sigma", "S", "The blur's standard deviation; 0, the default, suits the window"},
-        {"--taps", "FILE", "The weights of convolve, or a named set, such as sharpen"},
-        {"--scale", "F", "Of resize, such as 1.5 or 2/3"},
-        {"--precision", "fp32|fp64|bf16", "Of matmul; default fp32"},
-        {"--variants", "NAME,...", "Who races; default: all"},
-        {"--baseline", "NAME", "Whom speedups are against; default: the fastest CPU variant"},
-        {"--iterations", "N", "An exact number of timed calls for every variant"},
-        {"--max-time", "SECONDS", "The time for each case's rounds; default: about 5"},
-        {"--block", "XxY,...", "Block shapes of the naive, tiled and your kernels; 16 is 16x16"},
-        {"--cache", "cold|warm", "Whether calls find their data in the cache; default cold"},
-        {"--host-memory", "pinned|pageable", "What transfers start from and end in; default pinned"},
-        threads,
-        device,
-        {"--seed", "N", "Of the inputs and the order of turns; default 1"},
-        {"--kernel", "FILE.cu ...", "Your own kernel. It is code, and runs with your rights"},
-        {"--entry", "NAME ...", "Which kernel of the file, if several fit"},
-        {"--define", "NAME=VALUE ...", "A macro for your kernel's file"},
-        {"--outputs-per-block", "XxY", "What one block of your kernel computes; default: an output a thread"},
-        {"--shared-bytes", "N", "Your kernel's dynamic shared memory"},
-        {"--tolerance", "X",
-         "For your kernel: levels of an image (default 1), or relative error of a product"},
-        json,
-        csv,
-        markdown,
-        html,
-        charts,
-        {"--save-output", "DIR", "Save each case's inputs and every variant's output"},
-        {"--profile", "", "One call of each variant, inside NVTX ranges, and no timing"}},
+      {"run", "Race workloads, by name or from your own FILE.cu or FILE.cpp; this is the default command",
+       "run blur --size 8k --variants opencv,gpu-tuned,npp", "WORKLOAD", with_params(of_run, catalogue),
        run_command},
       {"pitfalls",
        "Make the classic timing mistakes, each beside its fix",
@@ -99,14 +114,18 @@ std::vector<Command> commands() {
         charts},
        compare_command},
       {"template",
-       "Print a kernel to start from",
+       "Print a kernel, or a whole workload, to start from",
        "template matmul > my.cu",
        "WORKLOAD",
        {},
        template_command},
-      {"trial-child", "", "", "FOLDER", {}, trial_child_command},
       {"pitfall-child", "", "", "PART", {device}, pitfall_child_command},
-      {"list", "Name the workloads, their options and their variants", "list", "", {}, list_command},
+      {"list",
+       "Name the workloads, their options and their variants",
+       "list my.cu",
+       "FILE",
+       {define, include, flag},
+       list_command},
       {"devices",
        "Show each processor's limits, and measure its ceilings",
        "devices --device 0",
@@ -130,7 +149,8 @@ void declare(CLI::App& app, const Command& command, Options& options) {
     CLI::Option* declared = parser->add_option(
         option.name,
         [&options, name = option.name](const CLI::results_t& values) {
-          if (std::ranges::any_of(values, [](const std::string& value) { return value.starts_with("--"); }))
+          if (name != "--nvcc-flag" &&
+              std::ranges::any_of(values, [](const std::string& value) { return value.starts_with("--"); }))
             throw UsageError(fmt::format("{} is followed by another option; give it a value", name));
           options.given[name] = values;
           return true;
@@ -154,8 +174,7 @@ void refuse_extras(const Command& command, const std::vector<std::string>& extra
 }
 
 /// The arguments in CLI11's order, last first, with `run` put in if no command is named.
-std::vector<std::string> arguments_of(int argc, const char* const* argv, const std::vector<Command>& table) {
-  std::vector<std::string> arguments(argv + 1, argv + argc);
+std::vector<std::string> arguments_of(std::vector<std::string> arguments, const std::vector<Command>& table) {
   const std::string first = arguments.empty() ? "--" : arguments.front();
   if (!first.starts_with('-')) {
     std::vector<std::string> known;
@@ -172,15 +191,15 @@ std::vector<std::string> arguments_of(int argc, const char* const* argv, const s
 
 }  // namespace
 
-int dispatch(int argc, const char* const* argv) {
-  const std::vector<Command> table = commands();
-  Options options;
+int dispatch(const std::vector<std::string>& arguments, const Catalogue& catalogue) {
+  const std::vector<Command> table = commands(catalogue);
+  Options options{.arguments = arguments, .catalogue = &catalogue};
   CLI::App app("Races CPU and GPU code, checks every answer, and times each correctly.", "photofinish");
   app.footer("Example: photofinish run matmul --size 2048")->require_subcommand(0, 1);
   app.set_version_flag("--version", [] { return version_text(describe_host(1)); });
   for (const Command& command : table) declare(app, command, options);
   try {
-    app.parse(arguments_of(argc, argv, table));
+    app.parse(arguments_of(arguments, table));
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {

@@ -10,10 +10,12 @@ inline constexpr int exit_failed = 1;
 inline constexpr int exit_usage = 2;
 
 /// Parses the command line and runs the command that it names.
-int dispatch(int argc, const char* const* argv);
+int dispatch(const std::vector<std::string>& arguments, const Catalogue& catalogue);
+
+/// The same, with signals caught, and every error turned into a message.
+int run_program(int argc, const char* const* argv, const Catalogue& catalogue);
 
 int run_command(const Options& options);
-int trial_child_command(const Options& options);
 int template_command(const Options& options);
 int pitfalls_command(const Options& options);
 int pitfall_child_command(const Options& options);

@@ -2,9 +2,9 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/values.hpp"
-#include "app/gpu/card.hpp"
+#include "app/engine/ceilings.hpp"
+#include "app/machine/card.hpp"
 #include "app/machine/machine.hpp"
-#include "app/measure/ceilings.hpp"
 #include "app/record/statistics.hpp"
 #include "app/report/formats/formats.hpp"
 #include "app/report/views/machine_view.hpp"

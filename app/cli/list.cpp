@@ -1,22 +1,76 @@
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <algorithm>
 
+#include "app/cli/choose_workloads.hpp"
 #include "app/cli/commands.hpp"
+#include "app/cli/user_options.hpp"
+#include "app/engine/param_values.hpp"
+#include "app/record/params.hpp"
 #include "app/support/files.hpp"
+#include "app/support/temporary.hpp"
 #include "app/support/text.hpp"
-#include "app/workloads/workload.hpp"
 
 namespace photofinish {
+namespace {
 
-int list_command(const Options& /*options*/) {
-  std::string text;
-  for (const Workload& workload : workloads()) {
-    text += wrap((text.empty() ? "" : "\n") + workload.name + ": ", workload.summary);
-    text += fmt::format("  {:<12}--size {}\n", "options", fmt::join(workload.options, " "));
-    for (const VariantInfo& variant : workload.variants)
-      text += fmt::format("  {:<12}{}\n", variant.name, variant.summary);
+std::string entry_for(const DeclaredCase& declared, bool users_code) {
+  std::size_t width = 10;
+  for (const detail::VariantSpec& variant : declared.variants)
+    width = std::max(width, display_width(variant.name));
+  const auto line = [&](const std::string& name, const std::string& text) {
+    return text.empty() ? fmt::format("  {}\n", printable(name))
+                        : wrap(fmt::format("  {:<{}}", printable(name), width + 2), printable(text));
+  };
+
+  std::vector<std::string> options;
+  if (!declared.size.empty()) options.push_back("--size" + (users_code ? " " + declared.params.size : ""));
+  for (const detail::ParamSpec& param : declared.param_specs) {
+    options.push_back(users_code
+                          ? fmt::format("--param {}={}", param.name, param_text(declared.params, param.name))
+                          : "--" + param.name);
   }
-  write_file("-", text);
+  if (!declared.signatures.empty()) options.emplace_back("--kernel");
+  std::vector<std::string> buffers;
+  for (const BufferSpec& buffer : declared.buffers) buffers.push_back(buffer.name);
+
+  std::string text = wrap(printable(declared.workload) + ": ", printable(declared.summary));
+  text += line("options", fmt::format("{}", fmt::join(options, " ")));
+  for (const detail::ParamSpec& param : declared.param_specs) {
+    if (users_code && !param.rule.help.empty()) text += line("", param.name + ": " + param.rule.help);
+  }
+  text += line("buffers", fmt::format("{}", fmt::join(buffers, " ")));
+  for (const detail::VariantSpec& variant : declared.variants) text += line(variant.name, variant.summary);
+  return text;
+}
+
+std::vector<std::string> entries_of_files(const Options& options) {
+  const TemporaryFolder folder;
+  OpenMachine machine(1, std::nullopt, false);
+  user::Compiler compiler(folder.path(), read_build_options(options), machine);
+  Observer nobody;
+  std::vector<std::string> entries;
+  try {
+    for (const Workload& workload : choose_workloads(options, compiler, nobody))
+      entries.push_back(entry_for(declare(workload, {}), true));
+  } catch (const user::CompileError& error) {
+    std::fputs(error.messages.c_str(), stderr);
+    throw;
+  }
+  return entries;
+}
+
+}  // namespace
+
+int list_command(const Options& options) {
+  if (workload_files(options) != options.names)
+    throw UsageError("list takes no argument but workload files, such as my.cu");
+  std::vector<std::string> entries;
+  if (options.names.empty()) {
+    for (const DeclaredCase& each : default_cases(*options.catalogue))
+      entries.push_back(entry_for(each, options.catalogue->users_code));
+  } else {
+    entries = entries_of_files(options);
+  }
+  write_file("-", fmt::format("{}", fmt::join(entries, "\n")));
   return exit_done;
 }
 

@@ -9,12 +9,16 @@
 #include <string>
 #include <vector>
 
+#include "app/workloads/catalogue.hpp"
+
 namespace photofinish {
 
 struct Options {
   std::vector<std::string> names;  ///< The positional arguments.
   /// By option, such as "--size". A flag has one empty value.
   std::map<std::string, std::vector<std::string>, std::less<>> given;
+  std::vector<std::string> arguments;  ///< The whole command line, without the program.
+  const Catalogue* catalogue = nullptr;
 
   [[nodiscard]] std::vector<std::string> all(std::string_view option) const {
     const auto found = given.find(option);

@@ -12,8 +12,8 @@
 #include "app/report/formats/formats.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/environment.hpp"
-#include "app/support/errors.hpp"
 #include "app/support/files.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {

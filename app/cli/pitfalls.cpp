@@ -10,9 +10,9 @@
 #include "app/pitfalls/source.hpp"
 #include "app/pitfalls/verdict.hpp"
 
-#include "app/support/errors.hpp"
 #include "app/support/files.hpp"
 #include "app/support/text.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {
@@ -47,7 +47,7 @@ int pitfalls_command(const Options& options) {
   const std::optional<int> device = device_number(options);
   OpenMachine machine(thread_count(options), device,
                       device || std::ranges::any_of(selection, &Pitfall::needs_gpu));
-  Recorder recorder({.seed = pitfalls::seed}, machine, outputs, selection.size());
+  Recorder recorder({.seed = pitfalls::seed}, machine.description(), outputs, selection.size());
   recorder.fill([&] {
     for (const Pitfall* pitfall : selection) {
       recorder.progress().show(pitfall->name, 0);

@@ -8,24 +8,22 @@
 
 namespace photofinish {
 
-Recorder::Recorder(Record record, const OpenMachine& machine, const Outputs& outputs, std::size_t steps)
+Recorder::Recorder(Record record, const Machine& machine, const Outputs& outputs, std::size_t steps)
     : record_(std::move(record)), machine_(machine), outputs_(outputs), progress_(steps) {
   record_.started_utc = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
-  record_.machine = machine.description();
+  record_.machine = machine;
   record_.warnings = setup_warnings(record_.machine);
+  outputs_.print(opening_view(record_));
 }
 
 const Record& Recorder::fill(const std::function<void()>& work) {
-  outputs_.print(opening_view(record_));
   try {
     work();
   } catch (...) {
-    close();
+    close(false);
     throw;
   }
-  record_.complete = true;
-  close();
-  return record_;
+  return close(true);
 }
 
 void Recorder::add(CaseResult result, bool ends_sweep) {
@@ -40,18 +38,22 @@ void Recorder::add(PitfallResult result) {
 }
 
 void Recorder::show_new_cases() {
-  record_.machine = machine_.description();  // By now with its ceilings.
+  record_.machine = machine_;  // By now with its ceilings.
   const std::size_t first = std::exchange(cases_shown_, record_.cases.size());
   for (const Sweep& sweep : sweeps_of(std::span(record_.cases).subspan(first))) {
     outputs_.print(sweep_view(sweep, record_.machine));
   }
 }
 
-void Recorder::close() {
+const Record& Recorder::close(bool complete) {
+  record_.complete = complete;
   progress_.clear();
+  // With nothing to show, it must not replace the files of an earlier run.
+  if (!complete && record_.cases.empty() && record_.pitfalls.empty()) return record_;
   show_new_cases();
   outputs_.print(closing_view(record_));
   outputs_.save(record_);
+  return record_;
 }
 
 }  // namespace photofinish

@@ -2,17 +2,20 @@
 #pragma once
 
 #include "app/cli/outputs.hpp"
-#include "app/machine/machine.hpp"
 #include "app/report/progress.hpp"
 
 namespace photofinish {
 
 class Recorder {
  public:
-  Recorder(Record record, const OpenMachine& machine, const Outputs& outputs, std::size_t steps);
+  /// Prints the opening. `machine` is read again at the end, for the peaks that it has gained.
+  Recorder(Record record, const Machine& machine, const Outputs& outputs, std::size_t steps);
 
-  /// Prints the opening, lets `work` add its results, then prints the closing and saves.
+  /// Lets `work` add its results, and closes however that ends.
   const Record& fill(const std::function<void()>& work);
+
+  /// Prints the closing, and saves.
+  const Record& close(bool complete);
 
   [[nodiscard]] Progress& progress() { return progress_; }
 
@@ -22,10 +25,9 @@ class Recorder {
 
  private:
   void show_new_cases();
-  void close();
 
   Record record_;
-  const OpenMachine& machine_;
+  const Machine& machine_;
   const Outputs& outputs_;
   Progress progress_;
   std::size_t cases_shown_ = 0;

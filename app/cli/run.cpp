@@ -1,81 +1,95 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "app/cli/choose_cases.hpp"
 #include "app/cli/commands.hpp"
-#include "app/cli/recorder.hpp"
-#include "app/cli/run_case.hpp"
-
-#include "app/cli/kernels.hpp"
-#include "app/support/errors.hpp"
-#include "app/support/files.hpp"
-#include "app/support/text.hpp"
+#include "app/cli/plan.hpp"
+#include "app/cli/run_recorder.hpp"
+#include "app/cli/user_options.hpp"
+#include "app/cli/values.hpp"
+#include "app/user/worker.hpp"
 
 namespace photofinish {
 namespace {
 
-[[noreturn]] void refuse_variant(const std::string& name, const std::string& reason) {
-  throw UsageError(fmt::format("{} could run in no case: {}", name, reason));
-}
-
 /// With only GPU variants and no GPU, making the inputs is pointless, unless to report on a user's kernel.
-void require_something_to_run(const Plan& plan, const Sides& sides) {
-  if (sides.gpu == nullptr && !plan.cases.front().entries.back().build &&
-      std::ranges::none_of(plan.cases, [](const PlannedCase& each) { return each.uses(Processor::cpu); })) {
-    refuse_variant(plan.cases.front().entries.front().info.name, sides.no_gpu_reason);
-  }
+void require_something_to_run(const std::vector<PlannedCase>& plan, const Sides& sides) {
+  const auto worth_it = [](const PlannedCase& each) {
+    return each.uses(Processor::cpu) || each.variants.back().kernel;
+  };
+  if (sides.gpu == nullptr && std::ranges::none_of(plan, worth_it))
+    refuse_variant(plan.front().variants.front().name, sides.no_gpu_reason);
 }
 
-int exit_status(const Plan& plan, const Record& record) {
-  // For each named variant; none once it has run.
-  std::map<std::string, std::optional<std::string>> obstacles;
-  for (std::size_t i = 0; i < record.cases.size(); ++i) {
-    for (std::size_t row = 0; row < record.cases[i].variants.size(); ++row) {
-      const VariantResult& variant = record.cases[i].variants[row];
-      if (variant.status == Status::wrong || variant.status == Status::failed) return exit_failed;
-      if (!plan.cases[i].entries[row].named) continue;
-      auto& obstacle = obstacles.try_emplace(variant.name, variant.reason).first->second;
-      if (variant.status == Status::ok || variant.reason == profiled_reason) obstacle.reset();
+std::set<std::string> named_variants(const std::vector<PlannedCase>& plan) {
+  std::set<std::string> names;
+  for (const PlannedCase& planned : plan) {
+    for (const Variant& variant : planned.variants) {
+      if (variant.named) names.insert(variant.name);
     }
   }
-  for (const auto& [name, obstacle] : obstacles) {
-    if (obstacle) refuse_variant(name, *obstacle);
+  return names;
+}
+
+/// What earlier workers have found out.
+void apply(const user::Order& order, std::vector<PlannedCase>& plan) {
+  for (std::size_t i = order.first_case; i < plan.size(); ++i) {
+    for (Variant& variant : plan[i].variants) {
+      if (order.uncapturable.contains(variant.label())) variant.capture = Capture::forbidden;
+      if (i == order.first_case && order.failures.contains(variant.label()))
+        variant.failure = order.failures.at(variant.label());
+    }
   }
-  return exit_done;
+}
+
+void plan_and_race(Options options, const std::filesystem::path& build_folder, const user::Order& order,
+                   RunListener& listener) {
+  for (auto& [option, values] : options.given) {
+    for (std::string& value : values) value = order.copies.contains(value) ? order.copies.at(value) : value;
+  }
+  OpenMachine machine(thread_count(options), device_number(options), false);
+  std::vector<PlannedCase> plan = make_plan(options, build_folder, machine, listener);
+  require_something_to_run(plan, machine.sides());
+  apply(order, plan);
+
+  const Conditions& conditions = plan.front().conditions;
+  listener.opened({.profiled = conditions.profile, .seed = conditions.seed, .machine = machine.description()},
+                  plan.size(), named_variants(plan));
+  for (std::size_t i = order.first_case; i < plan.size(); ++i) {
+    const PlannedCase planned = std::move(plan[i]);  // What its functions hold goes with it.
+    const CaseResult result = run_case(planned, machine, listener);
+    listener.finished(result, machine.description(),
+                      i + 1 == plan.size() || plan[i + 1].declared.workload != result.workload);
+  }
 }
 
 }  // namespace
 
 int run_command(const Options& options) {
-  const Plan plan = make_plan(options);
-  const Outputs outputs(options);
-  const bool wants_gpu = plan.device || std::ranges::any_of(plan.cases, [](const PlannedCase& each) {
-                           return each.uses(Processor::gpu);
-                         });
-  OpenMachine machine(plan.threads, plan.device, wants_gpu);
-  for (const PlannedCase& planned : plan.cases) require_room(planned, machine.sides());
-  require_something_to_run(plan, machine.sides());
-  const std::optional<std::string> save_under = options.text("--save-output");
-  if (save_under) require_folder(*save_under);
-  const std::unique_ptr<user::Compiler> built = build_kernels(plan, machine.description());
-  for (const std::string& notice : plan.notices) fmt::print(stderr, "photofinish: {}\n", printable(notice));
-
-  Recorder recorder({.profiled = plan.conditions.profile, .seed = plan.conditions.seed}, machine, outputs,
-                    plan.cases.size());
-  const Record& finished = recorder.fill([&] {
-    for (const PlannedCase& planned : plan.cases) {
-      const bool ends_sweep =
-          &planned == &plan.cases.back() || std::next(&planned)->workload != planned.workload;
-      recorder.add(run_case(planned, plan.conditions, machine, recorder.progress(), save_under), ends_sweep);
-    }
+  if (const auto folder = user::worker_folder()) {
+    user::work_and_exit(*folder, [&](const user::Order& order, RunListener& listener) {
+      plan_and_race(options, *folder, order, listener);
+    });
+  }
+  std::vector<std::string> inputs = workload_files(options);
+  const bool users_code = options.catalogue->users_code || options.has("--kernel") || !inputs.empty();
+  std::vector<std::string> data_files;
+  for (const detail::ParamSpec& param : param_options(*options.catalogue)) {
+    if (param.kind == detail::ParamKind::file)
+      std::ranges::copy(options.all("--" + param.name), std::back_inserter(data_files));
+  }
+  for (const auto& param : given_params(options))
+    std::ranges::copy(param.second.values, std::back_inserter(inputs));
+  std::erase_if(inputs, [](const std::string& path) {
+    std::error_code ignored;
+    return !std::filesystem::exists(path, ignored);
   });
-  return exit_status(plan, finished);
-}
 
-int trial_child_command(const Options& options) {
-  if (options.names.size() != 1) throw UsageError("trial-child is for photofinish's own use; see --kernel");
-  user::run_trial(options.names.front());
-  return exit_done;
+  const Outputs outputs(options, inputs);
+  RunRecorder recorder(outputs);
+  return recorder.record([&] {
+    if (users_code) return user::supervise(options.arguments, data_files, recorder);
+    plan_and_race(options, {}, {}, recorder);
+  });
 }
 
 }  // namespace photofinish

@@ -10,8 +10,8 @@
 #include "app/record/json.hpp"
 #include "app/report/formats/csv.hpp"
 #include "app/report/views/views.hpp"
-#include "app/support/errors.hpp"
 #include "app/support/interrupt.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 

@@ -1,31 +1,31 @@
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
+#include <filesystem>
 
 #include "app/cli/commands.hpp"
 #include "app/support/embedded.hpp"
-#include "app/support/errors.hpp"
 #include "app/support/files.hpp"
 #include "app/support/text.hpp"
-#include "app/workloads/workload.hpp"
 
 namespace photofinish {
 
 int template_command(const Options& options) {
+  const auto path_of = [](const std::string& name) { return fmt::format("data/templates/{}.cu", name); };
+  const std::vector<Workload>& workloads = built_in_catalogue().workloads;
   std::vector<std::string> known;
-  for (const Workload& workload : workloads()) {
-    if (workload.takes("--kernel")) known.push_back(workload.name);
+  for (const Workload& workload : workloads) {
+    if (embedded_files().contains(path_of(workload.name))) known.push_back(workload.name);
   }
+  known.emplace_back("workload");
   const bool lacks_one =
-      options.names.size() == 1 && std::ranges::count(workloads(), options.names[0], &Workload::name) >
+      options.names.size() == 1 && std::ranges::count(workloads, options.names[0], &Workload::name) >
                                        std::ranges::count(known, options.names[0]);
   if (options.names.size() != 1 || lacks_one) {
-    throw UsageError(fmt::format("template takes a workload that one kernel can do; choose from {}",
-                                 fmt::join(known, ", ")));
+    throw UsageError(fmt::format(
+        "template prints a kernel for one of our workloads, or a whole workload file; choose from {}",
+        fmt::join(known, ", ")));
   }
   require_known("workload", options.names[0], known);
-  write_file("-", embedded_files().at(fmt::format("data/templates/{}.cu", options.names[0])));
+  write_file("-", embedded_files().at(path_of(options.names[0])));
   return exit_done;
 }
 

@@ -7,8 +7,8 @@
 #include <cctype>
 #include <map>
 
-#include "app/support/errors.hpp"
 #include "app/support/text.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {

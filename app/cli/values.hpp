@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "app/cli/options.hpp"
-#include "app/workloads/workload.hpp"
+#include "app/engine/declared_case.hpp"
 
 namespace photofinish {
 

@@ -37,7 +37,25 @@ std::optional<double> number(const std::string& text, int nth = 0) {
   return words >> value ? std::optional(value) : std::nullopt;
 }
 
-/// The cores of every thread: OpenMP may have bound the calling one to a single core.
+void tighten(std::optional<double>& limit, double value) { limit = std::min(limit.value_or(value), value); }
+
+void read_limits(const fs::path& group, CgroupLimits& limits) {
+  const auto read = [&](const char* file, std::string_view key = "") {
+    return number(after(group / file, key));
+  };
+  for (const auto& [quota, period] : {std::pair(read("cpu.max"), number(after(group / "cpu.max"), 1)),
+                                      std::pair(read("cpu.cfs_quota_us"), read("cpu.cfs_period_us"))}) {
+    if (quota && period && *quota > 0) tighten(limits.cores, *quota / *period);
+  }
+  for (const auto& [most, used] : {std::pair(read("memory.max"), read("memory.current")),
+                                   std::pair(read("memory.limit_in_bytes"), read("memory.usage_in_bytes"))}) {
+    if (most && used)
+      tighten(limits.free_bytes, *most - *used + read("memory.stat", "inactive_file ").value_or(0));
+  }
+}
+
+}  // namespace
+
 const std::vector<int>& allowed_cores() {
   static const std::vector<int> cores = [] {
     std::vector<int> found;
@@ -57,24 +75,14 @@ const std::vector<int>& allowed_cores() {
   return cores;
 }
 
-void tighten(std::optional<double>& limit, double value) { limit = std::min(limit.value_or(value), value); }
-
-void read_limits(const fs::path& group, CgroupLimits& limits) {
-  const auto read = [&](const char* file, std::string_view key = "") {
-    return number(after(group / file, key));
-  };
-  for (const auto& [quota, period] : {std::pair(read("cpu.max"), number(after(group / "cpu.max"), 1)),
-                                      std::pair(read("cpu.cfs_quota_us"), read("cpu.cfs_period_us"))}) {
-    if (quota && period && *quota > 0) tighten(limits.cores, *quota / *period);
-  }
-  for (const auto& [most, used] : {std::pair(read("memory.max"), read("memory.current")),
-                                   std::pair(read("memory.limit_in_bytes"), read("memory.usage_in_bytes"))}) {
-    if (most && used)
-      tighten(limits.free_bytes, *most - *used + read("memory.stat", "inactive_file ").value_or(0));
-  }
+void hop_to_core(int core) {
+  cpu_set_t before;
+  cpu_set_t only;
+  CPU_ZERO(&only);
+  CPU_SET(core, &only);
+  if (sched_getaffinity(0, sizeof before, &before) == 0 && sched_setaffinity(0, sizeof only, &only) == 0)
+    sched_setaffinity(0, sizeof before, &before);
 }
-
-}  // namespace
 
 CgroupLimits cgroup_limits(const fs::path& membership, const fs::path& mount) {
   CgroupLimits limits;

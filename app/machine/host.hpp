@@ -5,10 +5,17 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace photofinish {
 
 std::string cpu_model();
+
+/// The cores of every thread: OpenMP may have bound the calling one to a single core.
+const std::vector<int>& allowed_cores();
+
+/// Moves the calling thread there, and leaves it as free to move on as it was.
+void hop_to_core(int core);
 
 /// The cores in the affinity mask, or fewer if a cgroup's quota pays for fewer.
 int allowed_threads();

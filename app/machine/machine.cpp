@@ -3,27 +3,19 @@
 #include <cblas.h>
 #include <fmt/format.h>
 #include <hwy/highway.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <opencv2/core/utility.hpp>
 
-#include "app/gpu/card.hpp"
+#include "app/machine/card.hpp"
 #include "app/machine/host.hpp"
-#include "app/support/errors.hpp"
 #include "build.hpp"
 #include "commit.hpp"
 #include "cpu/probes.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {
-
-void use_threads(int threads) {
-  openblas_set_num_threads(threads);
-  cv::setNumThreads(threads);
-  omp_set_dynamic(0);
-  omp_set_num_threads(threads);  // Last, because the libraries may set it too.
-}
 
 BuildInfo describe_build() {
   BuildInfo info{build::version, build::commit, build::type, build::compiler, build::cxx_flags};
@@ -50,18 +42,30 @@ Machine describe_host(int threads) {
 }
 
 OpenMachine::OpenMachine(std::optional<int> threads, std::optional<int> device, bool wants_gpu)
-    : cpu_(last_level_cache_bytes()), description_(describe_host(threads.value_or(allowed_threads()))) {
-  use_threads(description_.cpu.threads);
-  if (!wants_gpu) {
-    description_.no_gpu_reason = "no GPU variant was asked for";
-    return;
-  }
+    : threads_(threads.value_or(allowed_threads())),
+      cpu_(last_level_cache_bytes()),
+      description_(describe_host(threads_.count())) {
+  description_.no_gpu_reason = "no GPU variant was asked for";
   try {
-    gpu::Card card = gpu::open_card(device.value_or(0));
-    gpu_ = std::move(card.side);
-    description_.gpu = std::move(card.info);
+    if (device) open_card(*device);
   } catch (const Unavailable& error) {
-    if (device) throw UsageError(fmt::format("--device {}: {}", *device, error.what()));
+    throw UsageError(fmt::format("--device {}: {}", device.value_or(0), error.what()));
+  }
+  if (wants_gpu) open_gpu();
+}
+
+void OpenMachine::open_card(int device) {
+  gpu_tried_ = true;
+  gpu::Card card = gpu::open_card(device);
+  gpu_ = std::move(card.side);
+  description_.gpu = std::move(card.info);
+  description_.no_gpu_reason.reset();
+}
+
+void OpenMachine::open_gpu() {
+  try {
+    if (!gpu_tried_) open_card(0);
+  } catch (const Unavailable& error) {
     description_.no_gpu_reason = error.what();
   }
 }

@@ -3,14 +3,19 @@
 
 #include <memory>
 
-#include "app/measure/host_side.hpp"
+#include "app/machine/host_side.hpp"
+#include "app/machine/thread_count.hpp"
 
 namespace photofinish {
 
 class OpenMachine {
  public:
-  /// Sets the threads of OpenMP, OpenBLAS and OpenCV. A `device` that does not exist is a UsageError.
+  /// Sets the threads of OpenMP, OpenBLAS and OpenCV, for as long as it lasts. A `device` is opened at once,
+  /// and is a UsageError if it does not exist.
   OpenMachine(std::optional<int> threads, std::optional<int> device, bool wants_gpu);
+
+  /// Opens the first card, unless that has been tried. Without one, the description says why.
+  void open_gpu();
 
   [[nodiscard]] Sides sides() { return {&cpu_, gpu_.get(), description_.no_gpu_reason.value_or("")}; }
   [[nodiscard]] const Machine& description() const { return description_; }
@@ -24,6 +29,10 @@ class OpenMachine {
  private:
   std::optional<Peaks>& kept_peaks(Processor processor);
 
+  void open_card(int device);
+
+  ThreadCount threads_;
+  bool gpu_tried_ = false;
   HostSide cpu_;
   std::unique_ptr<Side> gpu_;
   Machine description_;

@@ -1,8 +1,7 @@
-// Takes the place of the gpu folders in a build without the CUDA toolkit.
-#include "app/gpu/card.hpp"
-#include "app/gpu/profiler.hpp"
-#include "app/support/errors.hpp"
-#include "app/user/code.hpp"
+// Takes the place of the gpu folder in a build without the CUDA toolkit.
+#include "app/machine/card.hpp"
+#include "app/machine/profiler.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 
@@ -15,10 +14,6 @@ int gpu::card_count() { return 0; }
 void gpu::settle() {}
 
 std::map<std::string, std::string> gpu::library_versions() { return {}; }
-
-Runner user::load_kernel(const Code& /*code*/, Stream /*stream*/) {
-  throw Unavailable("this build has no CUDA");
-}
 
 void in_profiler_range(const std::string& /*name*/, const std::function<void()>& work) { work(); }
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "app/support/errors.hpp"
 #include "app/support/interrupt.hpp"
 #include "app/support/process.hpp"
 #include "app/support/text.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish::pitfalls {
 

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
-#include "app/gpu/card.hpp"
+#include "app/machine/card.hpp"
 #include "app/pitfalls/source.hpp"
 #include "app/support/environment.hpp"
-#include "app/support/errors.hpp"
 #include "app/support/interrupt.hpp"
 #include "app/support/units.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish::pitfalls {
 namespace {

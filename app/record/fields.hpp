@@ -103,16 +103,10 @@ void fields(VariantResult& value, auto& visit) {
 
 void fields(Params& value, auto& visit) {
   FIELD(size);
-  FIELD(precision);
-  FIELD(channels);
-  FIELD(window);
-  FIELD(sigma);
-  FIELD(scale);
-  FIELD(taps_hash);
-  FIELD(image_hash);
-  FIELD(reference_hash);
+  FIELD(resident);
   FIELD(cache);
   FIELD(host_memory);
+  visit.others(value.values);
 }
 
 void fields(Work& value, auto& visit) {
@@ -140,10 +134,12 @@ void fields(CaseResult& value, auto& visit) {
   FIELD(work);
   FIELD(cpu_copy_ns);
   FIELD(gpu_copy_ns);
+  FIELD(cpu_yardstick_ns);
   FIELD(transfers);
   FIELD(warnings);
   FIELD(variants);
   FIELD(thumbnails);
+  FIELD(notes);
 }
 
 void fields(Measurement& value, auto& visit) {

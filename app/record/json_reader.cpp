@@ -7,9 +7,9 @@
 #include "app/record/json.hpp"
 #include "app/record/names.hpp"
 #include "app/record/sanity.hpp"
-#include "app/support/errors.hpp"
 #include "app/support/files.hpp"
 #include "app/support/text.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {
@@ -43,15 +43,28 @@ void decode_within(const Json* json, T& value, const auto& step) {
 /// Fields that it does not know are passed over.
 struct Reader {
   const Json& object;
+  std::vector<std::string_view> names;
 
   template <class T>
-  void operator()(const char* name, T& value) const {
+  void operator()(const char* name, T& value) {
+    names.emplace_back(name);
     decode_within(object.contains(name) ? &object[name] : nullptr, value, name);
   }
 
   template <class T>
-  void operator()(const char* name, std::optional<T>& value) const {
-    if (object.contains(name)) decode_within(&object[name], value.emplace(), name);
+  void operator()(const char* name, std::optional<T>& value) {
+    if (object.contains(name)) (*this)(name, value.emplace());
+  }
+
+  /// Takes the plain values among the fields that have not been named so far.
+  void others(std::map<std::string, ParamValue>& values) const {
+    for (const auto& item : object.items()) {
+      const Json& json = item.value();
+      if (std::ranges::count(names, item.key()) > 0) continue;
+      if (json.is_number()) values[item.key()] = json.get<double>();
+      if (json.is_boolean()) values[item.key()] = json.get<bool>();
+      if (json.is_string()) values[item.key()] = json.get<std::string>();
+    }
   }
 };
 
@@ -83,7 +96,7 @@ void decode(const Json& json, T& value) {
     decode_number(json, value);
   } else if constexpr (requires(Reader reader) { fields(value, reader); }) {
     expect(json.is_object(), "is not an object");
-    const Reader reader{json};
+    Reader reader{json};
     fields(value, reader);
   } else if constexpr (requires { typename T::mapped_type; }) {
     expect(json.is_object(), "is not an object");

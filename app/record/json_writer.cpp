@@ -1,3 +1,4 @@
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <ranges>
 #include <type_traits>
@@ -27,6 +28,16 @@ struct Writer {
   void operator()(const char* name, std::optional<T>& value) {
     if (value) object[name] = encode(*value);
   }
+
+  /// Fields whose names only the workload knows.
+  void others(const std::map<std::string, ParamValue>& values) {
+    for (const auto& [name, value] : values) {
+      std::visit([this, &key = name](const auto& plain) { object[key] = plain; }, value);
+      const auto* number = std::get_if<double>(&value);
+      if (number != nullptr && std::abs(*number) <= 0x1p53 && *number == std::floor(*number))
+        object[name] = static_cast<std::int64_t>(*number);
+    }
+  }
 };
 
 template <class T>
@@ -46,7 +57,7 @@ OrderedJson encode(T& value) {
   }
 }
 
-std::string text_of(Record& record) {
+std::string json_text(Record& record) {
   Writer writer;
   writer.object["format_version"] = format_version;
   fields(record, writer);
@@ -56,14 +67,14 @@ std::string text_of(Record& record) {
 }  // namespace
 
 std::string to_json(Record record, std::size_t limit_bytes) {
-  if (std::string text = text_of(record); text.size() <= limit_bytes) return text;
+  if (std::string text = json_text(record); text.size() <= limit_bytes) return text;
   for (CaseResult& result : record.cases) {
     for (VariantResult& variant : result.variants) {
       if (!variant.timing) continue;
       for (Turn& turn : variant.timing->turns) turn.samples_ns = {median(turn.samples_ns)};
     }
   }
-  return text_of(record);
+  return json_text(record);
 }
 
 }  // namespace photofinish

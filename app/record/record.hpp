@@ -7,7 +7,10 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
+
+#include "photofinish/types.hpp"
 
 namespace photofinish {
 
@@ -61,11 +64,6 @@ struct CacheUse {
   CacheState state = CacheState::warm;
   std::uint64_t buffer_sets = 0;
   std::uint64_t rotation_bytes = 0;
-};
-
-struct Accuracy {
-  double relative_error = 0;
-  double max_abs_error = 0;
 };
 
 /// What only a variant with a right answer has.
@@ -123,17 +121,13 @@ struct VariantResult {
   [[nodiscard]] std::string label() const { return block ? name + " " + *block : name; }
 };
 
+using ParamValue = std::variant<double, bool, std::string>;
+
 /// All that makes two cases the same job.
 struct Params {
   std::string size;
-  std::optional<std::string> precision;
-  std::optional<int> channels;
-  std::optional<int> window;
-  std::optional<double> sigma;
-  std::optional<double> scale;
-  std::optional<std::string> taps_hash;
-  std::optional<std::string> image_hash;
-  std::optional<std::string> reference_hash;
+  std::map<std::string, ParamValue> values;          ///< The workload's own parameters, and its hashes.
+  std::optional<std::vector<std::string>> resident;  ///< The buffers that stay on the card.
   CacheState cache = CacheState::cold;
   HostMemory host_memory = HostMemory::pinned;
 
@@ -168,10 +162,12 @@ struct CaseResult {
   Work work;
   std::optional<Estimate> cpu_copy_ns;
   std::optional<Estimate> gpu_copy_ns;
+  std::optional<Estimate> cpu_yardstick_ns;  ///< Of a fixed piece of work, timed in every round.
   std::vector<TransferTimes> transfers;
   std::vector<VariantResult> variants;
   std::vector<Warning> warnings;
   std::optional<Thumbnails> thumbnails;
+  std::optional<std::vector<std::string>> notes;
 };
 
 /// A label of the form "row: column" is a cell of a table.

@@ -51,7 +51,8 @@ std::optional<std::string> impossibility_in(const CaseResult& result) {
     return sound(times.upload_ns) && sound(times.download_ns) && sound(times.both_ways_ns);
   });
   if (!positive(result.work.bytes) || !positive(1 + result.work.flops)) return "/work is impossible";
-  if (!sound(result.cpu_copy_ns) || !sound(result.gpu_copy_ns) || !sound_transfers)
+  if (!sound(result.cpu_copy_ns) || !sound(result.gpu_copy_ns) || !sound(result.cpu_yardstick_ns) ||
+      !sound_transfers)
     return " has an impossible time for a copy";
   if (result.variants.size() > most_variants) return " has too many variants";
   std::optional<int> last_round;

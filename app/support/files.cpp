@@ -10,7 +10,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "app/support/errors.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {

@@ -24,19 +24,26 @@ void note_signal(int signal) {
 
 }  // namespace
 
-void catch_interrupts() {
-  struct sigaction action{};
-  action.sa_handler = note_signal;
-  action.sa_flags = SA_RESTART;
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
+SignalHandlers::SignalHandlers() {
+  const auto handle = [this](int signal, void (*handler)(int)) {
+    struct sigaction action{};
+    action.sa_handler = handler;
+    action.sa_flags = SA_RESTART;
+    sigaction(signal, &action, &before_[signal]);
+  };
+  received = 0;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) handle(signal, note_signal);
+  if (before_[SIGHUP].sa_handler == SIG_IGN)
+    sigaction(SIGHUP, &before_[SIGHUP], nullptr);  // Under nohup, the run is to go on.
   // A reader that goes away, such as head(1), must not cost the files that are still to be written.
-  action.sa_handler = SIG_IGN;
-  sigaction(SIGPIPE, &action, nullptr);
-  sigaction(SIGXFSZ, &action, nullptr);  // A write past ulimit -f then fails like any other.
+  handle(SIGPIPE, SIG_IGN);
+  handle(SIGXFSZ, SIG_IGN);  // A write past ulimit -f then fails like any other.
+  handle(SIGCHLD, SIG_DFL);  // While it is ignored, a child's status is lost.
 }
 
-bool interrupted() { return received != 0; }
+SignalHandlers::~SignalHandlers() {
+  for (const auto& [signal, action] : before_) sigaction(signal, &action, nullptr);
+}
 
 void throw_if_interrupted() {
   if (const int signal = received) throw Interrupted{signal};  // NOLINT(*-exception-baseclass)

@@ -1,5 +1,9 @@
-// Ctrl-C and SIGTERM end the run at the next safe point, so that what is finished can be saved.
+// Ctrl-C, SIGTERM and a lost terminal end the run at the next safe point, so that what is finished can be
+// saved.
 #pragma once
+
+#include <csignal>
+#include <map>
 
 namespace photofinish {
 
@@ -10,10 +14,18 @@ struct Interrupted {
   [[nodiscard]] int exit_status() const { return 128 + signal; }
 };
 
-/// A signal that comes over a second after the first ends the process at once.
-void catch_interrupts();
+/// Catches the signals for as long as it lasts, and then puts back what was there. A signal that comes over a
+/// second after the first ends the process at once.
+class SignalHandlers {
+ public:
+  SignalHandlers();
+  SignalHandlers(const SignalHandlers&) = delete;
+  SignalHandlers& operator=(const SignalHandlers&) = delete;
+  ~SignalHandlers();
 
-bool interrupted();
+ private:
+  std::map<int, struct sigaction> before_;
+};
 
 void throw_if_interrupted();
 

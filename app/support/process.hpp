@@ -1,4 +1,4 @@
-// Runs another program, without a shell, and never leaves it or its children behind.
+// Running another program to its end.
 #pragma once
 
 #include <map>
@@ -10,6 +10,25 @@ namespace photofinish {
 /// As a first argument, this runs photofinish itself.
 inline constexpr const char* this_program = "/proc/self/exe";
 
+/// A file in memory, for a child's output. Unlike a pipe, it never makes the writer wait.
+class MemoryFile {
+ public:
+  MemoryFile();
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile();
+
+  [[nodiscard]] int number() const { return number_; }
+  /// Its first megabyte. Nobody reads more of a program's messages.
+  [[nodiscard]] std::string text() const;
+
+ private:
+  int number_;
+};
+
+/// This process's environment with `settings` on top, as entries of the form NAME=VALUE.
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& settings);
+
 struct ProcessResult {
   int status = 0;  ///< As a shell gives it: 128 plus the number of a signal that ended it.
   bool timed_out = false;
@@ -17,8 +36,8 @@ struct ProcessResult {
   std::string err;
 };
 
-/// `settings` go on top of this process's environment. Throws std::system_error if the program cannot start.
-ProcessResult run_process(std::vector<std::string> arguments, double time_limit_s,
+/// Throws std::system_error if the program cannot start.
+ProcessResult run_process(const std::vector<std::string>& arguments, double time_limit_s,
                           const std::map<std::string, std::string>& settings = {});
 
 }  // namespace photofinish

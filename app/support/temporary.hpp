@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "app/support/environment.hpp"
-#include "app/support/errors.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "app/support/errors.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {

@@ -1,65 +1,31 @@
 #include "app/user/compiler.hpp"
 
-#include <cxxabi.h>
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <memory>
-#include <utility>
 
+#include "app/support/embedded.hpp"
+#include "app/support/environment.hpp"
 #include "app/support/files.hpp"
+#include "app/support/hash.hpp"
 #include "app/support/process.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish::user {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr double compile_limit_s = 300;
+constexpr std::size_t longest_source_bytes = 10'000'000;
 
-/// None for an extern "C" name.
-std::optional<std::string> demangled(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return std::nullopt;
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? std::optional<std::string>(text.get()) : std::nullopt;
-}
-
-/// nvcc hands its arguments to a shell, so all that the user typed stands in this file instead.
-std::string wrapper(const Source& source, Block block, const std::string& ending) {
-  std::string text =
-      fmt::format("#define PHOTOFINISH_BLOCK_X {}\n#define PHOTOFINISH_BLOCK_Y {}\n#line 1 \"--define\"\n",
-                  block.x, block.y);
-  for (const auto& [name, value] : source.defines) text += fmt::format("#define {} {}\n", name, value);
-  return text + fmt::format("#include \"{}\"\n{}\n", std::filesystem::absolute(source.path).string(), ending);
-}
-
-/// The number that stands before `words` in a line of ptxas.
-std::uint64_t number_before(const std::string& line, std::string_view words) {
-  const std::size_t end = line.find(words);
-  if (end == std::string::npos) return 0;
-  const std::size_t start = line.rfind(' ', end - 1) + 1;
-  return parse_number<std::uint64_t>(line.substr(start, end - start)).value_or(0);
-}
-
-/// A kernel's lines are: Compiling entry function, Function properties, its spills, and what it uses.
-void read_kernels(const std::string& log, Module& module) {
-  bool own_properties = false;
-  for (const std::string& line : lines_of(log)) {
-    if (line.starts_with("ptxas") && line.find("Compiling entry function '") != std::string::npos) {
-      module.symbols.push_back(split(line, "'").at(1));
-      module.resources.emplace_back();
-    }
-    if (module.symbols.empty()) continue;
-    KernelInfo& info = module.resources.back();
-    if (std::exchange(own_properties, line.ends_with("properties for " + module.symbols.back()))) {
-      info.spill_bytes = number_before(line, " bytes spill stores");
-    }
-    if (line.starts_with("ptxas") && line.find(": Used ") != std::string::npos) {
-      info.registers = static_cast<int>(number_before(line, " registers"));
-      info.shared_bytes = number_before(line, " bytes smem");
-    }
-  }
+/// nvcc hands its arguments to a shell, so the user's paths and macros stand in this text instead.
+std::string text_of(const Unit& unit, const BuildOptions& options) {
+  std::string text = unit.opening + "\n#line 1 \"--define\"\n";
+  for (const auto& [name, value] : options.defines) text += fmt::format("#define {} {}\n", name, value);
+  return text + fmt::format("#include \"{}\"\n{}\n", fs::absolute(unit.file).string(), unit.ending);
 }
 
 std::string without_statistics(const std::string& log) {
@@ -71,88 +37,122 @@ std::string without_statistics(const std::string& log) {
   return text;
 }
 
-}  // namespace
-
-Compiler::Product Compiler::build(const Source& source, Block block, const std::string& ending,
-                                  std::vector<std::string> flags) {
-  const std::filesystem::path product = folder_.path() / std::to_string(++products_);
-  const std::filesystem::path file = folder_.path() / "photofinish.cu";
-  write_file(file, wrapper(source, block, ending));
-  flags.insert(flags.begin(), {"nvcc", "-std=c++20", "-O3", "-arch=" + architecture_, "-o", product, file});
-  ProcessResult result;
-  try {
-    result = run_process(flags, compile_limit_s, {{"TMPDIR", folder_.path()}});
-  } catch (const std::system_error&) {
-    throw UsageError(
-        "--kernel needs nvcc, and there is none on PATH; install the CUDA toolkit and add its bin folder, "
-        "or install micromamba and use ./run.sh, which brings one");
-  }
-  if (result.timed_out) {
-    throw UsageError(
-        fmt::format("{}: nvcc took over {} s; simplify the file", source.path.string(), compile_limit_s));
-  }
-  if (result.status != 0) {
-    throw CompileError(fmt::format("{} does not compile for {}; see nvcc's message above",
-                                   source.path.string(), architecture_),
-                       without_statistics(result.out + result.err));
-  }
-  return {product, result.out + result.err};
-}
-
-Declaration Compiler::declaration_of(const Source& source, Block block, const std::string& symbol) {
-  if (const auto text = demangled(symbol)) return parse_declaration(*text);
-  const auto [known, fresh] = unmangled_.try_emplace({source.path, symbol}, Declaration{symbol});
-  if (!fresh) return known->second;
-  // An extern "C" name tells nothing of its parameters. The name of a template's instance for them does.
-  Module probed;
-  read_kernels(build(source, block,
-                     fmt::format("template <class... T> __global__ void photofinish_probe(T...) {{}}\n"
-                                 "template <class... T> void* photofinish_probe_for(void (*)(T...)) {{ "
-                                 "return (void*)photofinish_probe<T...>; }}\n"
-                                 "void* photofinish_probed = photofinish_probe_for({});",
-                                 symbol),
-                     {"-cubin", "-Xptxas", "-v"})
-                   .log,
-               probed);
-  for (const std::string& each : probed.symbols) {
-    const Declaration probe = parse_declaration(demangled(each).value_or(""));
-    if (probe.name.starts_with("photofinish_probe<")) known->second.types = probe.types;
-  }
-  return known->second;
-}
-
-Module Compiler::device_code(const Source& source, Block block) {
-  const bool instance = source.entry && source.entry->find('<') != std::string::npos;
-  const std::string ending =
-      instance ? fmt::format("#line 1 \"--entry\"\nvoid* photofinish_entry = (void*){};", *source.entry) : "";
-  const Product product = build(source, block, ending, {"-cubin", "-lineinfo", "-Xptxas", "-v"});
-  if (const std::string said = without_statistics(product.log); !said.empty()) warnings_.insert(said);
-  Module module{product.path};
-  read_kernels(product.log, module);
-  for (std::size_t i = 0; i < module.symbols.size(); ++i) {
-    module.declarations.push_back(declaration_of(source, block, module.symbols[i]));
-    module.resources[i].file = source.path.filename();
-    module.resources[i].entry = module.declarations[i].name;
-  }
-  return module;
-}
-
-std::filesystem::path Compiler::host_code(const Source& source, Block block, const Signature& signature) {
-  const std::string ending = fmt::format(
-      "#include <omp.h>\n#line 1 \"photofinish's call of reference\"\n"
-      "extern \"C\" void {}(unsigned char* in, unsigned char* out, int width, int height, "
-      "int channels, int threads) {{ omp_set_num_threads(threads);\n::reference({}); }}",
-      reference_symbol, fmt::join(signature, ", "));
-  // Symbolic binding keeps the file's own functions, main() too, apart from this program's.
-  return build(source, block, ending,
-               {"-shared", "-Xcompiler", "-fPIC,-fopenmp", "-Xlinker", "-Bsymbolic,-z,lazy"})
-      .path;
-}
-
 std::string architecture_for(const std::optional<GpuInfo>& gpu) {
   const std::string number =
       fmt::format("{}", fmt::join(split(gpu ? gpu->compute_capability : "9.0", "."), ""));
   return fmt::format("sm_{}{}", number, number == "90" ? "a" : "");
+}
+
+ProcessResult run_compiler(const std::vector<std::string>& command, const Unit& unit,
+                           const fs::path& folder) {
+  try {
+    return run_process(command, compile_limit_s, {{"TMPDIR", folder}});
+  } catch (const std::system_error&) {
+    throw UsageError(fmt::format(
+        "{} needs {}, and there is none on PATH; install {}, or install micromamba and use ./run.sh, which "
+        "brings one",
+        unit.file.string(), command[0],
+        unit.language == Language::cuda ? "the CUDA toolkit and add its bin folder" : "g++ or set CXX"));
+  }
+}
+
+}  // namespace
+
+std::string CompileError::first_error() const {
+  const std::vector<std::string> lines = lines_of(messages);
+  const auto found = std::ranges::find_if(lines, [](const std::string& line) {
+    return line.find("error:") != std::string::npos || line.find("error ") != std::string::npos;
+  });
+  return found == lines.end() ? "" : *found;
+}
+
+Compiler::Compiler(fs::path folder, BuildOptions options, OpenMachine& machine)
+    : folder_(std::move(folder)), options_(std::move(options)), machine_(machine) {}
+
+std::vector<std::string> Compiler::command_for(Language language) {
+  std::vector<std::string> command = split(environment("CXX").empty() ? "c++" : environment("CXX"), " ");
+  std::erase(command, "");
+  if (language == Language::cuda) {
+    machine_.open_gpu();
+    command = {"nvcc", "-arch=" + architecture_for(machine_.description().gpu)};
+  }
+  command.insert(command.end(), {"-std=c++20", "-O3", "-I", folder_ / "include"});
+  for (const auto& [path, text] : embedded_files()) {
+    if (!path.starts_with("include/")) continue;
+    fs::create_directories((folder_ / path).parent_path());
+    write_file(folder_ / path, text);
+  }
+  for (std::size_t i = 0; i < options_.include_folders.size(); ++i) {
+    const fs::path link = folder_ / fmt::format("include-{}", i);
+    if (!fs::is_symlink(link)) fs::create_directory_symlink(fs::absolute(options_.include_folders[i]), link);
+    command.insert(command.end(), {"-I", link});
+  }
+  return command;
+}
+
+Product Compiler::build(const Unit& unit, const std::vector<std::string>& flags) {
+  const std::string text = text_of(unit, options_);
+  const std::string key = fmt::format("{} {}", text, fmt::join(flags, " "));
+  const fs::path product = folder_ / content_hash(std::as_bytes(std::span(key)));
+  const fs::path log = product.string() + ".log";
+  if (fs::exists(log)) return {product, read_file(log, longest_source_bytes)};
+
+  const fs::path file = folder_ / (unit.language == Language::cuda ? "photofinish.cu" : "photofinish.cpp");
+  write_file(file, text);
+  std::vector<std::string> command = command_for(unit.language);
+  command.insert(command.end(), {"-o", product, file});
+  command.insert(command.end(), flags.begin(), flags.end());
+  command.insert(command.end(), options_.flags.begin(), options_.flags.end());
+  const ProcessResult result = run_compiler(command, unit, folder_);
+  if (result.timed_out) {
+    throw UsageError(fmt::format("{}: the compiler took over {} s; simplify the file", unit.file.string(),
+                                 compile_limit_s));
+  }
+  const std::string said = without_statistics(result.out + result.err);
+  if (result.status != 0) {
+    const std::string target =
+        unit.language == Language::cuda ? " for " + architecture_for(machine_.description().gpu) : "";
+    throw CompileError(
+        fmt::format("{} does not compile{}; see the compiler's message above", unit.file.string(), target),
+        said);
+  }
+  if (!said.empty()) warnings_.insert(said);
+  write_file(log, result.out + result.err);
+  return {product, result.out + result.err};
+}
+
+Product Compiler::device_code(const Unit& unit) {
+  return build(unit, {"-cubin", "-lineinfo", "-Xptxas", "-v"});
+}
+
+void* Compiler::load(const Unit& unit, const char* symbol, bool lazy) {
+  // Symbolic binding keeps the file's own functions, main() too, apart from this program's.
+  const std::vector<std::string> for_cuda{"-shared",        "-lineinfo", "-Xcompiler",
+                                          "-fPIC,-fopenmp", "-Xlinker",  "-Bsymbolic,-z,lazy"};
+  const std::vector<std::string> for_cpp{"-shared", "-fPIC", "-fopenmp", "-Wl,-Bsymbolic,-z,lazy"};
+  const Product product = build(unit, unit.language == Language::cuda ? for_cuda : for_cpp);
+  // It is never unloaded, since OpenMP's threads may outlive the race inside it.
+  void* library = dlopen(product.path.c_str(), (lazy ? RTLD_LAZY : RTLD_NOW) | RTLD_LOCAL);
+  void* address = library == nullptr ? nullptr : dlsym(library, symbol);
+  if (address != nullptr) return address;
+  std::string why = dlerror();
+  if (why.starts_with(product.path.string() + ": ")) why.erase(0, product.path.string().size() + 2);
+  throw UsageError(
+      fmt::format("{} compiles, but does not load: {}; name a library that it needs with --nvcc-flag=-lNAME",
+                  unit.file.string(), why));
+}
+
+void require_source_text(const fs::path& path) {
+  const auto refusal = [&](std::string_view why) {
+    return UsageError(fmt::format("'{}': {}", path.string(), why));
+  };
+  std::error_code ignored;
+  if (fs::is_other(path, ignored)) throw refusal("it is not a file; save the code as one");
+  if (read_file(path, longest_source_bytes).find('\0') != std::string::npos)
+    throw refusal("it is not text in UTF-8; save it as that");
+  if (fs::absolute(path).string().find_first_of("\"\n\r") != std::string::npos) {
+    throw refusal("a compiler cannot include a path with a double quote or a line break; rename it");
+  }
 }
 
 }  // namespace photofinish::user

@@ -1,12 +1,12 @@
-// Builds a user's file with the nvcc on PATH.
+// Builds a user's file with the compilers on PATH.
 #pragma once
 
+#include <filesystem>
 #include <set>
+#include <vector>
 
-#include "app/record/record.hpp"
-#include "app/support/errors.hpp"
-#include "app/support/temporary.hpp"
-#include "app/user/signature.hpp"
+#include "app/machine/machine.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish::user {
 
@@ -14,51 +14,62 @@ namespace photofinish::user {
 struct CompileError : UsageError {
   CompileError(const std::string& line, std::string compiler_said)
       : UsageError(line), messages(std::move(compiler_said)) {}
+
+  /// The line of the messages that has the first error.
+  [[nodiscard]] std::string first_error() const;
+
   std::string messages;
 };
 
-/// A file's device code, for one shape of block. The three lists run in parallel.
-struct Module {
-  std::filesystem::path cubin;
-  std::vector<std::string> symbols;
-  std::vector<Declaration> declarations;
-  std::vector<KernelInfo> resources;
+/// What the command line says about building.
+struct BuildOptions {
+  std::vector<std::pair<std::string, std::string>> defines;
+  std::vector<std::filesystem::path> include_folders;
+  std::vector<std::string> flags;
 };
 
-/// Its products last as long as it does.
+enum class Language : std::uint8_t { cuda, cpp };
+
+/// A file, with text of ours before and after it.
+struct Unit {
+  std::filesystem::path file;
+  Language language = Language::cuda;
+  std::string opening;
+  std::string ending;
+};
+
+struct Product {
+  std::filesystem::path path;
+  std::string log;
+};
+
 class Compiler {
  public:
-  /// `architecture` is such as "sm_86".
-  explicit Compiler(std::string architecture) : architecture_(std::move(architecture)) {}
+  /// Products are kept in `folder`, where another process finds them again. CUDA is built for the machine's
+  /// card, or for sm_90a if it has none.
+  Compiler(std::filesystem::path folder, BuildOptions options, OpenMachine& machine);
 
-  Module device_code(const Source& source, Block block);
+  /// The log has what ptxas says of each kernel.
+  Product device_code(const Unit& unit);
 
-  /// A shared library in which `reference_symbol` calls the file's function `reference`.
-  std::filesystem::path host_code(const Source& source, Block block, const Signature& signature);
+  /// Builds a shared library, loads it for good, and returns the address of `symbol` in it. With `lazy`, it
+  /// may name functions that are missing, as long as it never calls them.
+  void* load(const Unit& unit, const char* symbol, bool lazy);
 
   /// What the compiler said of the files that it did build, each thing once.
   [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
 
  private:
-  struct Product {
-    std::filesystem::path path;
-    std::string log;
-  };
+  Product build(const Unit& unit, const std::vector<std::string>& flags);
+  std::vector<std::string> command_for(Language language);
 
-  Product build(const Source& source, Block block, const std::string& ending, std::vector<std::string> flags);
-  Declaration declaration_of(const Source& source, Block block, const std::string& symbol);
-
-  std::string architecture_;
-  TemporaryFolder folder_;
-  int products_ = 0;
-  std::map<std::pair<std::string, std::string>, Declaration> unmangled_;
+  std::filesystem::path folder_;
+  BuildOptions options_;
+  OpenMachine& machine_;
   std::set<std::string> warnings_;
 };
 
-inline constexpr const char* reference_symbol = "photofinish_reference";
-using ReferenceFunction = void (*)(const unsigned char*, unsigned char*, int, int, int, int threads);
-
-/// The target for a card, or for no card.
-std::string architecture_for(const std::optional<GpuInfo>& gpu);
+/// Throws a UsageError that names the cause, unless a compiler could read the file.
+void require_source_text(const std::filesystem::path& path);
 
 }  // namespace photofinish::user

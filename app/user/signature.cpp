@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "app/support/errors.hpp"
 #include "app/support/text.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish::user {
 namespace {
@@ -36,17 +36,23 @@ std::vector<std::string> split_outside_brackets(std::string_view text, char sepa
   return parts;
 }
 
-std::string type_of(const std::string& parameter, const KernelForm& form) {
-  if (parameter == "taps") return "const float*";
-  if (form.numbers.contains(parameter)) return "int";
-  return fmt::format("{}{}*", parameter == "C" || parameter == "out" ? "" : "const ", form.element);
+/// As the demangler spells it.
+std::string name_of(Element element) {
+  using enum detail::Element;
+  static const std::map<Element, std::string> names{
+      {i8, "signed char"}, {u8, "unsigned char"},   {i16, "short"}, {u16, "unsigned short"},
+      {i32, "int"},        {u32, "unsigned int"},   {i64, "long"},  {u64, "unsigned long"},
+      {f16, "__half"},     {bf16, "__nv_bfloat16"}, {f32, "float"}, {f64, "double"},
+      {other, "void"}};
+  return names.at(element);
 }
 
-bool accepts(const std::string& parameter, const std::string& type, const KernelForm& form) {
+bool accepts(const KernelArgument& argument, const std::string& type, const DeclaredCase& declared) {
   static const std::set<std::string> whole{"int",           "unsigned int", "long",
                                            "unsigned long", "long long",    "unsigned long long"};
-  return form.numbers.contains(parameter) ? whole.contains(type)
-                                          : type == without(type_of(parameter, form), {"const "});
+  if (std::holds_alternative<int>(argument.value)) return whole.contains(type);
+  const std::string wanted = without(type_of(argument, declared), {"const "});
+  return wanted == "void*" ? type.ends_with('*') : type == wanted;
 }
 
 /// A name may leave out its namespaces, and its template arguments.
@@ -82,24 +88,32 @@ Declaration parse_declaration(std::string_view text) {
   return declaration;
 }
 
-const Signature* fitting_signature(const Declaration& kernel, const KernelForm& form) {
-  const auto found = std::ranges::find_if(form.signatures, [&](const Signature& signature) {
-    return std::ranges::equal(signature, kernel.types,
-                              [&](const std::string& parameter, const std::string& type) {
-                                return accepts(parameter, type, form);
-                              });
-  });
-  return found == form.signatures.end() ? nullptr : &*found;
+std::string type_of(const KernelArgument& argument, const DeclaredCase& declared) {
+  const auto* place = std::get_if<KernelArgument::BufferIndex>(&argument.value);
+  if (place == nullptr) return std::holds_alternative<int>(argument.value) ? "int" : "const float*";
+  const BufferSpec& buffer = declared.buffers[place->index];
+  return fmt::format("{}{}*", buffer.is_written() ? "" : "const ", name_of(buffer.element));
 }
 
-std::string spelled_out(const Signature& signature, const KernelForm& form) {
+const Signature* fitting_signature(const Declaration& kernel, const DeclaredCase& declared) {
+  const auto found = std::ranges::find_if(declared.signatures, [&](const Signature& signature) {
+    return std::ranges::equal(signature, kernel.types,
+                              [&](const KernelArgument& argument, const std::string& type) {
+                                return accepts(argument, type, declared);
+                              });
+  });
+  return found == declared.signatures.end() ? nullptr : &*found;
+}
+
+std::string spelled_out(const Signature& signature, const DeclaredCase& declared) {
   std::vector<std::string> parameters;
-  for (const std::string& name : signature) parameters.push_back(type_of(name, form) + " " + name);
+  for (const KernelArgument& argument : signature)
+    parameters.push_back(type_of(argument, declared) + " " + argument.name);
   return fmt::format("({})", fmt::join(parameters, ", "));
 }
 
-std::size_t choose_kernel(std::span<const Declaration> kernels, const Source& source,
-                          const KernelForm& form) {
+std::size_t choose_kernel(std::span<const Declaration> kernels, const KernelSource& source,
+                          const DeclaredCase& declared) {
   const auto refusal = [&](const std::string& why) {
     return UsageError(fmt::format("{}: {}", source.path.string(), why));
   };
@@ -110,7 +124,7 @@ std::size_t choose_kernel(std::span<const Declaration> kernels, const Source& so
     all.push_back(i);
     if (source.entry && !is_named(kernels[i], *source.entry)) continue;
     named.push_back(i);
-    if (fitting_signature(kernels[i], form) != nullptr) fitting.push_back(i);
+    if (fitting_signature(kernels[i], declared) != nullptr) fitting.push_back(i);
   }
   if (all.empty()) {
     throw refusal(
@@ -123,7 +137,8 @@ std::size_t choose_kernel(std::span<const Declaration> kernels, const Source& so
   }
   if (fitting.empty()) {
     throw refusal(fmt::format("{} does not fit this case; the parameters must be {}",
-                              listed(kernels, named, true), spelled_out(form.signatures.front(), form)));
+                              listed(kernels, named, true),
+                              spelled_out(declared.signatures.front(), declared)));
   }
   if (fitting.size() > 1)
     throw refusal("several kernels fit; choose --entry from " + listed(kernels, fitting, false));

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "app/user/source.hpp"
-#include "app/workloads/kernel_form.hpp"
+#include "app/engine/declared_case.hpp"
+#include "app/user/kernel_source.hpp"
 
 namespace photofinish::user {
 
@@ -16,13 +16,19 @@ struct Declaration {
 /// From a demangled function, such as "void ns::product<16>(float const*, int)".
 Declaration parse_declaration(std::string_view text);
 
-/// Null if none fits.
-const Signature* fitting_signature(const Declaration& kernel, const KernelForm& form);
+using Signature = std::vector<KernelArgument>;
+
+/// The first of the case's that fits, or null.
+const Signature* fitting_signature(const Declaration& kernel, const DeclaredCase& declared);
+
+/// Such as "const float*".
+std::string type_of(const KernelArgument& argument, const DeclaredCase& declared);
 
 /// Such as "(const float* A, int N)".
-std::string spelled_out(const Signature& signature, const KernelForm& form);
+std::string spelled_out(const Signature& signature, const DeclaredCase& declared);
 
 /// The one that --entry names, or else the only one that fits. Throws a UsageError that shows what would fit.
-std::size_t choose_kernel(std::span<const Declaration> kernels, const Source& source, const KernelForm& form);
+std::size_t choose_kernel(std::span<const Declaration> kernels, const KernelSource& source,
+                          const DeclaredCase& declared);
 
 }  // namespace photofinish::user

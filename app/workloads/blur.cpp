@@ -2,79 +2,48 @@
 #include <opencv2/imgproc.hpp>
 
 #include "app/workloads/image/gaussian.hpp"
-#include "app/workloads/image/image_table.hpp"
+#include "app/workloads/image/image_case.hpp"
 
 namespace photofinish {
-namespace {
 
-using Between = std::uint16_t;
-
-struct Problem : ImageProblem {
-  BlurTaps taps{};
-
-  [[nodiscard]] int radius() const { return taps.window / 2; }
-  [[nodiscard]] std::size_t between_bytes() const { return in.samples() * sizeof(Between); }
-};
-
-Table<Problem> table() {
-  return image_table<Problem>({
-      .cpu_plain = [](const Problem& p, cpu::Threads threads) -> Runner {
-        return {[=](Pixels x) { cpu::blur_plain(x.in, x.scratch<Between>(), x.out, p.in, p.taps, threads); },
-                p.between_bytes()};
-      },
-      .cpu_tuned = [](const Problem& p) -> Runner {
-        return {[=](Pixels x) { cpu::blur_tuned(x.in, x.out, p.in, p.taps); }};
-      },
-      .opencv_summary = "OpenCV's GaussianBlur",
-      .gpu_plain = with_cuda([](const Problem& p, kernels::PlainLaunch launch) -> Runner {
-        require_window_tile_fits(launch, p.radius(), 0, p.in.channels);
-        require_window_tile_fits(launch, 0, p.radius(), p.in.channels, sizeof(Between));
-        return {[=](Pixels x) {
-                  kernels::blur_plain(x.in.data(), x.scratch<Between>().data(), x.out.data(), p.in, p.taps,
-                                      launch);
-                },
-                p.between_bytes()};
-      }),
-      .gpu_tuned = with_cuda([](const Problem& p) -> Runner {
-        return {[=](Pixels x) { kernels::blur_tuned(x.in.data(), x.out.data(), p.in, p.taps, p.stream); }};
-      }),
-      .npp_summary = "NPP's nppiFilterGaussAdvancedBorder",
-      .npp = with_npp([](const Problem& p) {
-        return checked_loosely(gpu::npp_blur(p.in, p.taps, p.stream), p, {.levels = 1, .margin = p.radius()});
-      }),
-  });
-}
-
-Case plan(const Request& request) {
-  const int window = request.window.value_or(5);
-  const double sigma = std::max(0.0, request.sigma.value_or(0));
-  const ImageShape shape = input_shape(request);
-  const ImageOperation operation{
-      .in = shape,
-      .out = shape,
-      .params = {.window = window, .sigma = sigma},
-      .opencv = [=](const cv::Mat& in, cv::Mat& out) { cv::GaussianBlur(in, out, {window, window}, sigma); },
-      .sample_operations = 4.0 * window,
-      .sample_scratch_bytes = sizeof(Between)};
+void blur_workload(Case& c) {
+  c.summary("Gaussian blur; a window of 5 by default");
+  const Images im = declare_images(c);
+  const int window = declare_window(c, 5, 3, max_blur_window);
+  const double sigma = std::max(
+      0.0, c.param("sigma", 0.0, {"The blur's standard deviation; 0, the default, suits the window"}));
+  c.identify("sigma", sigma);  // To OpenCV, any below 0 is 0.
   const BlurTaps taps = gaussian_taps(window, sigma);
-  Case planned = plan_image_case(request, operation, table(), Problem{{.safe_thread_rows = window}, taps});
+  const auto between = c.scratch<std::uint16_t>(im.input.size());
+  c.operations(im.for_each_sample(4.0 * window));
+
+  rows::cpu_plain(c, [=](Call call, cpu::Threads threads) {
+    cpu::blur_plain(im.in(call), span_of(call, between), im.out(call), im.shape, taps, threads);
+  });
+  rows::cpu_tuned(c, [=](Call call) { cpu::blur_tuned(im.in(call), im.out(call), im.shape, taps); });
+  const auto opencv = [=](const cv::Mat& in, cv::Mat& out) {
+    cv::GaussianBlur(in, out, {window, window}, sigma);
+  };
+  rows::opencv(c, im, "OpenCV's GaussianBlur", opencv, window);
+  rows::gpu_plain(c, [=](kernels::PlainLaunch launch) {
+    require_window_tile_fits(launch, window / 2, 0, im.shape.channels);
+    require_window_tile_fits(launch, 0, window / 2, im.shape.channels, sizeof(std::uint16_t));
+    return [=](Call call) {
+      kernels::blur_plain(call[im.input], call[between], call[im.output], im.shape, taps, launch);
+    };
+  });
+  rows::gpu_tuned(c, [=](Call call) {
+    kernels::blur_tuned(call[im.input], call[im.output], im.shape, taps, call.stream);
+  });
+  rows::npp(c, "NPP's nppiFilterGaussAdvancedBorder", [=](Setup& setup) {
+    check_loosely(setup, im.shape, 1, window / 2);
+    setup.fallback(im.bind(gpu::npp_blur(setup, im.shape, taps, gpu::Taps::padded)));
+    return im.bind(gpu::npp_blur(setup, im.shape, taps, gpu::Taps::as_they_are));
+  });
+
   std::vector<float> weights(taps.weight, taps.weight + window);
   for (float& weight : weights) weight /= 256;
-  planned.form.add_taps(weights, window);
-  return planned;
-}
-
-}  // namespace
-
-Workload blur_workload() {
-  return {.name = "blur",
-          .summary = "Gaussian blur; a window of 5 by default",
-          .dimensions = 2,
-          .options = {"--image", "--channels", "--window", "--sigma", "--kernel"},
-          .smallest_window = 3,
-          .largest_window = max_blur_window,
-          .variants = infos_of(table()),
-          .plan = plan};
+  accept_filter_kernels(c, im, weights, window);
 }
 
 }  // namespace photofinish

@@ -1,74 +1,58 @@
 // Any linear filter, as cv::filter2D.
 #include <opencv2/imgproc.hpp>
 
-#include "app/workloads/image/image_table.hpp"
+#include "app/workloads/image/image_case.hpp"
+#include "app/workloads/image/read_once.hpp"
 #include "app/workloads/image/taps.hpp"
 
 namespace photofinish {
 namespace {
 
-struct Problem : ImageProblem {
-  ConvolveTaps taps{};
-
-  [[nodiscard]] int radius() const { return taps.window / 2; }
-};
-
-Table<Problem> table() {
-  return image_table<Problem>({
-      .cpu_plain = [](const Problem& p, cpu::Threads threads) -> Runner {
-        return {[=](Pixels x) { cpu::convolve_plain(x.in, x.out, p.in, p.taps, threads); }};
-      },
-      .cpu_tuned = [](const Problem& p) -> Runner {
-        return {[=](Pixels x) { cpu::convolve_tuned(x.in, x.out, p.in, p.taps); }};
-      },
-      .opencv_summary = "OpenCV's filter2D",
-      .gpu_plain = with_cuda([](const Problem& p, kernels::PlainLaunch launch) -> Runner {
-        require_window_tile_fits(launch, p.radius(), p.radius(), p.in.channels);
-        return {[=](Pixels x) { kernels::convolve_plain(x.in.data(), x.out.data(), p.in, p.taps, launch); }};
-      }),
-      .gpu_tuned = with_cuda([](const Problem& p) -> Runner {
-        return {
-            [=](Pixels x) { kernels::convolve_tuned(x.in.data(), x.out.data(), p.in, p.taps, p.stream); }};
-      }),
-      .npp_summary = "NPP's nppiFilterBorder32f",
-      .npp = with_npp([](const Problem& p) {
-        return checked_loosely(gpu::npp_convolve(p.in, p.taps, p.stream), p,
-                               {.levels = 1, .margin = p.radius()});
-      }),
-  });
-}
-
-Case plan(const Request& request) {
-  const ConvolveTaps taps = request.taps ? request.taps->weights : arbitrary_taps(request.window.value_or(7));
-  cv::Mat_<float> weights(taps.window, taps.window);
-  for (int y = 0; y < taps.window; ++y) std::copy_n(taps.weight[y], taps.window, weights[y]);
-  const ImageShape shape = input_shape(request);
-  const double flops = 2.0 * taps.window * taps.window;
-  const ImageOperation operation{
-      .in = shape,
-      .out = shape,
-      .params = {.window = taps.window, .taps_hash = taps_hash(taps)},
-      .opencv = [=](const cv::Mat& in, cv::Mat& out) { cv::filter2D(in, out, CV_8U, weights); },
-      .tolerance = sums_exactly(taps) ? 0 : 1,
-      .sample_flops = flops,
-      .sample_operations = flops};
-  Case planned = plan_image_case(request, operation, table(), Problem{{}, taps});
-  planned.form.add_taps({weights.begin(), weights.end()}, taps.window);
-  if (request.taps) planned.taps = request.taps->name;
-  return planned;
+std::shared_ptr<const UserTaps> declare_taps(Case& c) {
+  const std::string source = c.file("taps", "The weights of convolve, or a named set, such as sharpen");
+  if (source.empty())
+    return std::make_shared<UserTaps>(
+        UserTaps{"", arbitrary_taps(declare_window(c, 7, 1, max_convolve_window))});
+  auto taps = read_once<read_taps>(source);
+  const int window = taps->weights.window;
+  c.param("window", window, {.choices = {std::to_string(window)}, .because = "the size of its --taps"});
+  return taps;
 }
 
 }  // namespace
 
-Workload convolve_workload() {
-  return {.name = "convolve",
-          .summary = "Any linear filter; 7×7 arbitrary weights by default",
-          .dimensions = 2,
-          .options = {"--image", "--channels", "--window", "--taps", "--kernel"},
-          .smallest_window = 1,
-          .largest_window = max_convolve_window,
-          .variants = infos_of(table()),
-          .plan = plan};
+void convolve_workload(Case& c) {
+  c.summary("Any linear filter; 7×7 arbitrary weights by default");
+  const Images im = declare_images(c);
+  const std::shared_ptr<const UserTaps> taps = declare_taps(c);
+  const int window = taps->weights.window;
+  cv::Mat_<float> weights(window, window);
+  for (int y = 0; y < window; ++y) std::copy_n(taps->weights.weight[y], window, weights[y]);
+  c.identify("taps_hash", taps_hash(taps->weights));
+  c.tolerance(sums_exactly(taps->weights) ? 0 : 1);
+  c.flops(im.for_each_sample(2.0 * window * window));
+
+  rows::cpu_plain(c, [=](Call call, cpu::Threads threads) {
+    cpu::convolve_plain(im.in(call), im.out(call), im.shape, taps->weights, threads);
+  });
+  rows::cpu_tuned(
+      c, [=](Call call) { cpu::convolve_tuned(im.in(call), im.out(call), im.shape, taps->weights); });
+  rows::opencv(c, im, "OpenCV's filter2D",
+               [=](const cv::Mat& in, cv::Mat& out) { cv::filter2D(in, out, CV_8U, weights); });
+  rows::gpu_plain(c, [=](kernels::PlainLaunch launch) {
+    require_window_tile_fits(launch, window / 2, window / 2, im.shape.channels);
+    return [=](Call call) {
+      kernels::convolve_plain(call[im.input], call[im.output], im.shape, taps->weights, launch);
+    };
+  });
+  rows::gpu_tuned(c, [=](Call call) {
+    kernels::convolve_tuned(call[im.input], call[im.output], im.shape, taps->weights, call.stream);
+  });
+  rows::npp(c, "NPP's nppiFilterBorder32f", [=](Setup& setup) {
+    check_loosely(setup, im.shape, 1, window / 2);
+    return im.bind(gpu::npp_convolve(setup, im.shape, taps->weights));
+  });
+  accept_filter_kernels(c, im, {weights.begin(), weights.end()}, window);
 }
 
 }  // namespace photofinish

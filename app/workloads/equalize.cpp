@@ -1,62 +1,33 @@
 // Histogram equalization, as cv::equalizeHist.
 #include <opencv2/imgproc.hpp>
 
-#include "app/workloads/image/image_table.hpp"
+#include "app/workloads/image/image_case.hpp"
 
 namespace photofinish {
-namespace {
 
-using Problem = ImageProblem;
-using kernels::Histogram;
+void equalize_workload(Case& c) {
+  c.summary("Histogram equalization of a grey image");
+  const Images im = declare_images(c, {"1"});
+  const auto histogram = c.scratch<kernels::Histogram>(1);
+  c.bytes(im.for_each_sample(3));  // The input is read twice: to count, and to map.
+  c.operations(im.for_each_sample(8));
 
-Table<Problem> table() {
-  return image_table<Problem>({
-      .cpu_plain = [](const Problem& p, cpu::Threads threads) -> Runner {
-        return {[=](Pixels x) { cpu::equalize_plain(x.in, x.out, p.in, threads); }};
-      },
-      .cpu_tuned = [](const Problem& p) -> Runner {
-        return {[=](Pixels x) { cpu::equalize_tuned(x.in, x.out, p.in); }};
-      },
-      .opencv_summary = "OpenCV's equalizeHist",
-      .gpu_plain = with_cuda([](const Problem& p, kernels::PlainLaunch launch) -> Runner {
-        return {[=](Pixels x) {
-                  kernels::equalize_plain(x.in.data(), x.scratch<Histogram>().data(), x.out.data(), p.in,
-                                          launch);
-                },
-                sizeof(Histogram)};
-      }),
-      .gpu_tuned = with_cuda([](const Problem& p) -> Runner {
-        return {[=](Pixels x) {
-                  kernels::equalize_tuned(x.in.data(), x.scratch<Histogram>().data(), x.out.data(), p.in,
-                                          p.stream);
-                },
-                sizeof(Histogram)};
-      }),
-      .npp_summary = "NPP's nppiHistogramEven and nppiLUTPalette, around our kernel for the table",
-      .npp = with_npp([](const Problem& p) { return gpu::npp_equalize(p.in, p.stream); }),
+  rows::cpu_plain(c, [=](Call call, cpu::Threads threads) {
+    cpu::equalize_plain(im.in(call), im.out(call), im.shape, threads);
   });
-}
-
-Case plan(const Request& request) {
-  const ImageShape shape = input_shape(request);
-  const ImageOperation operation{.in = shape,
-                                 .out = shape,
-                                 .opencv = [](const cv::Mat& in, cv::Mat& out) { cv::equalizeHist(in, out); },
-                                 .input_reads = 2,
-                                 .sample_operations = 8};
-  return plan_image_case(request, operation, table(), Problem{});
-}
-
-}  // namespace
-
-Workload equalize_workload() {
-  return {.name = "equalize",
-          .summary = "Histogram equalization of a grey image",
-          .dimensions = 2,
-          .options = {"--image", "--channels"},
-          .only_channels = 1,
-          .variants = infos_of(table()),
-          .plan = plan};
+  rows::cpu_tuned(c, [=](Call call) { cpu::equalize_tuned(im.in(call), im.out(call), im.shape); });
+  rows::opencv(c, im, "OpenCV's equalizeHist",
+               [](const cv::Mat& in, cv::Mat& out) { cv::equalizeHist(in, out); });
+  rows::gpu_plain(c, [=](kernels::PlainLaunch launch) {
+    return [=](Call call) {
+      kernels::equalize_plain(call[im.input], call[histogram], call[im.output], im.shape, launch);
+    };
+  });
+  rows::gpu_tuned(c, [=](Call call) {
+    kernels::equalize_tuned(call[im.input], call[histogram], call[im.output], im.shape, call.stream);
+  });
+  rows::npp(c, "NPP's nppiHistogramEven and nppiLUTPalette, around our kernel for the table",
+            [=](Setup& setup) { return im.bind(gpu::npp_equalize(setup, im.shape)); });
 }
 
 }  // namespace photofinish

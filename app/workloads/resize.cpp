@@ -1,86 +1,62 @@
 // Bilinear resizing, as cv::resize with INTER_LINEAR_EXACT.
 #include <opencv2/imgproc.hpp>
 
-#include "app/workloads/image/image_table.hpp"
+#include "app/workloads/image/image_case.hpp"
 #include "kernels/image/tile_size.hpp"
 
 namespace photofinish {
 namespace {
 
-struct Problem : ImageProblem {
-  [[nodiscard]] Resize resize() const { return {in, out}; }
-};
+/// An output needs two rows and two columns, so a strong reduction leaves most of the input unread.
+double bytes_moved(const Images& im) {
+  const double share_read = std::min(1.0, 2.0 * im.out_shape.width / im.shape.width) *
+                            std::min(1.0, 2.0 * im.out_shape.height / im.shape.height);
+  return std::round(share_read * static_cast<double>(im.input.size())) +
+         static_cast<double>(im.output.size());
+}
 
 /// NPP blends with nothing at the edges of the input, which an enlarged output shows for several pixels.
-int npp_margin(const Resize& resize) {
+int npp_border(const Resize& resize) {
   return static_cast<int>(std::ceil(1 / std::min(resize.across.step, resize.down.step)));
-}
-
-Table<Problem> table() {
-  return image_table<Problem>({
-      .cpu_plain = [](const Problem& p, cpu::Threads threads) -> Runner {
-        return {[=, resize = p.resize()](Pixels x) { cpu::resize_plain(x.in, x.out, resize, threads); }};
-      },
-      .cpu_tuned = [](const Problem& p) -> Runner {
-        return {[resize = p.resize()](Pixels x) {
-                  cpu::resize_tuned(x.in, x.out, resize, x.scratch<std::int32_t>());
-                },
-                cpu::resize_tuned_scratch(p.resize()) * sizeof(std::int32_t)};
-      },
-      .opencv_summary = "OpenCV's resize, with INTER_LINEAR_EXACT",
-      .gpu_plain = with_cuda([](const Problem& p, kernels::PlainLaunch launch) -> Runner {
-        const Block tile = kernels::resize_tile(p.block, p.resize());
-        if (launch.tiled) require_tile_fits(row_start(tile.y, tile.x));
-        return {[=, resize = p.resize()](Pixels x) {
-          kernels::resize_plain(x.in.data(), x.out.data(), resize, launch);
-        }};
-      }),
-      .gpu_tuned = with_cuda([](const Problem& p) -> Runner {
-        return {[=, resize = p.resize()](Pixels x) {
-          kernels::resize_tuned(x.in.data(), x.out.data(), resize, p.stream);
-        }};
-      }),
-      .npp_summary = "NPP's nppiResizeSqrPixel",
-      .npp = with_npp([](const Problem& p) {
-        return checked_loosely(gpu::npp_resize(p.resize(), p.stream), p,
-                               {.levels = 2, .margin = npp_margin(p.resize())});
-      }),
-  });
-}
-
-Case plan(const Request& request) {
-  const double scale = request.scale.value_or(2.0 / 3);
-  const auto scaled = [&](int length) {
-    return static_cast<int>(std::clamp(std::rint(length * scale), 1.0, 0x1p30));
-  };
-  const ImageShape in = input_shape(request);
-  const ImageShape out{scaled(in.width), scaled(in.height), in.channels};
-  // An output needs two rows and two columns, so a strong reduction leaves most of the input unread.
-  const double share_read =
-      std::min(1.0, 2.0 * out.width / in.width) * std::min(1.0, 2.0 * out.height / in.height);
-  const ImageOperation operation{
-      .in = in,
-      .out = out,
-      .params = {.scale = scale},
-      .opencv = [](const cv::Mat& from,
-                   cv::Mat& to) { cv::resize(from, to, to.size(), 0, 0, cv::INTER_LINEAR_EXACT); },
-      .input_reads = share_read,
-      .sample_operations = 20};
-  Case planned = plan_image_case(request, operation, table(), Problem{});
-  planned.form.add_number("out_width", out.width);
-  planned.form.add_number("out_height", out.height);
-  return planned;
 }
 
 }  // namespace
 
-Workload resize_workload() {
-  return {.name = "resize",
-          .summary = "Bilinear resizing; to two thirds by default",
-          .dimensions = 2,
-          .options = {"--image", "--channels", "--scale", "--kernel"},
-          .variants = infos_of(table()),
-          .plan = plan};
+void resize_workload(Case& c) {
+  c.summary("Bilinear resizing; to two thirds by default");
+  const double scale = c.param("scale", 2.0 / 3, {"Of resize, such as 1.5 or 2/3", 1e-6, 1e6});
+  const auto scaled = [&](int length) {
+    return static_cast<int>(std::clamp(std::rint(length * scale), 1.0, 0x1p30));
+  };
+  const Images im = declare_images(c, {"1", "3"}, [&](ImageShape in) {
+    return ImageShape{scaled(in.width), scaled(in.height), in.channels};
+  });
+  const Resize resize(im.shape, im.out_shape);
+  c.bytes(bytes_moved(im));
+  c.operations(im.for_each_sample(20));
+
+  rows::cpu_plain(c, [=](Call call, cpu::Threads threads) {
+    cpu::resize_plain(im.in(call), im.out(call), resize, threads);
+  });
+  rows::cpu_tuned(c, [=](Setup& setup) {
+    const auto lines = setup.scratch<std::int32_t>(cpu::resize_tuned_scratch(resize));
+    return [=](Call call) { cpu::resize_tuned(im.in(call), im.out(call), resize, span_of(call, lines)); };
+  });
+  rows::opencv(c, im, "OpenCV's resize, with INTER_LINEAR_EXACT", [](const cv::Mat& in, cv::Mat& out) {
+    cv::resize(in, out, out.size(), 0, 0, cv::INTER_LINEAR_EXACT);
+  });
+  rows::gpu_plain(c, [=](kernels::PlainLaunch launch) {
+    const Block tile = kernels::resize_tile(launch.block, resize);
+    if (launch.tiled) require_tile_fits(row_start(tile.y, tile.x));
+    return [=](Call call) { kernels::resize_plain(call[im.input], call[im.output], resize, launch); };
+  });
+  rows::gpu_tuned(
+      c, [=](Call call) { kernels::resize_tuned(call[im.input], call[im.output], resize, call.stream); });
+  rows::npp(c, "NPP's nppiResizeSqrPixel", [=](Setup& setup) {
+    check_loosely(setup, im.out_shape, 2, npp_border(resize));
+    return im.bind(gpu::npp_resize(setup, resize));
+  });
+  accept_kernels(c, im, {{"out_width", im.out_shape.width}, {"out_height", im.out_shape.height}});
 }
 
 }  // namespace photofinish

@@ -1,49 +1,30 @@
 // The strength of edges, from the 3×3 Sobel gradients.
-#include "app/workloads/image/image_table.hpp"
+#include "app/workloads/image/image_case.hpp"
 #include "app/workloads/image/opencv_sobel.hpp"
 
 namespace photofinish {
-namespace {
 
-using Problem = ImageProblem;
+void sobel_workload(Case& c) {
+  c.summary("Edge strength, |gx| + |gy|");
+  const Images im = declare_images(c);
+  c.operations(im.for_each_sample(16));
+  c.extra_memory(im.for_each_sample(6), im.for_each_sample(6));
 
-Table<Problem> table() {
-  return image_table<Problem>({
-      .cpu_plain = [](const Problem& p, cpu::Threads threads) -> Runner {
-        return {[=](Pixels x) { cpu::sobel_plain(x.in, x.out, p.in, threads); }};
-      },
-      .cpu_tuned = [](const Problem& p) -> Runner {
-        return {[=](Pixels x) { cpu::sobel_tuned(x.in, x.out, p.in); }};
-      },
-      .opencv_summary = "OpenCV's spatialGradient or Sobel, convertScaleAbs and add",
-      .gpu_plain = with_cuda([](const Problem& p, kernels::PlainLaunch launch) -> Runner {
-        return {[=](Pixels x) { kernels::sobel_plain(x.in.data(), x.out.data(), p.in, launch); }};
-      }),
-      .gpu_tuned = with_cuda([](const Problem& p) -> Runner {
-        return {[=](Pixels x) { kernels::sobel_tuned(x.in.data(), x.out.data(), p.in, p.stream); }};
-      }),
-      .npp_summary = "NPP's Sobel gradient and a conversion to 8 bits; seven calls for colour",
-      .npp = with_npp(
-          [](const Problem& p) { return checked_loosely(gpu::npp_sobel(p.in, p.stream), p, {.margin = 1}); }),
+  rows::cpu_plain(c, [=](Call call, cpu::Threads threads) {
+    cpu::sobel_plain(im.in(call), im.out(call), im.shape, threads);
   });
-}
-
-Case plan(const Request& request) {
-  const ImageShape shape = input_shape(request);
-  const ImageOperation operation{
-      .in = shape, .out = shape, .opencv = OpenCvSobel(), .sample_operations = 16, .sample_scratch_bytes = 6};
-  return plan_image_case(request, operation, table(), Problem{});
-}
-
-}  // namespace
-
-Workload sobel_workload() {
-  return {.name = "sobel",
-          .summary = "Edge strength, |gx| + |gy|",
-          .dimensions = 2,
-          .options = {"--image", "--channels", "--kernel"},
-          .variants = infos_of(table()),
-          .plan = plan};
+  rows::cpu_tuned(c, [=](Call call) { cpu::sobel_tuned(im.in(call), im.out(call), im.shape); });
+  rows::opencv(c, im, "OpenCV's spatialGradient or Sobel, convertScaleAbs and add", OpenCvSobel());
+  rows::gpu_plain(c, [=](kernels::PlainLaunch launch) {
+    return [=](Call call) { kernels::sobel_plain(call[im.input], call[im.output], im.shape, launch); };
+  });
+  rows::gpu_tuned(
+      c, [=](Call call) { kernels::sobel_tuned(call[im.input], call[im.output], im.shape, call.stream); });
+  rows::npp(c, "NPP's Sobel gradient and a conversion to 8 bits; seven calls for colour", [=](Setup& setup) {
+    check_loosely(setup, im.shape, 0, 1);
+    return im.bind(gpu::npp_sobel(setup, im.shape));
+  });
+  accept_kernels(c, im);
 }
 
 }  // namespace photofinish

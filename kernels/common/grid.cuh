@@ -3,8 +3,8 @@
 
 #include <cuda_runtime.h>
 
-#include "kernels/launch.hpp"
 #include "operators/shapes.hpp"
+#include "photofinish/launch.hpp"
 
 namespace photofinish::kernels {
 

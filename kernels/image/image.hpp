@@ -3,11 +3,11 @@
 
 #include <cstdint>
 
-#include "kernels/launch.hpp"
 #include "operators/blur.hpp"
 #include "operators/convolve.hpp"
 #include "operators/equalize.hpp"
 #include "operators/resize.hpp"
+#include "photofinish/launch.hpp"
 
 namespace photofinish::kernels {
 

@@ -1,7 +1,10 @@
 // A run of image bytes held in registers, four to a word.
 //
-// Every position passed in must be a constant once loops are unrolled. Each function then folds to a few
-// byte permutes; a position known only at run time would push the row out to local memory.
+// Loading bytes one by one is slow, so a thread loads whole words and takes them apart with __byte_perm,
+// which builds a word from any four bytes of two others in one instruction.
+//
+// Registers cannot be indexed at run time. So every position passed in must be a constant once loops are
+// unrolled; otherwise the compiler moves the row out to local memory, which is as slow as global memory.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -11,7 +14,8 @@
 
 namespace photofinish::kernels {
 
-/// Bytes a, b, c and d, lowest first, of the eight in `low` (0-3) and `high` (4-7). One instruction.
+/// Number the bytes of `low` 0 to 3, and those of `high` 4 to 7. The result is bytes a, b, c and d, lowest
+/// first. So pick(w, 0, 1, 4, 4, 4) is the second byte of w, with zeros above it.
 __device__ __forceinline__ uint32_t pick(uint32_t low, uint32_t high, int a, int b, int c = 0, int d = 0) {
   return __byte_perm(low, high, a | b << 4 | c << 8 | d << 12);
 }
@@ -30,7 +34,8 @@ __device__ __forceinline__ To same_bits(From from) {
   return to;
 }
 
-/// A thread's own Bytes, at positions from 0, and Halo more on either side.
+/// The `Bytes` bytes for which a thread computes outputs, at positions from 0, and the `Halo` neighbours that
+/// a filter needs on either side. Those on the left have negative positions.
 template <int Bytes, int Halo>
 struct PackedRow {
   static_assert(Bytes % 8 == 0 && Halo % 8 == 0);
@@ -49,24 +54,28 @@ struct PackedRow {
     return row;
   }
 
-  /// The word that holds a position. One past the halo gives the last, for bytes whose weight is zero.
+  /// The word that holds a position. A filter that takes four bytes at a time may ask for some beyond the
+  /// halo, which it then multiplies by zero; those get the last word.
   __device__ __forceinline__ uint32_t word_at(int position) const {
     return word[min((position + Halo) / 4, words - 1)];
   }
 
-  /// A byte under the exponent of 2^23 is that much more than 2^23. That is quicker than a conversion.
+  /// A byte as a float, without the slow conversion instruction. 0x4b000000 is the float 2^23, whose last bit
+  /// is worth exactly 1. With a byte b in its lowest 8 bits it is 2^23 + b, and subtracting 2^23 leaves b.
   __device__ __forceinline__ float as_float(int position) const {
     return __uint_as_float(pick(word_at(position), 0x4b000000, (position + Halo) % 4, 4, 4, 7)) - 0x1p23F;
   }
 
-  /// The bytes at `first` and two further on, each widened to half a word.
+  /// The bytes at `first` and `first + 2`, in the low and the high half of a word. One 32-bit operation then
+  /// works on both, and each has room to grow to 16 bits.
   __device__ __forceinline__ uint32_t two(int first) const {
     const int at = (first + Halo) % 4;
     const auto within = [&](int position) { return pick(word_at(position), 0, at % 2, 4, at % 2 + 2, 4); };
     return at < 2 ? within(first) : pick(within(first), within(first + 2), 2, 3, 4, 5);
   }
 
-  /// Four successive samples of one channel.
+  /// Four successive samples of one channel, in one word. In a colour image they lie at `first` and 3, 6 and
+  /// 9 bytes further on, which spans three or four words, depending on where in its word `first` is.
   template <int Channels>
   __device__ __forceinline__ uint32_t four(int first) const {
     static_assert(Channels == 1 || Channels == 3);

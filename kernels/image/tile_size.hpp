@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "kernels/launch.hpp"
 #include "operators/resize.hpp"
+#include "photofinish/launch.hpp"
 
 namespace photofinish::kernels {
 

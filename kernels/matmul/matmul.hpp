@@ -5,9 +5,9 @@
 
 #include <cstddef>
 
-#include "kernels/launch.hpp"
 #include "operators/numbers.hpp"
 #include "operators/shapes.hpp"
+#include "photofinish/launch.hpp"
 
 namespace photofinish::kernels {
 

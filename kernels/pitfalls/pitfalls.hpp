@@ -1,8 +1,8 @@
 // The kernels that only the pitfalls run. Their matrices are small enough for an int to index.
 #pragma once
 
-#include "kernels/launch.hpp"
 #include "operators/shapes.hpp"
+#include "photofinish/launch.hpp"
 
 namespace photofinish::kernels {
 

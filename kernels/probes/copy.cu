@@ -8,7 +8,7 @@ namespace {
 constexpr int threads = 256;
 constexpr int loads_in_flight = 2;
 
-__global__ void __launch_bounds__(threads) copy_vectors(const std::byte* from, std::byte* to, size_t bytes) {
+__device__ __forceinline__ void copy_vectors(const std::byte* from, std::byte* to, size_t bytes) {
   const size_t vectors = bytes / sizeof(uint4);
   const size_t first = static_cast<size_t>(blockIdx.x) * threads * loads_in_flight + threadIdx.x;
   uint4 held[loads_in_flight];
@@ -23,11 +23,26 @@ __global__ void __launch_bounds__(threads) copy_vectors(const std::byte* from, s
   if (first < bytes % sizeof(uint4)) to[bytes - 1 - first] = from[bytes - 1 - first];
 }
 
+__global__ void __launch_bounds__(threads) copy_once(const std::byte* from, std::byte* to, size_t bytes) {
+  copy_vectors(from, to, bytes);
+}
+
+__global__ void __launch_bounds__(threads)
+    copy_often(const std::byte* from, std::byte* first, size_t bytes, size_t stride) {
+  copy_vectors(from, first + blockIdx.y * stride, bytes);
+}
+
+unsigned blocks_for(size_t bytes) { return ceil_div(bytes, sizeof(uint4) * threads * loads_in_flight); }
+
 }  // namespace
 
 void copy_bytes(const std::byte* from, std::byte* to, size_t bytes, Stream stream) {
-  const size_t blocks = ceil_div(bytes, sizeof(uint4) * threads * loads_in_flight);
-  copy_vectors<<<blocks, threads, 0, stream>>>(from, to, bytes);
+  copy_once<<<blocks_for(bytes), threads, 0, stream>>>(from, to, bytes);
+}
+
+void replicate(const std::byte* from, size_t bytes, std::byte* first, size_t stride, int copies,
+               Stream stream) {
+  copy_often<<<dim3(blocks_for(bytes), copies), threads, 0, stream>>>(from, first, bytes, stride);
 }
 
 }  // namespace photofinish::kernels

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/launch.hpp"
+#include "photofinish/launch.hpp"
 
 namespace photofinish::kernels {
 
@@ -32,6 +32,10 @@ void report_code_path(CodePath* path, Stream stream);
 
 /// Both pointers are aligned to 16 bytes.
 void copy_bytes(const std::byte* from, std::byte* to, std::size_t bytes, Stream stream);
+
+/// Makes copies that lie `stride` bytes apart. The pointers and the stride are multiples of 16 bytes.
+void replicate(const std::byte* from, std::size_t bytes, std::byte* first, std::size_t stride, int copies,
+               Stream stream);
 
 /// These fill the card with nothing but arithmetic, and return the floating-point operations enqueued.
 template <class T = float>

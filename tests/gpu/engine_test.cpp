@@ -3,10 +3,11 @@
 
 #include <iostream>
 
-#include "app/gpu/cuda.hpp"
-#include "app/measure/race.hpp"
+#include "app/engine/race.hpp"
+#include "app/machine/gpu/cuda.hpp"
 #include "kernels/probes/probes.hpp"
 #include "tests/gpu/on_card.hpp"
+#include "tests/helpers/cases.hpp"
 #include "tests/helpers/faults.hpp"
 
 namespace photofinish::test {
@@ -16,13 +17,13 @@ class GpuEngine : public OnCard<> {
  protected:
   /// Races one variant, which has no output to get wrong.
   VariantResult race_alone(const std::function<void()>& enqueue) {
-    const Job job{.output_bytes = 1,
-                  .poison = [](Bytes) {},
-                  .judge = [](ConstBytes) { return Accuracy{}; },
-                  .variants = {{{.side = Processor::gpu}, [&](const Setting&) {
-                                  return Runner{[&](const Operands&) { enqueue(); }};
-                                }}}};
-    return race(job, sides(), {.cache = CacheState::warm, .transfers = false}).variants.at(0);
+    const auto workload = [&](Case& c) {
+      c.judge(c.output<std::uint8_t>("nothing", 1), [](auto) { return true; });
+      c.gpu("alone", [&](Call) { enqueue(); });
+    };
+    return ReadyCase({"timer", workload}, {})
+        .race(sides(), {.cache = CacheState::warm, .transfers = false})
+        .at(0);
   }
 };
 
@@ -36,6 +37,24 @@ TEST_F(GpuEngine, ReadsAKernelOfKnownDuration) {
     std::cout << known_ns << " ns reads as " << timing.time_ns.median - known_ns << " ns more\n";
     EXPECT_EQ(timing.timer, "graph-events");
     EXPECT_NEAR(timing.time_ns.median, known_ns, 1000 + 0.001 * known_ns);
+  }
+}
+
+TEST_F(GpuEngine, KeepsTheRestoringOfAnInPlaceBufferOutOfTheTime) {
+  if (card.info.compute_capability != "9.0")
+    GTEST_SKIP() << "this card's own clock may be too coarse to know a duration by";
+  // The large one takes many times longer to restore than the call takes, and has a single set.
+  for (const int bytes : {1 << 10, 1 << 20, 1 << 28}) {
+    const auto workload = [&](Case& c) {
+      c.judge(c.in_out<std::uint8_t>("kept", bytes), [](auto) { return true; });
+      c.gpu("alone", [](Call call) { kernels::spin(10'000, nullptr, call.stream); });
+    };
+    const Timing timing = ReadyCase({"timer", workload}, {})
+                              .race(sides(), {.stopping = {.budget_ns = 0.3e9}, .transfers = false})
+                              .at(0)
+                              .timing.value();
+    std::cout << "10000 ns beside " << bytes << " bytes reads as " << timing.time_ns.median << " ns\n";
+    EXPECT_NEAR(timing.time_ns.median, 10'000, 1500);
   }
 }
 
@@ -64,11 +83,9 @@ TEST_F(GpuEngine, GivesNoTimeToALaunchThatWasRefused) {
 }
 
 TEST_F(GpuEngine, RefusesPlantedFaults) {
-  expect_faults_refused(
-      sides(), "gpu-naive", [](const std::byte* address, std::byte value, const Setting& setting) {
-        gpu::check(
-            cudaMemsetAsync(const_cast<std::byte*>(address), static_cast<int>(value), 1, setting.stream));
-      });
+  expect_faults_refused(sides(), "gpu-naive", [](std::byte* address, std::byte value, Stream stream) {
+    gpu::check(cudaMemsetAsync(address, static_cast<int>(value), 1, stream));
+  });
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "app/gpu/card.hpp"
-#include "app/support/errors.hpp"
+#include "app/machine/card.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish::test {
 
@@ -23,7 +23,7 @@ class OnCard : public Base {
 
   [[nodiscard]] Side& side() const { return *card.side; }
   [[nodiscard]] Sides sides() const { return {nullptr, card.side.get()}; }
-  [[nodiscard]] Stream stream() const { return side().setting({}).stream; }
+  [[nodiscard]] Stream stream() const { return side().target({}).stream; }
 
   gpu::Card card;
 };

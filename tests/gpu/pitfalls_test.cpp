@@ -1,8 +1,8 @@
-// The pitfalls' own kernels are right, and each experiment runs to its end. Whether one reproduces depends on
-// the card, and is no test.
+// The pitfalls' own kernels are right, and each experiment runs to its end. Whether most reproduce depends
+// on the card.
+#include "app/engine/checks/product_check.hpp"
 #include "app/pitfalls/gpu/bench.hpp"
-#include "app/workloads/matrix/matrices.hpp"
-#include "app/workloads/matrix/product_check.hpp"
+#include "app/support/random_matrix.hpp"
 #include "tests/gpu/on_card.hpp"
 #include "tests/helpers/program.hpp"
 
@@ -49,6 +49,14 @@ TEST_F(GpuPitfalls, AllRunToAVerdict) {
     const bool lacks_something = pitfall["reason"].get<std::string>().starts_with("needs");
     EXPECT_TRUE(pitfall["verdict"] != "skipped" || lacks_something) << pitfall["name"] << pitfall["reason"];
   }
+}
+
+// These follow from how CUDA is defined, and are off by orders of magnitude on any card.
+TEST_F(GpuPitfalls, TheClassicOnesReproduce) {
+  const auto found = record("pitfalls no-sync failed-launch wrong-stream")["pitfalls"];
+  ASSERT_EQ(found.size(), 3U);
+  for (const auto& pitfall : found)
+    EXPECT_EQ(pitfall["verdict"], "reproduced") << pitfall["name"] << pitfall["reason"];
 }
 
 TEST_F(GpuPitfalls, NameBlockingLaunchesWhenTheyHideOne) {

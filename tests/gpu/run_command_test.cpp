@@ -38,6 +38,20 @@ TEST_F(GpuProgram, SpendsAShortBudgetOnTheKernel) {
   EXPECT_FALSE(tuned.contains("stream_frames_per_s"));
 }
 
+TEST_F(GpuProgram, LeavesResidentBuffersOutOfTheTransfers) {
+  // B has a thousand times the bytes of A and C together.
+  const std::string race = "run matmul --size 1x4096x4096 --variants cublas --iterations 24";
+  const auto moved = record(race)["cases"][0];
+  const auto kept = record(race + " --resident B")["cases"][0];
+  EXPECT_LT(10 * kept["transfers"][0]["upload_ns"]["median"].get<double>(),
+            moved["transfers"][0]["upload_ns"]["median"]);
+  for (const char* resident : {"in", "out", "in,out"})
+    EXPECT_EQ(row(record(std::string("run blur --size 256 --variants gpu-tuned --iterations 6 --resident ") +
+                         resident)["cases"][0],
+                  "gpu-tuned")["status"],
+              "ok");
+}
+
 TEST_F(GpuProgram, RefusesWhatTheCardCannotHold) {
   expect_refusal("run matmul --size 500000", "of GPU memory, and ");
 }

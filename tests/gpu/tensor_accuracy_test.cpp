@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "app/gpu/cublas.hpp"
-#include "app/workloads/matrix/matrices.hpp"
-#include "app/workloads/matrix/product_check.hpp"
+#include "app/engine/checks/product_check.hpp"
+#include "app/machine/gpu/cublas.hpp"
+#include "app/support/random_matrix.hpp"
 #include "kernels/matmul/matmul.hpp"
 #include "tests/gpu/on_card.hpp"
 
@@ -36,7 +36,7 @@ class GpuTensor : public OnCard<> {
   void SetUp() override {
     OnCard::SetUp();
     if (IsSkipped() || HasFailure()) return;
-    paths = {side().setting({}).path};
+    paths = {side().target({}).code_path};
     if (paths[0].architecture < kernels::tensor_architecture)
       GTEST_SKIP() << "this code path has no such kernel";
     if (paths[0].hopper_instructions) paths.push_back({paths[0].architecture, false});

@@ -76,6 +76,30 @@ TEST_F(GpuUserKernels, AnIllegalAddress) {
               ContainsRegex("^failed: .*illegal memory access.*compute-sanitizer"));
 }
 
+TEST_F(GpuUserKernels, AKernelThatLivesOffAnEarlierAnswer) {
+  EXPECT_THAT(verdict_on("if (x < N && y < M && isnan(C[y * N + x])) C[y * N + x] = dot();"),
+              ContainsRegex("^wrong: .*an earlier answer"));
+}
+
+TEST_F(GpuUserKernels, AFaultLongAfterTheFirstCalls) {
+  EXPECT_THAT(verdict_on("__device__ static int calls; if (x + y == 0 && ++calls == 300) C[1LL << 40] = 1;\n"
+                         "if (x < N && y < M) C[y * N + x] = dot();",
+                         "--size 200 --max-time 0.5"),
+              ContainsRegex("^failed: .*illegal memory access"));
+}
+
+TEST_F(GpuUserKernels, AnInvertedMask) {
+  write("my.cu",
+        "using u8 = unsigned char;\n__global__ void k(const u8* in, u8* out, int w, int h) {\n"
+        "  int i = (blockIdx.y * 16 + threadIdx.y) * w + blockIdx.x * 16 + threadIdx.x; out[i] = in[i] <= "
+        "128; }\n"
+        "void reference(const u8* in, u8* out, int w, int h) { for (int i = 0; i < w * h; ++i) out[i] = "
+        "in[i] > 128; }\n");
+  const Outcome outcome = run("run custom --kernel my.cu --size 64 --iterations 6");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("4,096 of 4,096 values"));
+}
+
 TEST_F(GpuUserKernels, ALongKernel) {
   EXPECT_THAT(verdict_on("for (long long start = clock64(); clock64() - start < 12e9;) {}",
                          "--size 16 --max-time 0.5"),

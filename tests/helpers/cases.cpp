@@ -7,13 +7,20 @@
 #include <array>
 #include <cmath>
 
+#include "app/engine/answer.hpp"
+#include "app/machine/host_side.hpp"
+#include "app/record/params.hpp"
+#include "app/support/files.hpp"
 #include "app/support/random.hpp"
-#include "app/workloads/image/taps.hpp"
+#include "app/support/temporary.hpp"
+#include "app/workloads/catalogue.hpp"
 
 namespace photofinish::test {
 namespace {
 
 std::vector<Size> awkward_sizes(std::size_t dimensions) {
+  if (dimensions == 1)
+    return {{1}, {2}, {3}, {4}, {5}, {255}, {1025}, {8192}, {8195}, {65'537}, {(1 << 20) + 19}};
   if (dimensions == 3) {
     return {{1, 1, 1},       {1, 1, 5000},   {1, 700, 1},   {700, 1, 1},     {2, 3, 4},
             {12, 32, 16},    {13, 33, 17},   {64, 64, 64},  {128, 128, 16},  {129, 132, 33},
@@ -26,93 +33,124 @@ std::vector<Size> awkward_sizes(std::size_t dimensions) {
 
 /// Small sizes are as likely as large ones; a third of the rows are aligned.
 Size random_size(std::size_t dimensions, int index) {
+  constexpr std::array longest{0, 200'000, 900, 400};
   Size size;
-  for (std::size_t i = 0; i < dimensions; ++i) {
+  for (std::size_t i = 0; i < dimensions; ++i)
     size.push_back(
-        static_cast<int>(std::pow(dimensions == 3 ? 400 : 900, std::sqrt(random_unit(2030 + i, index)))));
-  }
-  if (index % 3 == 0) size[dimensions - 2] = (size[dimensions - 2] / 16 + 1) * 16;
+        static_cast<int>(std::pow(longest.at(dimensions), std::sqrt(random_unit(2030 + i, index)))));
+  int& row = size[dimensions == 3 ? 1 : 0];
+  if (index % 3 == 0) row = (row / 16 + 1) * 16;
   return size;
 }
 
-/// Sixteenths: many sums then fall halfway between two levels, or outside their range.
-UserTaps exact_taps(int window, int seed) {
-  UserTaps taps{"exact", {window}};
-  for (int i = 0; i < window * window; ++i) {
-    taps.weights.weight[i / window][i % window] = static_cast<float>(random_bits(seed, i) % 9) / 16 - 0.25F;
-  }
-  taps.weights.weight[0][0] += 1;
-  return taps;
+/// A file of sixteenths: many sums then fall halfway between two levels, or outside their range.
+std::string exact_taps(int window, int seed) {
+  static const TemporaryFolder folder;
+  std::string text;
+  for (int i = 0; i < window * window; ++i)
+    text += fmt::format("{}/16{}", static_cast<int>(random_bits(seed, i) % 9) - 4 + (i == 0 ? 16 : 0),
+                        (i + 1) % window == 0 ? "\n" : " ");
+  const std::string path = folder.path() / fmt::format("{}-{}", window, seed);
+  write_file(path, text);
+  return path;
 }
 
-void draw_parameters(const Workload& workload, int turn, Request& request) {
-  if (workload.takes("--window")) {
+void draw_parameters(const std::vector<detail::ParamSpec>& params, int turn, Request& request) {
+  const auto has = [&](const char* name) {
+    return std::ranges::count(params, name, &detail::ParamSpec::name) > 0;
+  };
+  if (has("window")) {
     // Every window comes round, and so do small ones in between.
-    const int windows = (workload.largest_window - workload.smallest_window) / 2 + 1;
-    request.window =
-        workload.smallest_window + 2 * (turn % 3 == 0 ? turn / 3 % 2 : (turn - turn / 3) % windows);
+    const Rule& rule = std::ranges::find(params, "window", &detail::ParamSpec::name)->rule;
+    const int windows = static_cast<int>(rule.most - rule.least) / 2 + 1;
+    const int window =
+        static_cast<int>(rule.least) + 2 * (turn % 3 == 0 ? turn / 3 % 2 : (turn - turn / 3) % windows);
+    request.params["window"] = std::to_string(window);
+    if (has("taps") && turn % 4 == 1) request.params["taps"] = exact_taps(window, turn);
   }
-  if (workload.takes("--taps") && turn % 4 == 1) {
-    request.taps = std::make_shared<const UserTaps>(exact_taps(request.window.value(), turn));
-  }
-  if (workload.takes("--scale")) {
+  if (has("scale")) {
     constexpr std::array scales{2.0 / 3, 0.5, 1.0, 2.0, 0.75, 0.02};
-    request.scale =
-        turn % 2 == 0 ? scales.at(turn / 2 % scales.size()) : 0.2 * std::pow(16, random_unit(3, turn));
+    request.params["scale"] = text_of(turn % 2 == 0 ? scales.at(turn / 2 % scales.size())
+                                                    : 0.2 * std::pow(16, random_unit(3, turn)));
   }
-  if (workload.takes("--sigma")) {
+  if (has("sigma")) {
     constexpr std::array sigmas{0.0, 0.0, 1e-200, 0.2, 0.5, 1.3, 4.0, 1e9};
-    request.sigma = sigmas.at(random_bits(1, turn) % sigmas.size()) * (0.5 + random_unit(2, turn));
+    request.params["sigma"] =
+        text_of(sigmas.at(random_bits(1, turn) % sigmas.size()) * (0.5 + random_unit(2, turn)));
   }
+}
+
+DeclaredCase declare_as(const Workload& workload, const Request& request, bool users_code) {
+  DeclaredCase declared = declare(workload, request);
+  if (!declared.misfits.empty() || !declared.size_fits)
+    throw std::logic_error("the request does not fit " + workload.name);
+  declared.users_code = users_code;
+  return declared;
 }
 
 }  // namespace
 
 const Workload& workload_named(const std::string& name) {
-  return *std::ranges::find(workloads(), name, &Workload::name);
+  return *std::ranges::find(built_in_catalogue().workloads, name, &Workload::name);
 }
 
 std::vector<std::string> workload_names() {
   std::vector<std::string> names;
-  for (const Workload& workload : workloads()) {
-    if (!workload.needs_kernel) names.push_back(workload.name);
+  for (const Workload& workload : built_in_catalogue().workloads) {
+    if (!declare(workload, {}).variants.empty()) names.push_back(workload.name);
   }
   return names;
 }
 
 std::vector<Request> test_requests(const Workload& workload, int random_count) {
-  std::vector<Size> sizes = awkward_sizes(workload.dimensions);
-  for (int i = 0; i < random_count; ++i) sizes.push_back(random_size(workload.dimensions, i));
+  const DeclaredCase usual = declare(workload, {});
+  std::vector<Size> sizes = awkward_sizes(usual.size.size());
+  for (int i = 0; i < random_count; ++i) sizes.push_back(random_size(usual.size.size(), i));
+  // Each size is tried with every choice of a parameter that lists its choices.
+  const auto listed =
+      std::ranges::find_if(usual.param_specs, [](const auto& param) { return !param.rule.choices.empty(); });
+  const bool has_list = listed != usual.param_specs.end();
   std::vector<Request> requests;
   for (const Size& size : sizes) {
-    if (workload.takes("--precision")) {
-      for (const char* precision : precisions)
-        requests.push_back({.size = size, .precision = precision, .seed = requests.size()});
-      continue;
-    }
-    for (const int channels : {1, 3}) {
-      if (channels != workload.only_channels.value_or(channels)) continue;
-      Request request{.size = size, .channels = channels, .seed = requests.size()};
-      draw_parameters(workload, static_cast<int>(requests.size()) + 1, request);
+    for (const std::string& choice : has_list ? listed->rule.choices : std::vector<std::string>(1)) {
+      Request request{.size = size, .seed = requests.size()};
+      if (has_list) request.params[listed->name] = choice;
+      draw_parameters(usual.param_specs, static_cast<int>(requests.size()) + 1, request);
       requests.push_back(request);
     }
   }
   return requests;
 }
 
-bool has_form(const std::string& variant, const Request& request, CodePath path) {
-  const std::string precision = request.precision.value_or("fp32");
-  const bool tensor_cores = path.architecture >= 800;
-  if (variant == "gpu-tensor") return precision == "fp32" && tensor_cores;
-  if (variant == "gpu-tuned" && precision == "bf16") return tensor_cores;
-  return !(variant.ends_with("-tuned") && precision == "fp64");
+ReadyCase::ReadyCase(const Workload& workload, const Request& request, bool users_code)
+    : declared(declare_as(workload, request, users_code)),
+      loaded(declared),
+      variants(declared_variants(declared)) {
+  HostSide cpu(1 << 20);
+  Observer nobody;
+  compute_answer(loaded, cpu, {}, nobody);
 }
 
-std::string describe(const Request& request) {
-  return fmt::format("size {} {}, channels {}, window {}, sigma {}, scale {}, seed {}",
-                     fmt::join(request.size.value_or(Size{}), "x"), request.precision.value_or(""),
-                     request.channels.value_or(0), request.window.value_or(0), request.sigma.value_or(0),
-                     request.scale.value_or(0), request.seed);
+const Variant& ReadyCase::variant(const std::string& name) const {
+  return *std::ranges::find(variants, name, &Variant::name);
+}
+
+std::vector<VariantResult> ReadyCase::race(const Sides& sides, const Conditions& conditions) const {
+  Observer nobody;
+  return photofinish::race(loaded, variants, sides, conditions, nobody).variants;
+}
+
+bool ReadyCase::has_form(const Variant& variant, CodePath path) const {
+  const std::string precision = param_text(declared.params, "precision");
+  const bool tensor_cores = path.architecture >= 800;
+  if (variant.name == "gpu-tensor") return precision == "fp32" && tensor_cores;
+  if (variant.name == "gpu-tuned" && precision == "bf16") return tensor_cores;
+  return !(variant.name.ends_with("-tuned") && precision == "fp64");
+}
+
+std::string ReadyCase::description() const {
+  return fmt::format("{} {}, seed {}", declared.title(), fmt::join(param_assignments(declared.params), " "),
+                     declared.seed);
 }
 
 }  // namespace photofinish::test

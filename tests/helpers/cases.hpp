@@ -4,21 +4,33 @@
 #include <string>
 #include <vector>
 
-#include "app/workloads/workload.hpp"
+#include "app/engine/race.hpp"
 
 namespace photofinish::test {
 
 inline constexpr std::array precisions{"fp32", "fp64", "bf16"};
 
 const Workload& workload_named(const std::string& name);
+/// Those that have variants of their own.
 std::vector<std::string> workload_names();
 
 /// The same awkward cases every time, and then `random_count` drawn at random.
 std::vector<Request> test_requests(const Workload& workload, int random_count);
 
-/// Whether a variant exists at this precision, and on this card.
-bool has_form(const std::string& variant, const Request& request, CodePath path = {});
+/// A case with its inputs and its right answer.
+struct ReadyCase {
+  ReadyCase(const Workload& workload, const Request& request, bool users_code = false);
 
-std::string describe(const Request& request);
+  [[nodiscard]] const Variant& variant(const std::string& name) const;
+  [[nodiscard]] std::vector<VariantResult> race(const Sides& sides, const Conditions& conditions) const;
+
+  /// Whether a variant exists at this precision, and on this card.
+  [[nodiscard]] bool has_form(const Variant& variant, CodePath path = {}) const;
+  [[nodiscard]] std::string description() const;
+
+  DeclaredCase declared;
+  LoadedCase loaded;
+  std::vector<Variant> variants;
+};
 
 }  // namespace photofinish::test

@@ -8,8 +8,8 @@
 #include <ctime>
 
 #include "app/pitfalls/catalogue.hpp"
-#include "app/support/errors.hpp"
 #include "cpu/probes.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish::pitfalls {
 

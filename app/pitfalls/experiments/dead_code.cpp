@@ -3,7 +3,7 @@
 // Why: If nothing uses a result, the compiler may leave out the work that makes it. Use the result: check it,
 // or hand it to something that the compiler cannot see through.
 #include "app/pitfalls/catalogue.hpp"
-#include "app/workloads/matrix/matrices.hpp"
+#include "app/support/random_matrix.hpp"
 
 namespace photofinish::pitfalls {
 

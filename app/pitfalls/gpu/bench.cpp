@@ -1,21 +1,21 @@
 #include "app/pitfalls/gpu/bench.hpp"
 
-#include "app/measure/schedule.hpp"
+#include "app/engine/schedule.hpp"
 #include "app/support/interrupt.hpp"
-#include "app/workloads/matrix/matrices.hpp"
+#include "app/support/random_matrix.hpp"
 
 namespace photofinish::pitfalls {
 
 Bench::Bench(OpenMachine& machine)
-    : card(machine.description().gpu.value()), side(*machine.sides().gpu), stream(side.setting({}).stream) {
+    : card(machine.description().gpu.value()), side(*machine.sides().gpu), stream(side.target({}).stream) {
   side.warm_up();
 }
 
 Estimate Bench::kernel_ns(const std::function<void()>& enqueue) const {
   throw_if_interrupted();
-  const Call call = [&](const Operands&) { enqueue(); };
+  const Function call = [&](const Call&) { enqueue(); };
   side.call_once(call, {});
-  const std::unique_ptr<Timer> timer = side.make_timer({call, {Operands{}}});
+  const std::unique_ptr<Timer> timer = side.make_timer({call}, Capture::allowed);
   const Batch batch{0, batch_size(side.call_once(call, {}), timer->max_batch(), {})};
   return sample([&] { return timer->time({&batch, 1}).front() / static_cast<double>(batch.calls); });
 }

@@ -1,7 +1,7 @@
 // What the GPU pitfalls share: a stream, inputs on the card, and the race's own timer.
 #pragma once
 
-#include "app/gpu/cuda.hpp"
+#include "app/machine/gpu/cuda.hpp"
 #include "app/pitfalls/catalogue.hpp"
 #include "kernels/matmul/matmul.hpp"
 #include "kernels/pitfalls/pitfalls.hpp"
@@ -21,7 +21,7 @@ class Bench {
 
   const GpuInfo& card;
   Side& side;
-  cudaStream_t stream;  ///< Does not wait for the default stream.
+  cudaStream_t stream;
 };
 
 /// A pair of events.

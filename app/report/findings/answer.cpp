@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "app/record/names.hpp"
+#include "app/record/params.hpp"
 #include "app/record/statistics.hpp"
 #include "app/report/findings/standings.hpp"
 #include "app/support/text.hpp"
@@ -68,11 +69,7 @@ std::string case_title(const CaseResult& result, const std::optional<std::string
   std::vector<std::string> parts{result.workload + " " + size.value_or(params.size)};
   if (result.image) parts.push_back(*result.image);
   if (result.taps) parts.push_back("taps " + *result.taps);
-  if (params.precision) parts.push_back(*params.precision);
-  if (params.channels) parts.emplace_back(*params.channels == 1 ? "grey" : "colour");
-  if (params.window) parts.push_back(fmt::format("window {}", *params.window));
-  if (params.sigma.value_or(0) > 0) parts.push_back(fmt::format("sigma {:g}", params.sigma.value_or(0)));
-  if (params.scale) parts.push_back(fmt::format("scale {:.4g}", *params.scale));
+  std::ranges::copy(param_phrases(params), std::back_inserter(parts));
   if (params.cache == CacheState::warm) parts.emplace_back("warm cache");
   if (params.host_memory == HostMemory::pageable) parts.emplace_back("pageable memory");
   return fmt::format("{}", fmt::join(parts, ", "));

@@ -7,10 +7,12 @@ namespace photofinish {
 namespace {
 
 bool same_but_for_size(const CaseResult& first, const CaseResult& second) {
-  Params params = second.params;
-  params.size = first.params.size;
-  params.reference_hash = first.params.reference_hash;
-  return first.workload == second.workload && first.params == params;
+  const auto without_size = [](Params params) {
+    params.size.clear();
+    params.values.erase("reference_hash");
+    return params;
+  };
+  return first.workload == second.workload && without_size(first.params) == without_size(second.params);
 }
 
 }  // namespace

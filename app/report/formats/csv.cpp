@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "app/record/names.hpp"
+#include "app/record/params.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish {
@@ -53,14 +54,21 @@ class Row {
 Row identity(const CaseResult& result, const VariantResult& variant, const Machine& machine) {
   const Params& params = result.params;
   Row row;
-  row.add("workload", result.workload).add("size", params.size).add("precision", params.precision);
-  row.add("channels", params.channels).add("window", params.window).add("sigma", params.sigma);
-  row.add("scale", params.scale).add("image", result.image).add("taps", result.taps);
+  row.add("workload", result.workload).add("size", params.size);
+  for (const char* name : image_and_matmul_params) row.add(name, param_text(params, name));
+  row.add("image", result.image).add("taps", result.taps);
   row.add("cache", name_of(params.cache)).add("host_memory", name_of(params.host_memory));
   row.add("variant", variant.name).add("block", variant.block);
   const std::string card = machine.gpu ? machine.gpu->name : "";
   row.add("processor", variant.side == Processor::cpu ? machine.cpu.model : card);
   return row;
+}
+
+/// Last, so that the columns before them keep their places.
+Row add_params(Row row, const Params& params) {
+  row.add("params", fmt::format("{}", fmt::join(param_assignments(params), " ")));
+  return row.add("resident",
+                 fmt::format("{}", fmt::join(params.resident.value_or(std::vector<std::string>()), " ")));
 }
 
 Row variant_row(const CaseResult& result, const VariantResult& variant, const Machine& machine) {
@@ -79,7 +87,7 @@ Row variant_row(const CaseResult& result, const VariantResult& variant, const Ma
   row.add("ceiling_fraction", timed([](const Timing& t) { return t.ceiling.fraction; }));
   row.add("relative_error", timed([](const Timing& t) { return t.relative_error; }));
   row.add("max_abs_error", timed([](const Timing& t) { return t.max_abs_error; }));
-  return row;
+  return add_params(row, result.params);
 }
 
 Row pitfall_row(const PitfallResult& pitfall, const std::optional<Measurement>& reading) {
@@ -94,7 +102,7 @@ Row comparison_row(const CaseResult& result, const ComparedTime& time) {
   Row row = identity(result, *time.variant, time.run->record.machine);
   row.add("file", time.run->path).add_estimate("time_ns", time.time_ns);
   row.add_estimate("speed_ratio", time.speed).add("verdict", time.verdict());
-  return row;
+  return add_params(row, result.params);
 }
 
 }  // namespace

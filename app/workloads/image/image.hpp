@@ -35,9 +35,4 @@ cv::Mat fit_image(const cv::Mat& image, ImageShape shape);
 /// A gradient, shapes with hard edges, a texture and noise, over the whole range of values.
 cv::Mat draw_scene(ImageShape shape, std::uint64_t seed);
 
-/// A JPEG file in base64, at most 256 pixels on a side.
-std::string thumbnail_of(const cv::Mat& image);
-
-void save_png(const std::filesystem::path& path, const cv::Mat& image);
-
 }  // namespace photofinish

@@ -1,124 +1,94 @@
 #include "app/workloads/image/image_case.hpp"
 
 #include <fmt/format.h>
+
 #include <opencv2/core/utility.hpp>
 
 #include "app/support/units.hpp"
-#include "cpu/threads.hpp"
+#include "app/workloads/image/read_once.hpp"
 #include "kernels/image/tile_size.hpp"
 
 namespace photofinish {
 namespace {
 
-double samples_of(ImageShape shape) { return 1.0 * shape.width * shape.height * shape.channels; }
+Shape sides_of(ImageShape shape) { return {shape.height, shape.width, shape.channels}; }
+
+/// OpenCV's own limits for a file, held for generated and rescaled images too.
+void hold_to_the_limit(Case& c, ImageShape shape) {
+  if (std::max(shape.width, shape.height) <= 1 << 20 && 1.0 * shape.width * shape.height <= 1 << 30) return;
+  c.too_large(fmt::format("an image of {}x{} is over the limit of 2^30 pixels, and 2^20 a side", shape.width,
+                          shape.height));
+}
+
+void note_conversions(Case& c, const UserImage& image, int channels) {
+  if (image.conversion) c.note(image.name + ": " + *image.conversion);
+  if (channels != image.pixels.channels())
+    c.note(image.name + ": converted from " + (channels == 1 ? "colour to grey" : "grey to colour"));
+}
 
 /// The threads of OpenCV 4.13's GaussianBlur write each other's rows, which shows when each has only a few.
 /// Within one parallel loop, OpenCV runs all others serially.
-void on_one_thread(const OpenCvCall& call, const cv::Mat& in, cv::Mat& out) {
-  cv::parallel_for_({0, 1}, [&](const cv::Range&) { call(in, out); });
-}
-
-/// OpenCV's own limits for a file, held for generated and rescaled images too.
-std::optional<std::string> over_limit(ImageShape shape) {
-  if (std::max(shape.width, shape.height) <= 1 << 20 && 1.0 * shape.width * shape.height <= 1 << 30)
-    return std::nullopt;
-  return fmt::format("an image of {}x{} is over the limit of 2^30 pixels, and 2^20 a side", shape.width,
-                     shape.height);
-}
-
-KernelForm form_of(ImageShape in, ImageShape out) {
-  KernelForm form{.element = "unsigned char",
-                  .signatures = {{"in", "out", "width", "height", "channels"}},
-                  .numbers = {{"width", in.width}, {"height", in.height}, {"channels", in.channels}},
-                  .outputs = {out.width, out.height}};
-  if (out.channels == 1) form.signatures.push_back({"in", "out", "width", "height"});
-  return form;
-}
-
-LoadedCase load(const Request& request, const ImageOperation& operation,
-                const std::function<std::vector<Variant>(const cv::Mat&)>& variants) {
-  const cv::Mat input =
-      request.image ? fit_image(request.image->pixels, operation.in) : draw_scene(operation.in, request.seed);
-  cv::Mat reference(operation.out.height, operation.out.width, CV_8UC(operation.out.channels));
-  on_one_thread(OpenCvCall(operation.opencv), input, reference);  // A copy, whose buffers go with it.
-  const double in = samples_of(operation.in);
-  const double out = samples_of(operation.out);
-  return {
-      .job = {.inputs = {{reinterpret_cast<const std::byte*>(input.data), operation.in.samples()}},
-              .output_bytes = operation.out.samples(),
-              .work = {operation.sample_flops * out, std::round(operation.input_reads * in) + out},
-              .frames = true,
-              .operations = operation.sample_operations * std::max(in, out),
-              .poison = [reference, kept = input](Bytes output) { poison_image(reference, output); },
-              .judge = image_judge(reference, {.levels = operation.tolerance}),
-              .variants = variants(reference)},
-      .save_inputs = [input](const std::filesystem::path& folder) { save_png(folder / "input.png", input); },
-      .save_output =
-          [shape = operation.out](const std::filesystem::path& path, ConstBytes output) {
-            save_png(path.string() + ".png", as_mat(view_as<const std::uint8_t>(output).data(), shape));
-          },
-      .thumbnails = [=] { return Thumbnails{thumbnail_of(input), thumbnail_of(reference)}; },
-      .answer_key =
-          [=](std::optional<double> levels) {
-            return image_key(reference, static_cast<int>(levels.value_or(1)));
-          }};
+detail::Function opencv_function(const Images& images, const OpenCvCall& opencv, cpu::Threads threads) {
+  return [=](Call call) {
+    const cv::Mat in = as_mat(call[images.input], images.shape);
+    cv::Mat out = as_mat(call[images.output], images.out_shape);
+    if (threads == cpu::Threads::all) return opencv(in, out);
+    cv::parallel_for_({0, 1}, [&](const cv::Range&) { opencv(in, out); });
+  };
 }
 
 }  // namespace
 
-ImageShape input_shape(const Request& request) {
-  ImageShape shape = request.image ? shape_of(request.image->pixels) : ImageShape{3840, 2160, 1};
-  if (request.size) shape = {request.size->at(0), request.size->at(1), shape.channels};
-  shape.channels = request.channels.value_or(shape.channels);
-  return shape;
-}
-
-Case plan_image_case(const Request& request, const ImageOperation& operation,
-                     const std::function<std::vector<Variant>(const cv::Mat&)>& variants) {
-  const double in = samples_of(operation.in);
-  const double out = samples_of(operation.out);
-  const double scratch = operation.sample_scratch_bytes * in;
-  Case result{.params = operation.params,
-              .footprint = {.operands = in + out, .scratch = scratch, .reference = out + scratch},
-              .over_limit = over_limit(in < out ? operation.out : operation.in),
-              .load = [=] { return load(request, operation, variants); },
-              .form = form_of(operation.in, operation.out)};
-  result.params.size = fmt::format("{}x{}", operation.in.width, operation.in.height);
-  result.params.channels = operation.in.channels;
-  if (request.image) {
-    result.image = request.image->name;
-    result.params.image_hash = request.image->hash;
+Images declare_images(Case& c, const std::vector<std::string>& channels,
+                      const std::function<ImageShape(ImageShape)>& out_shape_of) {
+  const std::string path = c.file("image", "Your own image, in place of the generated scene");
+  const std::shared_ptr<const UserImage> image = path.empty() ? nullptr : read_once<read_image>(path);
+  ImageShape shape = image ? shape_of(image->pixels) : ImageShape{3840, 2160, 1};
+  const std::array size = c.size(shape.width, shape.height);
+  const int usual_channels = channels.size() == 1 ? std::stoi(channels[0]) : shape.channels;
+  shape = {size[0], size[1],
+           c.param("channels", usual_channels, {.help = "Grey or colour", .choices = channels})};
+  const ImageShape out_shape = out_shape_of(shape);
+  hold_to_the_limit(c, shape);
+  hold_to_the_limit(c, out_shape);
+  if (image) {
+    c.identify("image_hash", image->hash);
+    note_conversions(c, *image, shape.channels);
   }
-  return result;
-}
-
-Runner opencv_runner(const ImageProblem& problem) {
-  const OpenCvCall& call = problem.opencv;
-  const ImageShape in = problem.in;
-  const ImageShape out = problem.out;
-  const auto on = [&](cpu::Threads threads) -> Call {
-    return [=](Pixels pixels) {
-      const cv::Mat input = as_mat(pixels.in.data(), in);
-      cv::Mat output = as_mat(pixels.out.data(), out);
-      if (threads == cpu::Threads::one) return on_one_thread(call, input, output);
-      call(input, output);
-    };
+  c.comes_in_frames();
+  const auto fill = [=, seed = c.seed()](std::uint8_t* samples) {
+    (image ? fit_image(image->pixels, shape) : draw_scene(shape, seed)).copyTo(as_mat(samples, shape));
   };
-  if (cv::getNumThreads() > 1 && in.height < problem.safe_thread_rows * cv::getNumThreads()) {
-    return {.call = on(cpu::Threads::one),
-            .note = "on one thread, since its threads race when each has so few rows"};
-  }
-  return {.call = on(cpu::Threads::all), .second_choice = on(cpu::Threads::one)};
+  return {shape, out_shape, c.input<std::uint8_t>("in", sides_of(shape), fill),
+          c.output<std::uint8_t>("out", sides_of(out_shape))};
 }
 
-Runner checked_loosely(Runner runner, const ImageProblem& problem, ImageTolerance tolerance) {
-  runner.judge = image_judge(problem.reference, tolerance);
-  std::string note = tolerance.levels > 0 ? fmt::format("checked to within {} of OpenCV", tolerance.levels)
-                                          : "checked exactly";
-  if (tolerance.margin > 0)
-    note += fmt::format(", but for a border of {}, where its rule differs", tolerance.margin);
-  runner.note = note;
-  return runner;
+int declare_window(Case& c, int default_window, int least, int most) {
+  return c.param("window", default_window,
+                 {"The filter's width and height, an odd number", 1.0 * least, 1.0 * most, true});
+}
+
+void accept_kernels(Case& c, const Images& images, const std::vector<KernelArgument>& more) {
+  for (const bool with_channels : {true, false}) {
+    std::vector<KernelArgument> arguments{
+        images.input, images.output, {"width", images.shape.width}, {"height", images.shape.height}};
+    if (with_channels) arguments.emplace_back("channels", images.shape.channels);
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    if (with_channels || images.out_shape.channels == 1) c.kernel_parameters(arguments);
+  }
+}
+
+void accept_filter_kernels(Case& c, const Images& images, const std::vector<float>& taps, int window) {
+  accept_kernels(c, images, {{"taps", taps}, {"window", window}});
+  accept_kernels(c, images, {{"window", window}, {"taps", taps}});
+}
+
+void check_loosely(Setup& setup, ImageShape out_shape, int allowed, int border) {
+  if (std::min(out_shape.width, out_shape.height) <= 2 * border)
+    throw Unavailable("its border rule differs from OpenCV's, and this image is all border");
+  setup.tolerance(allowed, border);
+  setup.note((allowed > 0 ? fmt::format("checked to within {} of OpenCV", allowed) : "checked exactly") +
+             (border > 0 ? fmt::format(", but for a border of {}, where its rule differs", border) : ""));
 }
 
 void require_tile_fits(std::size_t bytes) {
@@ -133,6 +103,22 @@ void require_window_tile_fits(kernels::PlainLaunch launch, int radius_x, int rad
                               std::size_t sample_bytes) {
   if (launch.tiled)
     require_tile_fits(sample_bytes * kernels::tile_samples(launch.block, radius_x, radius_y, channels));
+}
+
+void rows::opencv(Case& c, const Images& images, const char* summary, const OpenCvCall& call,
+                  int safe_thread_rows) {
+  c.answer([=](Setup&) { return opencv_function(images, call, cpu::Threads::one); });
+  const auto set_up = [=](Setup& setup) {
+    const bool races =
+        cv::getNumThreads() > 1 && images.shape.height < safe_thread_rows * cv::getNumThreads();
+    if (races) {
+      setup.note("on one thread, since its threads race when each has so few rows");
+    } else {
+      setup.fallback(opencv_function(images, call, cpu::Threads::one));
+    }
+    return opencv_function(images, call, races ? cpu::Threads::one : cpu::Threads::all);
+  };
+  c.cpu("opencv", set_up).library().summary(summary);
 }
 
 }  // namespace photofinish

@@ -1,86 +1,76 @@
-// What all image workloads share: where the input comes from, and how outputs are judged and saved.
+// What all image workloads share: where the input comes from, and OpenCV as the right answer.
 #pragma once
 
 #include "app/workloads/image/image.hpp"
-#include "app/workloads/image/image_check.hpp"
-#include "app/workloads/table.hpp"
-#include "app/workloads/workload.hpp"
+#include "app/workloads/libraries.hpp"
+#include "app/workloads/rows.hpp"
+#include "cpu/image/image.hpp"
 #include "kernels/image/image.hpp"
 
 namespace photofinish {
 
-/// OpenCV's way of doing the job: the reference, and the `opencv` variant. `out` comes with its size.
-using OpenCvCall = std::function<void(const cv::Mat& in, cv::Mat& out)>;
+struct Images {
+  ImageShape shape;  ///< Of the input.
+  ImageShape out_shape;
+  Buffer<std::uint8_t> input;
+  Buffer<std::uint8_t> output;
 
-struct ImageProblem : Setting {
-  ImageShape in{};
-  ImageShape out{};
-  OpenCvCall opencv;
-  cv::Mat reference;
-  int safe_thread_rows = 0;  ///< With fewer for each of its threads, OpenCV may give a wrong answer.
+  [[nodiscard]] cpu::Input in(Call call) const { return span_of(call, input); }
+  [[nodiscard]] cpu::Output out(Call call) const { return span_of(call, output); }
 
-  void halve() {
-    const auto side = in.width > in.height ? &ImageShape::width : &ImageShape::height;
-    in.*side -= in.*side / 2;
-    out.*side -= out.*side / 2;
+  /// The total of so many operations, or bytes, for each sample of the larger image.
+  [[nodiscard]] double for_each_sample(double each) const {
+    return each * static_cast<double>(std::max(input.size(), output.size()));
+  }
+
+  /// A function of the input and the output, as one of a Call.
+  [[nodiscard]] auto bind(const ImageFunction& function) const {
+    return [function, *this](Call call) { function(call[input], call[output], call); };
   }
 };
 
-struct Pixels {
-  Pixels(const Operands& operands)  // Implicit, so that a lambda that takes these is a Call.
-      : in(view_as<const std::uint8_t>(operands.inputs[0])),
-        out(view_as<std::uint8_t>(operands.output)),
-        scratch_bytes(operands.scratch) {}
+inline ImageShape same_shape(ImageShape shape) { return shape; }
+inline ImageShape grey_shape(ImageShape shape) { return {shape.width, shape.height, 1}; }
 
-  template <class T>
-  [[nodiscard]] std::span<T> scratch() const {
-    return view_as<T>(scratch_bytes);
-  }
+/// Declares the size, --image and --channels, and the buffers `in` and `out`. The input is the user's image,
+/// or a generated scene of 4K.
+Images declare_images(Case& c, const std::vector<std::string>& channels = {"1", "3"},
+                      const std::function<ImageShape(ImageShape)>& out_shape_of = same_shape);
 
-  std::span<const std::uint8_t> in;
-  std::span<std::uint8_t> out;
-  Bytes scratch_bytes;
-};
+int declare_window(Case& c, int default_window, int least, int most);
 
-struct ImageOperation {
-  ImageShape in{};
-  ImageShape out{};
-  Params params;
-  OpenCvCall opencv;
-  int tolerance = 0;
-  double input_reads = 1;  ///< How often even the best variant has to read the input.
-  double sample_flops = 0;
-  double sample_operations = 0;  ///< Roughly, of plain code, for each sample of the larger image.
-  double sample_scratch_bytes = 0;
-};
-
-/// The shape of the input: as asked for, else the user's image's, else 4K.
-ImageShape input_shape(const Request& request);
-
-Case plan_image_case(const Request& request, const ImageOperation& operation,
-                     const std::function<std::vector<Variant>(const cv::Mat& reference)>& variants);
-
-template <class Problem>
-Case plan_image_case(const Request& request, const ImageOperation& operation, const Table<Problem>& table,
-                     const Problem& problem) {
-  return plan_image_case(request, operation, [=](const cv::Mat& reference) {
-    Problem whole = problem;
-    whole.in = operation.in;
-    whole.out = operation.out;
-    whole.opencv = operation.opencv;
-    whole.reference = reference;
-    return variants_of(table, whole);
-  });
-}
-
-Runner opencv_runner(const ImageProblem& problem);
+/// A kernel takes `in, out, width, height, channels` and then `more`. For a grey output it may leave out
+/// `channels`.
+void accept_kernels(Case& c, const Images& images, const std::vector<KernelArgument>& more = {});
+/// The same with a filter's weights, which may come before its window or after it.
+void accept_filter_kernels(Case& c, const Images& images, const std::vector<float>& taps, int window);
 
 /// NPP's borders and rounding are not OpenCV's, so it is checked away from the edges, within a limit.
-Runner checked_loosely(Runner runner, const ImageProblem& problem, ImageTolerance tolerance);
+void check_loosely(Setup& setup, ImageShape out_shape, int allowed, int border);
 
 /// Throws Unavailable if a block's tile is more than any kernel gets without asking.
 void require_tile_fits(std::size_t bytes);
 void require_window_tile_fits(kernels::PlainLaunch launch, int radius_x, int radius_y, int channels,
                               std::size_t sample_bytes = 1);
 
+/// OpenCV's way of doing the job. `out` comes with its size.
+using OpenCvCall = std::function<void(const cv::Mat& in, cv::Mat& out)>;
+
+namespace rows {
+
+/// The row `opencv`, and the right answer. With fewer than `safe_thread_rows` for each of its threads, OpenCV
+/// may give a wrong one.
+void opencv(Case& c, const Images& images, const char* summary, const OpenCvCall& call,
+            int safe_thread_rows = 0);
+
+/// The naive and the tiled row. `code` takes a kernels::PlainLaunch, and returns the function of a Call.
+void gpu_plain(Case& c, auto code) {
+  const auto form = [&](bool tiled) {
+    return [=](Setup& setup) { return code(kernels::PlainLaunch{tiled, setup.block, setup.stream}); };
+  };
+  gpu_naive(c, {32, 8}, form(false));
+  gpu_tiled(c, {32, 8}, form(true));
+}
+
+}  // namespace rows
 }  // namespace photofinish

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <resolv.h>
 #include <cerrno>
 #include <limits>
 #include <opencv2/core.hpp>
@@ -9,10 +8,9 @@
 #include <opencv2/imgproc.hpp>
 #include <system_error>
 
-#include "app/support/errors.hpp"
-#include "app/support/files.hpp"
 #include "app/support/hash.hpp"
 #include "app/workloads/image/image.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {
@@ -80,31 +78,6 @@ cv::Mat fit_image(const cv::Mat& image, ImageShape shape) {
     cv::cvtColor(cv::Mat(fitted), fitted, shape.channels == 1 ? cv::COLOR_BGR2GRAY : cv::COLOR_GRAY2BGR);
   }
   return fitted;
-}
-
-std::string thumbnail_of(const cv::Mat& image) {
-  const double scale = std::min(1.0, 256.0 / std::max(image.cols, image.rows));
-  const auto scaled = [&](int length) { return std::max(1, cvRound(length * scale)); };
-  std::vector<std::uint8_t> file;
-  cv::imencode(".jpg", fit_image(image, {scaled(image.cols), scaled(image.rows), image.channels()}), file,
-               {cv::IMWRITE_JPEG_QUALITY, 80});
-  std::string text(2 * file.size(), '\0');
-  text.resize(b64_ntop(file.data(), file.size(), text.data(), text.size()));
-  return text;
-}
-
-void save_png(const std::filesystem::path& path, const cv::Mat& image) {
-  std::vector<std::uint8_t> file;
-  try {
-    if (!cv::imencode(".png", image, file)) file.clear();
-  } catch (const cv::Exception&) {
-    file.clear();
-  }
-  if (file.empty()) {
-    throw UsageError(fmt::format("cannot write '{}': the image is too large for PNG; leave out --save-output",
-                                 path.string()));
-  }
-  write_file(path, {reinterpret_cast<const char*>(file.data()), file.size()});
 }
 
 }  // namespace photofinish

@@ -8,10 +8,10 @@
 #include <filesystem>
 
 #include "app/support/embedded.hpp"
-#include "app/support/errors.hpp"
 #include "app/support/files.hpp"
 #include "app/support/hash.hpp"
 #include "app/support/random.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {

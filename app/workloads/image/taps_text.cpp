@@ -6,9 +6,9 @@
 #include <iterator>
 #include <sstream>
 
-#include "app/support/errors.hpp"
 #include "app/support/text.hpp"
 #include "app/workloads/image/taps.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {

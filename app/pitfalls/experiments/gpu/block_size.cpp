@@ -6,7 +6,7 @@
 // neighbours down a column do not.
 #include <fmt/format.h>
 
-#include "app/gpu/launches.hpp"
+#include "app/machine/gpu/launches.hpp"
 #include "app/pitfalls/gpu/bench.hpp"
 
 namespace photofinish::pitfalls {

@@ -10,9 +10,9 @@
 #include <numeric>
 #include <thread>
 
-#include "app/gpu/cublas.hpp"
+#include "app/machine/gpu/cublas.hpp"
 #include "app/pitfalls/gpu/bench.hpp"
-#include "app/workloads/matrix/matrices.hpp"
+#include "app/support/random_matrix.hpp"
 #include "cpu/matmul/matmul.hpp"
 
 namespace photofinish::pitfalls {

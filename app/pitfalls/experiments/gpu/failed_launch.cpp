@@ -5,9 +5,9 @@
 // previous run's, still in the buffer. Check every launch, and poison the output before each run.
 #include <fmt/format.h>
 
+#include "app/engine/checks/product_check.hpp"
 #include "app/pitfalls/gpu/bench.hpp"
-#include "app/support/errors.hpp"
-#include "app/workloads/matrix/product_check.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish::pitfalls {
 

@@ -4,10 +4,10 @@
 // a light operation that takes longer than the kernel. Quote the speedup with transfers, and keep the data on
 // the card for as many steps as possible.
 #include "app/pitfalls/gpu/bench.hpp"
-#include "app/workloads/image/gaussian.hpp"
-#include "app/workloads/image/image.hpp"
+#include "app/support/random.hpp"
 #include "cpu/image/image.hpp"
 #include "kernels/image/image.hpp"
+#include "operators/edges.hpp"
 
 namespace photofinish::pitfalls {
 
@@ -15,10 +15,10 @@ Findings ignored_transfers(OpenMachine& machine) {
   const Bench bench(machine);
   cudaStream_t stream = bench.stream;
   constexpr ImageShape shape{3840, 2160, 1};
-  const BlurTaps taps = gaussian_taps(5, 0);
+  const BlurTaps taps = edges_taps;  // A Gaussian with a window of 5.
   const gpu::PinnedBuffer<std::uint8_t> image(shape.samples());
   const gpu::PinnedBuffer<std::uint8_t> result(shape.samples());
-  draw_scene(shape, seed).copyTo(as_mat(image.data(), shape));
+  fill_with_random_bits(std::as_writable_bytes(image.span()), seed);
   const auto in = gpu::upload<std::uint8_t>(image.span(), stream);
   const DeviceBuffer<std::uint8_t> out(in.size());
   const auto host_ns = [&](const std::function<void()>& work) {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "app/pitfalls/gpu/bench.hpp"
-#include "app/workloads/matrix/matrices.hpp"
+#include "app/support/random_matrix.hpp"
 
 namespace photofinish::pitfalls {
 

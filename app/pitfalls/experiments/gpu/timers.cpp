@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "app/gpu/timers.hpp"
+#include "app/machine/gpu/timers.hpp"
 #include "app/pitfalls/gpu/bench.hpp"
 #include "app/support/units.hpp"
 
@@ -33,7 +33,7 @@ Reading reading_of(std::shared_ptr<Timer> timer, std::uint64_t launches) {
 std::vector<Method> methods(const Bench& bench, kernels::SpinReading* inside) {
   cudaStream_t stream = bench.stream;
   const auto spins = [=](std::uint64_t ns) {
-    return Rotation{[=](const Operands&) { kernels::spin(ns, nullptr, stream); }, {Operands{}}};
+    return Rotation{[=](const Call&) { kernels::spin(ns, nullptr, stream); }};
   };
   const auto unsynchronised = [=](std::uint64_t ns) -> Reading {
     return [=] {

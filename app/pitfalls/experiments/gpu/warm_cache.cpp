@@ -4,8 +4,8 @@
 // reaches memory. Rotate over buffers that together are several times the cache, unless the real job also
 // finds its data there.
 #include "app/pitfalls/gpu/bench.hpp"
+#include "app/support/random_matrix.hpp"
 #include "app/support/units.hpp"
-#include "app/workloads/matrix/matrices.hpp"
 
 namespace photofinish::pitfalls {
 

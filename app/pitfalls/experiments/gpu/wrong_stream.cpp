@@ -6,9 +6,9 @@
 
 namespace photofinish::pitfalls {
 
-Findings wrong_stream(OpenMachine& machine) {
-  const Bench bench(machine);
-  cudaStream_t stream = bench.stream;
+Findings wrong_stream(OpenMachine& /*machine*/) {
+  const gpu::OwnedStream owned = gpu::make_stream(cudaStreamNonBlocking);
+  cudaStream_t stream = owned.get();
   const Stopwatch events;
   const Estimate wrong = sample([&] {
     gpu::finish(stream);

@@ -3,11 +3,11 @@
 // Why: Bits that never change draw less power. Under a heavy load a card lowers its clock to stay within its
 // power limit, and on zeros it does not have to. Time with data like the real data, for long enough that the
 // clock settles.
-#include "app/gpu/cublas.hpp"
+#include "app/machine/gpu/cublas.hpp"
 #include "app/pitfalls/gpu/bench.hpp"
-#include "app/support/errors.hpp"
 #include "app/support/interrupt.hpp"
-#include "app/workloads/matrix/matrices.hpp"
+#include "app/support/random_matrix.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish::pitfalls {
 

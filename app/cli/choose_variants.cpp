@@ -1,0 +1,86 @@
+#include "app/cli/choose_variants.hpp"
+
+#include <algorithm>
+
+#include "app/cli/choose_workloads.hpp"
+#include "app/cli/values.hpp"
+#include "app/engine/saved_files.hpp"
+#include "app/support/text.hpp"
+#include "app/user/kernel_source.hpp"
+
+namespace photofinish {
+namespace {
+
+bool contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::count(names, name) > 0;
+}
+
+void add_variant_names(const std::vector<DeclaredCase>& cases, std::vector<std::string>& names) {
+  for (const DeclaredCase& each : cases) {
+    for (const detail::VariantSpec& variant : each.variants) {
+      if (!contains(names, variant.name)) names.push_back(variant.name);
+    }
+  }
+}
+
+}  // namespace
+
+VariantChoice::VariantChoice(const Options& options, std::vector<std::string> kernels)
+    : catalogue_(*options.catalogue), kernels_(std::move(kernels)), baseline_(options.text("--baseline")) {
+  if (const auto text = options.text("--variants")) names_ = split_list("--variants", *text);
+  if (const auto text = options.text("--block")) blocks_ = parse_blocks(*text);
+  // "user" stands for every kernel, or as the baseline for the first.
+  if (kernels_.empty()) return;
+  if (baseline_ == "user") baseline_ = kernels_.front();
+  if (std::erase(names_, "user") > 0) names_.insert(names_.end(), kernels_.begin(), kernels_.end());
+}
+
+void VariantChoice::require_names_in(const std::vector<DeclaredCase>& cases) const {
+  std::vector<std::string> here = kernels_;
+  add_variant_names(cases, here);
+  std::vector<std::string> asked = names_;
+  if (baseline_) asked.push_back(*baseline_);
+  for (const std::string& name : asked) {
+    if (contains(here, name)) continue;
+    if (name.starts_with("user") && kernels_.empty())
+      throw UsageError(fmt::format("'{}' is for your own kernel; add --kernel", name));
+    std::vector<std::string> anywhere = here;
+    if (!cases.front().users_code) add_variant_names(default_cases(catalogue_), anywhere);
+    require_known("variant", name, anywhere);
+    throw UsageError(
+        fmt::format("'{}' is not a variant of {}; see photofinish list", name, workloads_of(cases)));
+  }
+}
+
+void VariantChoice::add_rows(Variant variant, std::vector<Variant>& rows) const {
+  // Like with like: the naive kernel takes the block that a user's kernel has by default.
+  if (variant.name == "gpu-naive" && variant.block && !kernels_.empty()) variant.block = user::default_block;
+  if (!variant.block || blocks_.empty()) return rows.push_back(variant);
+  for (const Block block : blocks_) rows.emplace_back(variant).block = block;
+}
+
+std::vector<Variant> VariantChoice::rows(const DeclaredCase& declared, std::vector<Variant> kernels) const {
+  std::vector<Variant> rows;
+  for (Variant& variant : declared_variants(declared)) {
+    const std::string name = variant.name;
+    variant.named = contains(names_, name) || baseline_ == name;
+    if (variant.named || names_.empty()) add_rows(variant, rows);
+    for (int copy = 2; copy <= std::ranges::count(names_, name); ++copy) {
+      variant.name = fmt::format("{}#{}", name, copy);
+      add_rows(variant, rows);
+    }
+  }
+  // Every kernel races, unless --variants picks among them.
+  const bool picks = std::ranges::find_first_of(kernels_, names_) != kernels_.end();
+  for (Variant& kernel : kernels) {
+    kernel.named = contains(names_, kernel.name) || baseline_ == kernel.name;
+    if (kernel.named || !picks) rows.push_back(std::move(kernel));
+  }
+  for (Variant& row : rows) {
+    const bool several = std::ranges::count(rows, row.name, &Variant::name) > 1;
+    row.file_stem = as_file_name(several ? row.name + "-" + row.blank_result().block.value_or("") : row.name);
+  }
+  return rows;
+}
+
+}  // namespace photofinish

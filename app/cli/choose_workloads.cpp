@@ -1,0 +1,78 @@
+#include "app/cli/choose_workloads.hpp"
+
+#include <algorithm>
+
+#include "app/cli/values.hpp"
+#include "app/support/text.hpp"
+#include "app/user/workload_file.hpp"
+
+namespace photofinish {
+namespace {
+
+std::vector<ChosenWorkload> default_race(const Options& options) {
+  const Catalogue& catalogue = *options.catalogue;
+  std::vector<ChosenWorkload> all;
+  for (const Workload& workload : std::span(catalogue.workloads).first(catalogue.default_race))
+    all.push_back({workload, catalogue.users_code});
+  if (!options.has("--variants") || catalogue.users_code) return all;
+
+  const std::vector<std::string> wanted = split_list("--variants", options.text("--variants").value());
+  std::vector<ChosenWorkload> some;
+  std::ranges::copy_if(all, std::back_inserter(some), [&](const Workload& workload) {
+    return std::ranges::any_of(declare(workload, {}).variants, [&](const auto& variant) {
+      return std::ranges::count(wanted, variant.name) > 0;
+    });
+  });
+  return some.empty() || options.has("--kernel") ? all : some;
+}
+
+}  // namespace
+
+std::vector<ChosenWorkload> choose_workloads(const Options& options, user::Compiler& compiler,
+                                             Observer& observer) {
+  if (options.names.empty()) return default_race(options);
+  const Catalogue& catalogue = *options.catalogue;
+  std::vector<std::string> known;
+  for (const Workload& workload : catalogue.workloads) known.push_back(workload.name);
+
+  // All names are checked before the first file is built.
+  std::vector<std::string> names;
+  std::map<std::string, std::string> by_workload;
+  for (const std::string& name : options.names) {
+    const bool file = user::is_workload_file(name);
+    file ? user::require_source_text(name) : require_known("workload", name, known);
+    const auto [taken, fresh] =
+        by_workload.emplace(file ? std::filesystem::path(name).stem().string() : name, name);
+    if (taken->second != name)
+      throw UsageError(
+          fmt::format("{} and {} would both race as '{}'; rename a file", taken->second, name, taken->first));
+    if (fresh) names.push_back(name);
+  }
+  std::vector<ChosenWorkload> chosen;
+  for (const std::string& name : names) {
+    if (user::is_workload_file(name)) {
+      observer.progress("building " + name, 0);
+      chosen.push_back({user::load_workload(name, compiler), true});
+    } else {
+      chosen.push_back(
+          {*std::ranges::find(catalogue.workloads, name, &Workload::name), catalogue.users_code});
+    }
+  }
+  return chosen;
+}
+
+std::vector<DeclaredCase> default_cases(const Catalogue& catalogue) {
+  std::vector<DeclaredCase> cases;
+  for (const Workload& workload : catalogue.workloads) cases.push_back(declare(workload, {}));
+  return cases;
+}
+
+std::string workloads_of(const std::vector<DeclaredCase>& cases) {
+  std::vector<std::string> names;
+  for (const DeclaredCase& each : cases) {
+    if (names.empty() || names.back() != each.workload) names.push_back(each.workload);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace photofinish

@@ -1,0 +1,66 @@
+#include "app/cli/run_recorder.hpp"
+
+#include "app/cli/commands.hpp"
+#include "app/engine/race.hpp"
+
+namespace photofinish {
+namespace {
+
+int exit_status(const Record& record, const std::set<std::string>& named) {
+  // For each named variant; none once it has run.
+  std::map<std::string, std::optional<std::string>> obstacles;
+  for (const CaseResult& result : record.cases) {
+    for (const VariantResult& variant : result.variants) {
+      if (variant.status == Status::wrong || variant.status == Status::failed) return exit_failed;
+      if (!named.contains(variant.name)) continue;
+      auto& obstacle = obstacles.try_emplace(variant.name, variant.reason).first->second;
+      if (variant.status == Status::ok || variant.reason == profiled_reason) obstacle.reset();
+    }
+  }
+  for (const auto& [name, obstacle] : obstacles) {
+    if (obstacle) refuse_variant(name, *obstacle);
+  }
+  return exit_done;
+}
+
+}  // namespace
+
+void refuse_variant(const std::string& name, const std::string& reason) {
+  throw UsageError(fmt::format("{} could run in no case: {}", name, reason));
+}
+
+int RunRecorder::record(const std::function<void()>& race) {
+  try {
+    race();
+  } catch (...) {
+    planning_.clear();
+    if (recorder_) recorder_->close(false);
+    throw;
+  }
+  return exit_status(recorder_->close(true), named_);
+}
+
+void RunRecorder::progress(std::string_view activity, double share_done) {
+  (recorder_ ? recorder_->progress() : planning_).show(activity, share_done);
+}
+
+void RunRecorder::notice(const std::string& text) {
+  planning_.clear();
+  std::fputs(text.c_str(), stderr);
+}
+
+void RunRecorder::opened(const Record& head, std::size_t cases, const std::set<std::string>& named) {
+  planning_.clear();
+  machine_ = head.machine;
+  named_ = named;
+  recorder_ = std::make_unique<Recorder>(head, machine_, outputs_, cases);
+}
+
+void RunRecorder::finished(const CaseResult& result, const Machine& machine, bool ends_sweep) {
+  // A worker that took over from another may not have had to measure both sides.
+  if (machine.cpu.peaks) machine_.cpu.peaks = machine.cpu.peaks;
+  if (machine_.gpu && machine.gpu && machine.gpu->peaks) machine_.gpu->peaks = machine.gpu->peaks;
+  recorder_->add(result, ends_sweep);
+}
+
+}  // namespace photofinish

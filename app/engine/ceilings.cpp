@@ -1,0 +1,111 @@
+#include "app/engine/ceilings.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "app/engine/race.hpp"
+
+namespace photofinish {
+namespace {
+
+double peak_rate(const Peaks& peaks, Arithmetic arithmetic) {
+  if (arithmetic == Arithmetic::fp64) return peaks.fp64_flop_per_s.median;
+  if (arithmetic == Arithmetic::fp32 || !peaks.tensor_flop_per_s) return peaks.fma_flop_per_s.median;
+  return peaks.tensor_flop_per_s->median / (arithmetic == Arithmetic::emulated_fp32 ? 3 : 1);
+}
+
+void declare_copy(Case& c, const Side& side, std::size_t bytes) {
+  const auto from = c.input<std::uint8_t>("from", bytes);
+  const auto to = c.output<std::uint8_t>("to", bytes);
+  c.judge(to, [=](const Check<std::uint8_t>& check) {
+    return std::memcmp(check.found, check.inputs[from], bytes) == 0;
+  });
+  for (const Copier& copier : side.copiers()) {
+    const Function copy = [=](const Call& call) {
+      copier.copy({call.buffers[from.index], bytes}, {call.buffers[to.index], bytes}, call.stream);
+    };
+    if (side.processor() == Processor::gpu) {
+      c.gpu(copier.name, copy);
+    } else {
+      c.cpu(copier.name, copy);
+    }
+  }
+}
+
+Arithmetic usual_arithmetic(const DeclaredCase& declared) {
+  const bool doubles = std::ranges::any_of(declared.buffers, [](const BufferSpec& buffer) {
+    return buffer.is_written() && buffer.element == Element::f64;
+  });
+  return doubles ? Arithmetic::fp64 : Arithmetic::fp32;
+}
+
+void add_ceiling(CaseResult& result, VariantResult& row, Arithmetic arithmetic, OpenMachine& machine) {
+  std::optional<Estimate>& copy_ns = row.side == Processor::cpu ? result.cpu_copy_ns : result.gpu_copy_ns;
+  if (!copy_ns) copy_ns = measure_copy(*machine.sides().of(row.side), result.work.bytes, result.params.cache);
+  Timing& timing = row.timing.value();
+  timing.ceiling = ceiling_of(timing.time_ns.median, result.work.flops, copy_ns->median,
+                              machine.peaks(row.side), arithmetic);
+}
+
+}  // namespace
+
+Estimate measure_copy(Side& side, double bytes_moved, CacheState cache) {
+  const auto bytes = static_cast<std::size_t>(std::max(1.0, bytes_moved / 2));
+  const DeclaredCase declared = declare({"copy", [&](Case& c) { declare_copy(c, side, bytes); }}, {});
+  std::vector<Variant> copiers = declared_variants(declared);
+  for (Variant& variant : copiers) variant.named = true;
+
+  // A count, not a budget, so that the ceiling is measured however slow the machine is.
+  const bool gpu = side.processor() == Processor::gpu;
+  const double typical_ns = gpu ? 2000 + bytes_moved / 2000 : 20 + bytes_moved / 20;
+  const auto iterations = static_cast<std::uint64_t>(std::max(50e6 / typical_ns, 12.0));
+  const Conditions conditions{.stopping = {.iterations = iterations}, .cache = cache, .transfers = false};
+
+  std::optional<Estimate> fastest;
+  Observer nobody;
+  const RaceResult result = race(LoadedCase(declared), copiers, {&side, &side}, conditions, nobody);
+  for (const VariantResult& copier : result.variants) {
+    if (copier.timing && (!fastest || copier.timing->time_ns.median < fastest->median)) {
+      fastest = copier.timing->time_ns;
+    }
+  }
+  if (!fastest) throw std::runtime_error("could not measure a copy: " + result.variants.front().reason);
+  return *fastest;
+}
+
+Ceiling ceiling_of(double time_ns, double flops, double copy_ns, const Peaks& peaks, Arithmetic arithmetic) {
+  const double peak = peak_rate(peaks, arithmetic);
+  const double compute_ns = flops / peak * 1e9;
+  const double launch_ns = peaks.empty_call_ns.median;
+  const double floor_ns = std::max({compute_ns, copy_ns, launch_ns});
+  // Even the smallest copy is a launch and a trip to memory, so a floor near that is not set by bandwidth.
+  Bound bound = compute_ns > copy_ns ? Bound::compute : Bound::memory;
+  if (floor_ns < 3 * launch_ns) bound = Bound::launch;
+  return {bound, floor_ns / time_ns, flops > 0 ? std::optional(peak) : std::nullopt};
+}
+
+bool beats_the_peak(const VariantResult& variant) {
+  return variant.timing && variant.timing->ceiling.bound == Bound::compute &&
+         variant.timing->ceiling.fraction > 1.02;
+}
+
+void add_ceilings(CaseResult& result, const DeclaredCase& declared, std::span<const Variant> variants,
+                  OpenMachine& machine) {
+  // A busy moment can make a peak read low. One that a variant has beaten is measured again.
+  for (int again = 0;; ++again) {
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+      VariantResult& row = result.variants[i];
+      if (!row.timing) continue;
+      add_ceiling(result, row, variants[i].arithmetic.value_or(usual_arithmetic(declared)), machine);
+      // Code that does not say which units it uses shows it by its speed.
+      if (variants[i].users_code && variants[i].on_gpu && !variants[i].arithmetic && beats_the_peak(row) &&
+          usual_arithmetic(declared) == Arithmetic::fp32)
+        add_ceiling(result, row, Arithmetic::tensor, machine);
+    }
+    const auto beater = std::ranges::find_if(result.variants, beats_the_peak);
+    if (beater == result.variants.end() || again == 3) return;
+    machine.raise_peaks(beater->side);
+  }
+}
+
+}  // namespace photofinish

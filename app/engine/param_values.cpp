@@ -1,0 +1,68 @@
+#include "app/engine/param_values.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/record/params.hpp"
+#include "app/support/text.hpp"
+
+namespace photofinish {
+namespace {
+
+using detail::ParamKind;
+
+std::optional<detail::Value> read_kind(const detail::ParamSpec& param, const std::string& text) {
+  if (param.kind == ParamKind::text || param.kind == ParamKind::file) return text;
+  if (param.kind == ParamKind::flag) {
+    static const std::map<std::string, bool> words{{"true", true}, {"yes", true},    {"on", true},
+                                                   {"1", true},    {"false", false}, {"no", false},
+                                                   {"off", false}, {"0", false}};
+    const auto word = words.find(lower_case(text));
+    return word == words.end() ? std::nullopt : std::optional<detail::Value>(word->second);
+  }
+  const std::optional<double> number = parse_fraction(text);
+  if (!number || *number < param.rule.least || *number > param.rule.most) return std::nullopt;
+  if (param.kind == ParamKind::whole && *number != std::floor(*number)) return std::nullopt;
+  if (param.rule.odd && std::abs(std::fmod(*number, 2)) != 1) return std::nullopt;
+  return *number;
+}
+
+std::string numbers_that_fit(const detail::ParamSpec& param) {
+  const Rule& rule = param.rule;
+  std::string text = param.kind == ParamKind::whole ? "a whole number" : "a number";
+  if (rule.odd) text = "an odd number";
+  // A limit beyond this is only that of a floating-point type.
+  constexpr double far = 1e30;
+  if (rule.least > -far) text += fmt::format(" from {}", rule.least);
+  if (rule.most < far) text += fmt::format(" {} {}", rule.least > -far ? "to" : "up to", rule.most);
+  return param.kind == ParamKind::real ? text + ", with a point for decimals" : text;
+}
+
+}  // namespace
+
+std::optional<detail::Value> read_param(const detail::ParamSpec& param, const std::string& text) {
+  std::optional<detail::Value> value = read_kind(param, text);
+  const std::vector<std::string>& choices = param.rule.choices;
+  if (value && !choices.empty() && std::ranges::count(choices, text_of(*value)) == 0) value.reset();
+  return value;
+}
+
+std::string values_that_fit(const detail::ParamSpec& param) {
+  std::string text = fmt::format("{}", fmt::join(param.rule.choices, " or "));
+  if (text.empty()) text = param.kind == ParamKind::flag ? "true or false" : numbers_that_fit(param);
+  return param.rule.because.empty() ? text : text + ", " + param.rule.because;
+}
+
+ParamValue as_recorded(const detail::Value& value) {
+  const double* number = std::get_if<double>(&value);
+  if (number == nullptr) return value;
+  if (!std::isfinite(*number)) return text_of(value);  // JSON has no such numbers.
+  const auto single = static_cast<float>(*number);
+  if (single != *number || *number == std::floor(*number)) return *number;
+  return parse_number<double>(fmt::format("{}", single)).value_or(*number);
+}
+
+}  // namespace photofinish

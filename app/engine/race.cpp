@@ -1,0 +1,169 @@
+#include "app/engine/race.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "app/engine/admission.hpp"
+#include "app/engine/first_calls.hpp"
+#include "app/engine/results.hpp"
+#include "app/engine/rounds.hpp"
+#include "app/record/names.hpp"
+#include "app/record/statistics.hpp"
+#include "app/support/clock.hpp"
+#include "app/support/interrupt.hpp"
+
+namespace photofinish {
+namespace {
+
+constexpr double end_to_end_weight = 0.25;
+constexpr double extra_weight = 0.1;
+constexpr double near_best_margin = 1.5;  // A variant this close to the fastest may yet be the answer.
+
+void set_up(VariantRun& run, const Sides& sides) {
+  const Variant& variant = run.variant;
+  if (variant.failure) run.retire(Status::failed, *variant.failure);
+  run.attempt([&] {
+    if (run.side == nullptr)
+      throw Unavailable((variant.users_code ? "compiled, but not run: " : "") + sides.no_gpu_reason);
+    const Target target = run.side->target(variant.block);
+    const DeadlineScope watched(run.race.observer, {variant.users_code ? long_deadline_s : 0});
+    run.startup_ns = wall_time_ns([&] {
+      run.prepared = run.race.loaded.prepare(variant.set_up, target);
+      run.side->wait();
+    });
+    run.result.note = run.prepared.note;
+  });
+}
+
+/// One arena for each side, made when a variant first needs it.
+class Arenas {
+ public:
+  Arenas(std::span<const VariantRun> runs, CacheState cache, Guards guards)
+      : runs_(runs), cache_(cache), guards_(guards) {}
+
+  Arena& of(const VariantRun& run) {
+    std::size_t scratch_bytes = 0;
+    for (const VariantRun& each : runs_) {
+      if (each.side == run.side) scratch_bytes = std::max(scratch_bytes, each.prepared.scratch_bytes);
+    }
+    return arenas_.try_emplace(run.side, *run.side, run.race.loaded, scratch_bytes, cache_, guards_)
+        .first->second;
+  }
+
+ private:
+  std::span<const VariantRun> runs_;
+  CacheState cache_;
+  Guards guards_;
+  std::map<const Side*, Arena> arenas_;
+};
+
+/// The host's ends of the transfers, in each kind of memory, made when a variant first needs them.
+class HostEnds {
+ public:
+  explicit HostEnds(const LoadedCase& loaded) : in_frames_(loaded.declared.frames) {
+    for (const BufferSpec& buffer : loaded.declared.buffers) {
+      const bool moves = !loaded.declared.is_resident(buffer);
+      const std::size_t index = buffers_.size();
+      buffers_.push_back(moves ? Transfer{loaded.input(index), buffer.is_written() ? buffer.bytes() : 0}
+                               : Transfer{});
+      // A stream has no pause in which to restore it.
+      if (!moves && buffer.role == detail::Role::in_out) in_frames_ = false;
+    }
+  }
+
+  void add_series(VariantRun& run, bool with_extras) {
+    const HostMemory memory = run.race.conditions.host_memory;
+    add(run, run.end_to_end, memory, end_to_end_weight, &Transfers::make_timer);
+    if (with_extras) add(run, run.other_memory, other(memory), extra_weight, &Transfers::make_timer);
+    if (with_extras && in_frames_)
+      add(run, run.stream, HostMemory::pinned, extra_weight, &Transfers::make_stream_timer);
+  }
+
+  /// After the rounds: a buffer that the CPU has only just written is uploaded at half the speed.
+  std::vector<TransferTimes> time_each_way(const VariantRun& run) {
+    std::vector<TransferTimes> times;
+    for (const auto& [memory, transfers] : ends_)
+      times.push_back(transfers->time_each_way(run.arena->call_on(0, run.prepared.target)));
+    return times;
+  }
+
+ private:
+  void add(VariantRun& run, Series& series, HostMemory memory, double weight,
+           decltype(&Transfers::make_timer) make_timer) {
+    if (!ends_.contains(memory)) ends_.emplace(memory, run.side->make_transfers(buffers_, memory));
+    series.timer = std::invoke(make_timer, ends_.at(memory), run.arena->rotation(run.prepared));
+    if (!series.timer) return;
+    series.demand = run.kernel.demand;
+    series.demand.batch = 1;
+    series.demand.counted = false;
+    series.demand.weight = weight;
+    calibrate(run, series);
+  }
+
+  std::vector<Transfer> buffers_;
+  bool in_frames_;
+  std::map<HostMemory, std::unique_ptr<Transfers>> ends_;
+};
+
+void add_transfers(std::span<VariantRun> runs, HostEnds& host) {
+  for (VariantRun& run : runs) {
+    if (!run.variant.on_gpu) continue;
+    const bool near_best = std::ranges::none_of(runs, [&](const VariantRun& rival) {
+      return rival.racing() && rival.variant.on_gpu &&
+             rival.kernel.demand.call_ns * near_best_margin < run.kernel.demand.call_ns;
+    });
+    run.attempt([&] { host.add_series(run, near_best); });
+  }
+}
+
+void screen_users_code(std::span<VariantRun> runs) {
+  Arenas wide(runs, CacheState::warm, Guards::wide);
+  for (VariantRun& run : runs) {
+    if (!run.variant.users_code) continue;
+    run.race.show("screening " + run.result.label());
+    run.attempt([&] { screen(run, wide.of(run)); });
+  }
+}
+
+}  // namespace
+
+RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
+                const Conditions& conditions, Observer& observer) {
+  const RaceContext context{loaded, conditions, observer};
+  HostEnds host(loaded);
+  std::vector<VariantRun> runs;
+  runs.reserve(variants.size());
+  for (const Variant& variant : variants) {
+    runs.push_back({variant, context, sides.of(variant.side()), variant.blank_result()});
+    set_up(runs.back(), sides);
+  }
+  screen_users_code(runs);
+
+  Arenas arenas(runs, conditions.profile ? CacheState::warm : conditions.cache, Guards::narrow);
+  for (VariantRun& run : runs) {
+    run.attempt([&] {
+      run.arena = &arenas.of(run);
+      if (!run.variant.users_code) try_small_cases(run);
+    });
+  }
+  leave_out_the_hopeless(runs, conditions.stopping);
+  for (VariantRun& run : runs) {
+    throw_if_interrupted();
+    context.show("checking " + run.result.label());
+    run.attempt([&] { check_and_make_timer(run); });
+  }
+  if (conditions.transfers) add_transfers(runs, host);
+  allot_time(runs, conditions.stopping);
+
+  const Surroundings seen = run_rounds(runs, context);
+  RaceResult result{.gpu_shared = seen.gpu_shared};
+  if (!seen.yardstick_ns.empty()) result.cpu_yardstick_ns = estimate_median(seen.yardstick_ns);
+  for (VariantRun& run : runs) {
+    if (run.end_to_end.timer && result.transfers.empty())
+      run.attempt([&] { result.transfers = host.time_each_way(run); });
+  }
+  result.variants = summarise(runs, conditions.baseline);
+  return result;
+}
+
+}  // namespace photofinish

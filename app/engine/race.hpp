@@ -1,0 +1,38 @@
+// One case, from its inputs and right answer to results: check, sample, check again.
+#pragma once
+
+#include <filesystem>
+
+#include "app/engine/loaded_case.hpp"
+#include "app/engine/observer.hpp"
+#include "app/engine/schedule.hpp"
+#include "app/engine/variant.hpp"
+
+namespace photofinish {
+
+struct Conditions {
+  Stopping stopping;
+  CacheState cache = CacheState::cold;
+  HostMemory host_memory = HostMemory::pinned;
+  std::optional<std::string> baseline;  ///< By default, the fastest correct CPU variant.
+  std::uint64_t seed = 1;
+  bool transfers = true;
+  bool yardstick = false;                            ///< Whether each round also times the machine itself.
+  bool profile = false;                              ///< One checked call of each variant, and no timing.
+  std::optional<std::filesystem::path> save_folder;  ///< For each variant's output, right or wrong.
+};
+
+struct RaceResult {
+  std::vector<VariantResult> variants;  ///< In the order given. Their ceilings are still to be filled in.
+  bool gpu_shared = false;
+  std::optional<Estimate> cpu_yardstick_ns;
+  std::vector<TransferTimes> transfers;
+};
+
+RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
+                const Conditions& conditions, Observer& observer);
+
+inline constexpr std::string_view profiled_reason =
+    "right answer; called once, for the profiler, and not timed";
+
+}  // namespace photofinish

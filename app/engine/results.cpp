@@ -1,0 +1,80 @@
+#include "app/engine/results.hpp"
+
+#include "app/record/statistics.hpp"
+
+namespace photofinish {
+namespace {
+
+Latency latency_of(const Series& series) {
+  std::vector<double> samples;
+  for (const Turn& turn : series.turns)
+    samples.insert(samples.end(), turn.samples_ns.begin(), turn.samples_ns.end());
+  if (!series.single_calls_ns.empty()) samples = series.single_calls_ns;
+  return {estimate_time(series.turns), quantile(samples, 0.99), samples.size()};
+}
+
+/// With nothing to transfer, a call is its own end-to-end time.
+const Series& or_kernel(const VariantRun& run, Series VariantRun::* series) {
+  return (run.*series).turns.empty() ? run.kernel : run.*series;
+}
+
+const VariantRun* find_baseline(std::span<const VariantRun> runs, const std::optional<std::string>& name) {
+  const VariantRun* fastest = nullptr;
+  for (const VariantRun& run : runs) {
+    const bool eligible = name ? run.result.name == *name : run.result.side == Processor::cpu;
+    if (!eligible || !run.racing()) continue;
+    if (fastest == nullptr ||
+        estimate_time(run.kernel.turns).median < estimate_time(fastest->kernel.turns).median) {
+      fastest = &run;
+    }
+  }
+  return fastest;
+}
+
+void add_speedups(Timing& timing, const VariantRun& run, const VariantRun& baseline) {
+  const auto speedup = [&](const Series& theirs, const Series& own) {
+    const Estimate ratio = paired_speedup(theirs.turns, own.turns);
+    return Speedup{ratio, baseline.result.label(), is_tie(ratio)};
+  };
+  timing.speedup = speedup(baseline.kernel, run.kernel);
+  timing.end_to_end_speedup =
+      speedup(or_kernel(baseline, &VariantRun::end_to_end), or_kernel(run, &VariantRun::end_to_end));
+  const bool comparable = baseline.end_to_end.turns.empty() || !baseline.other_memory.turns.empty();
+  if (timing.other_memory_end_to_end_ns && comparable) {
+    timing.other_memory_end_to_end_speedup =
+        speedup(or_kernel(baseline, &VariantRun::other_memory), run.other_memory);
+  }
+}
+
+Timing timing_of(const VariantRun& run) {
+  Timing timing{run.accuracy};
+  timing.iterations = run.kernel.calls;
+  for (const Turn& turn : run.kernel.turns) timing.samples += turn.samples_ns.size();
+  timing.timer = run.kernel.timer->name();
+  timing.time_ns = estimate_time(run.kernel.turns);
+  timing.end_to_end_ns = latency_of(or_kernel(run, &VariantRun::end_to_end));
+  if (!run.other_memory.turns.empty()) timing.other_memory_end_to_end_ns = latency_of(run.other_memory);
+  if (!run.stream.turns.empty())
+    timing.stream_frames_per_s = divide(timed_frames * 1e9, estimate_time(run.stream.turns));
+  if (run.result.side == Processor::gpu) timing.startup_ns = run.startup_ns;
+  timing.cache = run.arena->cache_use();
+  timing.turns = run.kernel.turns;
+  return timing;
+}
+
+}  // namespace
+
+std::vector<VariantResult> summarise(std::span<const VariantRun> runs,
+                                     const std::optional<std::string>& baseline) {
+  const VariantRun* reference = find_baseline(runs, baseline);
+  std::vector<VariantResult> results;
+  for (const VariantRun& run : runs) {
+    VariantResult& result = results.emplace_back(run.result);
+    if (!run.racing()) continue;
+    Timing& timing = result.timing.emplace(timing_of(run));
+    if (reference != nullptr) add_speedups(timing, run, *reference);
+  }
+  return results;
+}
+
+}  // namespace photofinish

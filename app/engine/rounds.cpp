@@ -1,0 +1,145 @@
+#include "app/engine/rounds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <utility>
+
+#include "app/record/statistics.hpp"
+#include "app/support/interrupt.hpp"
+
+namespace photofinish {
+namespace {
+
+constexpr double longest_leg_ns = 200e6;  // A long turn is run in legs, so that Ctrl-C is heard in between.
+
+/// To a hundredth of a nanosecond, which keeps the result file short. A time is never zero or less.
+double tidy(double time_ns) { return std::max(std::round(time_ns * 100) / 100, 0.01); }
+
+/// The mean of a batch hides a slow call, so a percentile needs calls that are timed one by one.
+std::uint64_t time_single_calls(VariantRun& run, Series& series, std::uint64_t affordable) {
+  constexpr std::uint64_t enough = 200;
+  std::vector<Batch> calls(std::min(affordable, enough));
+  std::ranges::generate(calls, [&] { return run.arena->next_batch(1); });
+  const DeadlineScope watched = run.watch(series.demand.batch_ns());
+  std::ranges::transform(series.timer->time(calls), std::back_inserter(series.single_calls_ns), tidy);
+  return calls.size();
+}
+
+/// Returns the calls made, untimed ones included.
+std::uint64_t take_turn(VariantRun& run, Series& series, int round) {
+  Arena& arena = *run.arena;
+  Demand& demand = series.demand;
+  std::vector<std::uint64_t> sizes = turn_batches(demand, series.quota, run.race.conditions.stopping, round);
+  const std::uint64_t untimed = warm_up_batches(demand, sizes.size());
+  sizes.insert(sizes.begin(), untimed, demand.batch);
+  const auto leg = 1 + static_cast<std::size_t>(longest_leg_ns / demand.batch_ns());
+
+  Turn turn{.round = round};
+  std::uint64_t calls = 0;
+  arena.side().begin_turn();
+  for (std::size_t first = 0; first < sizes.size(); first += leg) {
+    throw_if_interrupted();
+    std::vector<Batch> batches;
+    for (std::size_t i = first; i < std::min(first + leg, sizes.size()); ++i) {
+      batches.push_back(arena.next_batch(sizes[i]));
+    }
+    const DeadlineScope watched = run.watch(demand.batch_ns() * static_cast<double>(batches.size()));
+    const std::vector<double> times_ns = series.timer->time(batches);
+    for (std::size_t i = 0; i < batches.size(); ++i) {
+      calls += batches[i].calls;
+      if (first + i < untimed) continue;
+      series.calls += batches[i].calls;
+      turn.samples_ns.push_back(tidy(times_ns[i] / static_cast<double>(batches[i].calls)));
+    }
+  }
+  if (demand.batch > 1 && demand.side == Processor::cpu)
+    calls += time_single_calls(run, series, calls / 8 + 1);
+  arena.side().end_turn(turn);
+  // The next turn is sized by this one, so that a machine that slows down does not overrun the budget.
+  demand.call_ns = std::max(median(turn.samples_ns), 1.0);
+  series.turns.push_back(std::move(turn));
+  return calls;
+}
+
+/// What an end-to-end timer has downloaded. Outputs that stay on the card are read from there.
+Accuracy judge_downloads(VariantRun& run, const std::vector<Bytes>& downloads) {
+  const LoadedCase& loaded = run.race.loaded;
+  Accuracy accuracy;
+  for (std::size_t i = 0; i < downloads.size(); ++i) {
+    if (!downloads[i].empty())
+      accuracy = worst_of(accuracy, loaded.judge(i, downloads[i], run.prepared.tolerance));
+    const BufferSpec& buffer = loaded.declared.buffers[i];
+    if (buffer.is_written() && downloads[i].empty())
+      accuracy = worst_of(accuracy, loaded.judge(i, run.arena->last_output(i), run.prepared.tolerance));
+  }
+  return accuracy;
+}
+
+void take_checked_turn(VariantRun& run, Series& series, int round) {
+  const LoadedCase& loaded = run.race.loaded;
+  const std::vector<Bytes> downloads = series.timer->downloads();
+  run.arena->reset_all_sets();
+  for (std::size_t i = 0; i < downloads.size(); ++i) {
+    if (!downloads[i].empty()) poison(loaded.declared.buffers[i], loaded.right(i), downloads[i]);
+  }
+  run.side->warm_up();
+  const std::uint64_t calls = take_turn(run, series, round);
+  try {
+    run.accuracy = worst_of(run.accuracy, downloads.empty() ? run.arena->inspect(run.prepared, calls)
+                                                            : judge_downloads(run, downloads));
+  } catch (const WrongAnswer& error) {
+    throw WrongAnswer(std::string("right at first, but not while timed: ") + error.what());
+  }
+}
+
+/// The series that take a turn in this round, each with its variant. Kernel turns come first and together: a
+/// card idles during transfers, which changes its clocks.
+std::vector<std::pair<VariantRun*, Series*>> order_of_turns(std::span<VariantRun> runs, Processor side,
+                                                            int round, int rounds, std::mt19937_64& random) {
+  std::vector<std::pair<VariantRun*, Series*>> order;
+  for (VariantRun& run : runs) {
+    if (!run.racing() || run.result.side != side) continue;
+    for (Series* series : run.series()) {
+      if (series->quota.takes_part(round, rounds)) order.emplace_back(&run, series);
+    }
+  }
+  std::ranges::shuffle(order, random);
+  std::ranges::stable_sort(order, {}, [](const auto& turn) { return !turn.second->demand.counted; });
+  return order;
+}
+
+}  // namespace
+
+Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race) {
+  const int rounds = race.conditions.stopping.rounds();
+  std::mt19937_64 random(race.conditions.seed);
+  Surroundings seen;
+  int shared_rounds = 0;
+  for (int round = 0; round < rounds; ++round) {
+    race.show("racing", static_cast<double>(round) / rounds);
+    for (const Processor side : {Processor::cpu, Processor::gpu}) {
+      const auto turns = order_of_turns(runs, side, round, rounds, random);
+      if (turns.empty()) continue;
+      VariantRun& first = *turns.front().first;
+      first.attempt([&] {
+        first.side->move_threads(random());
+        first.arena->move_to_other_pages();
+        if (first.side->warm_up()) ++shared_rounds;
+        if (const auto time_ns = race.conditions.yardstick ? first.side->time_yardstick() : std::nullopt)
+          seen.yardstick_ns.push_back(*time_ns);
+      });
+      for (const auto& turn : turns) {
+        VariantRun& run = *turn.first;
+        run.attempt([&] {
+          if (round == rounds - 1) return take_checked_turn(run, *turn.second, round);
+          take_turn(run, *turn.second, round);
+        });
+      }
+    }
+  }
+  seen.gpu_shared = shared_rounds > rounds / 8;
+  return seen;
+}
+
+}  // namespace photofinish

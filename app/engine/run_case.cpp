@@ -1,0 +1,107 @@
+#include "app/engine/run_case.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/engine/answer.hpp"
+#include "app/engine/ceilings.hpp"
+#include "app/engine/saved_files.hpp"
+#include "app/engine/warnings.hpp"
+#include "app/machine/host.hpp"
+#include "app/machine/profiler.hpp"
+#include "app/support/files.hpp"
+#include "app/support/hash.hpp"
+#include "app/support/interrupt.hpp"
+#include "app/support/units.hpp"
+
+namespace photofinish {
+namespace {
+
+CaseResult blank_result(const DeclaredCase& declared) {
+  CaseResult result{.workload = declared.workload, .params = declared.params, .work = declared.work()};
+  for (const auto& [param, name] : declared.file_names) {
+    if (param == "image" || param == "taps") {
+      (param == "image" ? result.image : result.taps) = name;
+    } else {
+      result.params.values[param] = name;
+    }
+  }
+  if (!declared.notes.empty()) result.notes = declared.notes;
+  return result;
+}
+
+/// The inputs last only as long as this does, which leaves the ceilings room. Returns whether the GPU was
+/// shared.
+bool load_and_race(const PlannedCase& planned, const Sides& sides, Observer& observer, CaseResult& result) {
+  const DeclaredCase& declared = planned.declared;
+  observer.progress(declared.title() + ": making the inputs", 0);
+  LoadedCase loaded(declared);
+  observer.progress(declared.title() + ": computing the right answer", 0);
+  compute_answer(loaded, *sides.cpu, planned.conditions.stopping, observer);
+  result.thumbnails = thumbnails_of(loaded);
+  if (declared.identified_by_answer)
+    result.params.values["reference_hash"] = content_hash(loaded.right(declared.first_output()));
+  if (const auto& folder = planned.conditions.save_folder) {
+    require_folder(*folder);
+    save_inputs(*folder, loaded);
+  }
+
+  RaceResult raced = race(loaded, planned.variants, sides, planned.conditions, observer);
+  result.variants = std::move(raced.variants);
+  result.transfers = raced.transfers;
+  result.cpu_yardstick_ns = raced.cpu_yardstick_ns;
+  return raced.gpu_shared;
+}
+
+}  // namespace
+
+bool PlannedCase::uses(Processor side) const {
+  return std::ranges::count(variants, side, &Variant::side) > 0;
+}
+
+void require_room(const PlannedCase& planned, const Sides& sides) {
+  const DeclaredCase& declared = planned.declared;
+  const auto refuse = [&](const std::string& why) {
+    throw UsageError(fmt::format("{}: {}; choose a smaller --size", declared.title(), why));
+  };
+  const auto require = [&](const Side& side, const char* name, double needed) {
+    const auto free = static_cast<double>(side.available_bytes());
+    if (needed > free)
+      refuse(fmt::format("needs {} of {} memory, and {} is free", format_bytes(needed), name,
+                         format_bytes(free)));
+  };
+  constexpr double library_bytes = 100e6;
+  const double buffers = declared.buffer_bytes();
+  const double in_place = declared.input_bytes() + declared.output_bytes() - buffers;
+  const double arena = buffers + in_place + static_cast<double>(declared.scratch_bytes) +
+                       declared.extra_scratch_bytes + library_bytes;
+  const bool gpu = sides.gpu != nullptr && planned.uses(Processor::gpu);
+  if (gpu) require(*sides.gpu, "GPU", arena);
+  // The inputs and the right answer; for a GPU also a copy to check, a pinned one and a pageable one.
+  const double copies = (gpu ? 4 : 1) * (buffers + in_place);
+  const double outputs_kept = (declared.users_code ? 3 : 1) * declared.output_bytes();
+  require(*sides.cpu, "host", arena + copies + outputs_kept + declared.extra_reference_bytes);
+  if (declared.too_large) refuse(*declared.too_large);
+}
+
+CaseResult run_case(const PlannedCase& planned, OpenMachine& machine, Observer& observer) {
+  throw_if_interrupted();
+  CaseResult result = blank_result(planned.declared);
+  const double start_ns = wall_ns();
+  const double others_before_ns = busy_core_ns() - process_cpu_ns();
+  Interference interference;
+  in_profiler_range(planned.declared.title(), [&] {
+    interference.gpu_shared = load_and_race(planned, machine.sides(), observer, result);
+  });
+  // The kernel counts in ticks of 10 ms, which says nothing about a very short case.
+  interference.other_cores =
+      (busy_core_ns() - process_cpu_ns() - others_before_ns) / std::max(wall_ns() - start_ns, 1e9);
+
+  observer.progress(planned.declared.title() + ": measuring the ceilings", 1);
+  add_ceilings(result, planned.declared, planned.variants, machine);
+  result.warnings = case_warnings(result, machine.description().cpu, interference);
+  return result;
+}
+
+}  // namespace photofinish

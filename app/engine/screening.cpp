@@ -1,0 +1,57 @@
+#include <algorithm>
+
+#include "app/engine/checks/diagnosis.hpp"
+#include "app/engine/first_calls.hpp"
+#include "app/engine/saved_files.hpp"
+
+namespace photofinish {
+namespace {
+
+/// A race between threads shows only now and then, so a quick call is made several times.
+constexpr int most_calls = 6;
+constexpr double quick_call_ns = 0.3e9;
+
+void call_and_diagnose(VariantRun& run, Arena& wide) {
+  const RaceContext& race = run.race;
+  std::optional<Outcome> first;
+  std::optional<Outcome> wrong;
+  bool varies = false;
+  double first_ns = 0;
+  double& call_ns = run.kernel.demand.call_ns;
+  for (int calls = 0; calls < most_calls && call_ns < quick_call_ns && !(wrong && varies); ++calls) {
+    static_cast<void>(race.observer.printed());
+    const double took_ns = run.call_once(wide.reset_first_set(run.prepared.target));
+    if (race.observer.printed())
+      throw Unavailable("it prints, and that would be timed too; take out the printf");
+    if (calls == 0) call_ns = first_ns = took_ns;
+    call_ns = std::min(call_ns, took_ns);
+
+    Outcome outcome = wide.outcome(run.prepared);
+    const bool differs = first && outcome.outputs != first->outputs;
+    varies = varies || differs;
+    const bool news = !first || differs || !outcome.trespass.empty();
+    if (!wrong && news && objection_to(outcome, race.loaded, run.prepared.tolerance)) wrong = outcome;
+    if (!first) first = std::move(outcome);
+  }
+  run.startup_ns += first_ns - call_ns;
+  if (race.conditions.save_folder)
+    save_outputs(*race.conditions.save_folder, run.variant.file_stem, race.loaded.declared,
+                 (wrong ? wrong : first).value().outputs);
+  if (!wrong) return;
+
+  const Diagnosis diagnosis = diagnose(*wrong, varies, race.loaded, run.prepared.tolerance, run.variant.tile);
+  if (race.conditions.save_folder && !diagnosis.picture.empty())
+    save_errors(*race.conditions.save_folder, run.variant.file_stem, diagnosis.picture);
+  throw WrongAnswer(diagnosis.text);
+}
+
+}  // namespace
+
+void screen(VariantRun& run, Arena& wide) {
+  run.check_with_fallback([&] {
+    run.kernel.demand.call_ns = 0;
+    call_and_diagnose(run, wide);
+  });
+}
+
+}  // namespace photofinish

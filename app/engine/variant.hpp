@@ -1,0 +1,41 @@
+// A row of a case's table, as the engine is asked to race it.
+#pragma once
+
+#include "app/engine/declared_case.hpp"
+#include "app/machine/side.hpp"
+
+namespace photofinish {
+
+struct Variant : detail::VariantSpec {
+  std::optional<std::size_t> index;  ///< Among the variants that the case declares. None for a --kernel.
+  bool named = false;                ///< The user asked for it, so it runs however long it takes.
+  bool users_code = false;           ///< It is screened first, and watched throughout.
+  std::optional<KernelInfo> kernel;
+  std::optional<Block> tile;  ///< The outputs that one block computes, where that is known.
+  std::string file_stem;      ///< For --save-output.
+
+  // What an earlier attempt at this run found out, at the cost of its process.
+  std::optional<std::string> failure;
+  Capture capture = Capture::allowed;
+
+  [[nodiscard]] Processor side() const { return on_gpu ? Processor::gpu : Processor::cpu; }
+
+  /// Its row, before anything is known of how it does.
+  [[nodiscard]] VariantResult blank_result() const {
+    VariantResult result{
+        .name = name, .side = side(), .library = library, .status = Status::ok, .kernel = kernel};
+    if (block) result.block = std::to_string(block->x) + "x" + std::to_string(block->y);
+    return result;
+  }
+  [[nodiscard]] std::string label() const { return blank_result().label(); }
+};
+
+/// Each that the case declares, with its defaults.
+inline std::vector<Variant> declared_variants(const DeclaredCase& declared) {
+  std::vector<Variant> variants;
+  for (const detail::VariantSpec& spec : declared.variants)
+    variants.push_back({spec, variants.size(), false, declared.users_code});
+  return variants;
+}
+
+}  // namespace photofinish

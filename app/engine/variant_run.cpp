@@ -1,0 +1,85 @@
+#include "app/engine/variant_run.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "app/support/interrupt.hpp"
+
+namespace photofinish {
+namespace {
+
+/// Ten seconds, and as long again as a very slow kernel needs; a budget that the user gave takes the place of
+/// that. In any case, a variant may be ten times slower than the user's own reference.
+double call_limit_s(const RaceContext& race) {
+  const DeclaredCase& declared = race.loaded.declared;
+  const std::optional<double> budget_ns = race.conditions.stopping.budget_ns;
+  const double limit_s = budget_ns ? std::max(2.0, *budget_ns / 1e9) : 10 + declared.operation_count() / 2e10;
+  return declared.users_code ? std::max(limit_s, 10 * race.loaded.answer_ns() / 1e9) : limit_s;
+}
+
+}  // namespace
+
+std::vector<Series*> VariantRun::series() {
+  std::vector<Series*> timed;
+  for (Series* each : {&kernel, &end_to_end, &other_memory, &stream}) {
+    if (each->timer) timed.push_back(each);
+  }
+  return timed;
+}
+
+void VariantRun::retire(Status status, std::string reason) {
+  result.status = status;
+  result.reason = std::move(reason);
+}
+
+void VariantRun::add_note(const std::string& text) {
+  result.note = result.note ? *result.note + "; " + text : text;
+}
+
+void VariantRun::attempt(const std::function<void()>& step) {
+  if (!racing()) return;
+  race.observer.blame(result.label());
+  try {
+    step();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Unavailable& error) {
+    retire(Status::skipped, error.what());
+  } catch (const WrongAnswer& error) {
+    retire(Status::wrong, error.what());
+  } catch (const std::exception& error) {
+    retire(Status::failed, error.what());
+  } catch (...) {
+    retire(Status::failed, "it threw something that is not a std::exception");
+  }
+  if (const auto fault = racing() || side == nullptr ? std::nullopt : side->fault()) {
+    retire(Status::failed, *fault + ". To find the line, run this command under compute-sanitizer");
+    race.observer.card_lost(result.reason);
+  }
+  race.observer.blame("");
+}
+
+DeadlineScope VariantRun::watch(double expected_ns, bool capturing) const {
+  return {race.observer, {variant.users_code ? call_limit_s(race) + 4 * expected_ns / 1e9 : 0, capturing}};
+}
+
+double VariantRun::call_once(const Call& call) const {
+  throw_if_interrupted();
+  const DeadlineScope watched = watch(kernel.demand.call_ns);
+  return side->call_once(prepared.call, call);
+}
+
+void VariantRun::check_with_fallback(const std::function<void()>& check) {
+  try {
+    check();
+  } catch (const WrongAnswer&) {
+    if (!prepared.fallback) throw;
+    prepared.call = std::exchange(prepared.fallback, nullptr);
+    add_note("its fastest call is wrong here, so its next fastest races");
+    check();
+  }
+}
+
+}  // namespace photofinish

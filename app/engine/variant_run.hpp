@@ -1,0 +1,69 @@
+// A variant on its way through a race.
+#pragma once
+
+#include "app/engine/arena.hpp"
+#include "app/engine/race.hpp"
+
+namespace photofinish {
+
+/// What all the variants of a race have in common.
+struct RaceContext {
+  const LoadedCase& loaded;
+  const Conditions& conditions;
+  Observer& observer;
+
+  void show(const std::string& activity, double share_done = 0) const {
+    observer.progress(loaded.declared.title() + ": " + activity, share_done);
+  }
+};
+
+/// The samples of one timer.
+struct Series {
+  std::unique_ptr<Timer> timer;
+  Demand demand;
+  Quota quota;
+  std::vector<Turn> turns;
+  std::uint64_t calls = 0;
+  std::vector<double> single_calls_ns;  ///< On the CPU, where the samples are means of several calls.
+};
+
+struct VariantRun {
+  const Variant& variant;
+  const RaceContext& race;
+  Side* side = nullptr;
+  VariantResult result;  ///< Its status is ok for as long as it is in the race.
+  Arena* arena = nullptr;
+  Prepared prepared;
+  Accuracy accuracy;
+  double startup_ns = 0;
+  bool too_slow = false;
+  Series kernel;
+  Series end_to_end;  ///< These three have a timer only where data has to move.
+  Series other_memory;
+  Series stream;
+
+  [[nodiscard]] bool racing() const { return result.status == Status::ok; }
+
+  /// Those that have a timer.
+  [[nodiscard]] std::vector<Series*> series();
+
+  void retire(Status status, std::string reason);
+  void add_note(const std::string& text);
+
+  /// Takes a step if it is still in the race, and retires if the step throws.
+  void attempt(const std::function<void()>& step);
+
+  /// Goes round any call of a user's code, which is expected to take so long.
+  [[nodiscard]] DeadlineScope watch(double expected_ns = 0, bool capturing = false) const;
+
+  /// One call, watched and waited for. Returns its nanoseconds.
+  [[nodiscard]] double call_once(const Call& call) const;
+
+  /// Runs a check. If the variant is wrong and has a fallback, that takes its place and is checked too.
+  void check_with_fallback(const std::function<void()>& check);
+};
+
+/// For a user's set-up, and a user's reference. Neither has anything to be compared with.
+inline constexpr double long_deadline_s = 120;
+
+}  // namespace photofinish

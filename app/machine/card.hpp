@@ -1,0 +1,31 @@
+// The way in to the GPU, for code that includes no CUDA header.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "app/machine/side.hpp"
+
+namespace photofinish::gpu {
+
+struct Card {
+  std::unique_ptr<Side> side;
+  GpuInfo info;
+};
+
+/// Throws Unavailable, with the cause and the fix.
+Card open_card(int device);
+
+/// The cards that this process can see.
+int card_count();
+
+/// Waits for all work on the card, and forgets any error that is pending.
+void settle();
+
+std::map<std::string, std::string> library_versions();
+
+/// Only in a build with NPP.
+std::string npp_version();
+
+}  // namespace photofinish::gpu

@@ -1,0 +1,75 @@
+#include "app/machine/gpu/cublas.hpp"
+
+#include <fmt/format.h>
+
+namespace photofinish::gpu {
+namespace {
+
+/// The manual's size for Hopper, the most of any card. With this, cuBLAS never allocates in a graph.
+constexpr std::size_t work_space_bytes = std::size_t{32} << 20;
+
+void check_cublas(cublasStatus_t status,
+                  const std::source_location& where = std::source_location::current()) {
+  if (status != CUBLAS_STATUS_SUCCESS) throw CudaError(cublasGetStatusName(status), where);
+}
+
+}  // namespace
+
+Cublas::Cublas(cudaStream_t stream, cublasMath_t mode) : work_space_(work_space_bytes) {
+  cublasHandle_t handle = nullptr;
+  check_cublas(cublasCreate(&handle));
+  handle_.reset(handle);
+  check_cublas(cublasSetMathMode(handle, mode));
+  check_cublas(cublasSetStream(handle, stream));
+  // After the stream, since setting that resets the work space.
+  check_cublas(cublasSetWorkspace(handle, work_space_.data(), work_space_bytes));
+}
+
+template <class T>
+void Cublas::multiply(const T* a, const T* b, T* c, MatmulShape shape) const {
+  // cuBLAS is column-major, and so sees each matrix transposed. Cᵀ = Bᵀ · Aᵀ needs no copy.
+  const SumOf<T> one = 1;
+  const SumOf<T> zero = 0;
+  const auto [m, n, k] = shape;
+  if constexpr (std::is_same_v<T, float>) {
+    check_cublas(
+        cublasSgemm(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n));
+  } else if constexpr (std::is_same_v<T, double>) {
+    check_cublas(
+        cublasDgemm(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n));
+  } else {
+    check_cublas(cublasGemmEx(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, CUDA_R_16BF, n, a,
+                              CUDA_R_16BF, k, &zero, c, CUDA_R_16BF, n, CUBLAS_COMPUTE_32F,
+                              CUBLAS_GEMM_DEFAULT));
+  }
+}
+
+void Cublas::add(const float* a, const float* b, float* c, int count) const {
+  // Of two matrices with one column each. cublasSaxpy would work in place.
+  const float one = 1;
+  check_cublas(cublasSgeam(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, count, 1, &one, a, count, &one, b, count,
+                           c, count));
+}
+
+void Cublas::transpose(const float* in, float* out, int rows, int columns) const {
+  // With beta = 0 the second operand is not read, and the manual lets it be the output itself.
+  const float one = 1;
+  const float zero = 0;
+  check_cublas(cublasSgeam(handle_.get(), CUBLAS_OP_T, CUBLAS_OP_N, rows, columns, &one, in, columns, &zero,
+                           out, rows, out, rows));
+}
+
+template void Cublas::multiply(const float*, const float*, float*, MatmulShape) const;
+template void Cublas::multiply(const double*, const double*, double*, MatmulShape) const;
+template void Cublas::multiply(const Bfloat16*, const Bfloat16*, Bfloat16*, MatmulShape) const;
+
+std::string cublas_version() {
+  const auto part = [](libraryPropertyType type) {
+    int value = 0;
+    check_cublas(cublasGetProperty(type, &value));
+    return value;
+  };
+  return fmt::format("{}.{}.{}", part(MAJOR_VERSION), part(MINOR_VERSION), part(PATCH_LEVEL));
+}
+
+}  // namespace photofinish::gpu

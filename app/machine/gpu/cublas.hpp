@@ -1,0 +1,31 @@
+// A cuBLAS handle on a stream, for row-major matrices.
+#pragma once
+
+#include <cublas_v2.h>
+
+#include "app/machine/gpu/cuda.hpp"
+#include "operators/numbers.hpp"
+#include "operators/shapes.hpp"
+
+namespace photofinish::gpu {
+
+class Cublas {
+ public:
+  /// The default mode keeps fp32 products in fp32: TF32 has to be asked for.
+  explicit Cublas(cudaStream_t stream, cublasMath_t mode = CUBLAS_DEFAULT_MATH);
+
+  /// For float, double and Bfloat16. The sums of a Bfloat16 product are floats.
+  template <class T>
+  void multiply(const T* a, const T* b, T* c, MatmulShape shape) const;
+
+  void add(const float* a, const float* b, float* c, int count) const;
+  void transpose(const float* in, float* out, int rows, int columns) const;
+
+ private:
+  DeviceBuffer<std::byte> work_space_;
+  std::unique_ptr<cublasContext, Releaser<cublasDestroy>> handle_;
+};
+
+std::string cublas_version();
+
+}  // namespace photofinish::gpu

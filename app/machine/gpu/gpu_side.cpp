@@ -1,0 +1,193 @@
+#include "app/machine/gpu/gpu_side.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/machine/gpu/launches.hpp"
+#include "app/machine/gpu/timers.hpp"
+#include "app/machine/gpu/transfers.hpp"
+#include "app/record/statistics.hpp"
+#include "app/support/clock.hpp"
+#include "photofinish/errors.hpp"
+
+namespace photofinish::gpu {
+
+GpuSide::GpuSide(GpuInfo info, CodePath path)
+    : info_(std::move(info)), path_(path), timer_overhead_ns_(measure_graph_overhead_ns(stream())) {}
+
+std::size_t GpuSide::available_bytes() const {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  // A card that a fault has taken down has no memory to give, and its variants then fail one by one.
+  if (cudaMemGetInfo(&free, &total) != cudaSuccess) return 0;
+  return free + arena_.size();
+}
+
+Bytes GpuSide::reserve(std::size_t bytes) {
+  // With margins, so that a stray read which was harmless in a variant's first calls cannot fault later.
+  if (bytes + 2 * stray_reach_bytes > arena_.size()) {
+    arena_ = {};
+    arena_ = DeviceBuffer<std::byte>(bytes + 2 * stray_reach_bytes);
+  }
+  return arena_.span().subspan(stray_reach_bytes, bytes);
+}
+
+void GpuSide::copy(ConstBytes from, Bytes to) {
+  copy_async(from, to.data(), stream());
+  finish(stream());
+}
+
+void GpuSide::fill(Bytes bytes, std::byte value) {
+  check(cudaMemsetAsync(bytes.data(), static_cast<int>(value), bytes.size(), stream()));
+}
+
+void GpuSide::replicate(ConstBytes from, std::byte* first, std::size_t stride, std::size_t copies) {
+  kernels::replicate(from.data(), from.size(), first, stride, static_cast<int>(copies), stream());
+}
+
+Bytes GpuSide::staging(std::size_t bytes) {
+  if (bytes > staging_.size()) {
+    staging_ = std::vector<std::byte>();
+    staging_.resize(bytes);
+  }
+  return Bytes(staging_).first(bytes);
+}
+
+void GpuSide::write_through_host(Bytes bytes, const std::function<void(Bytes)>& write) {
+  const Bytes host = staging(bytes.size());
+  write(host);
+  copy(host, bytes);
+}
+
+ConstBytes GpuSide::view_on_host(ConstBytes bytes) {
+  const Bytes host = staging(bytes.size());
+  copy(bytes, host);
+  return host;
+}
+
+Target GpuSide::target(std::optional<Block> block) const {
+  const Target result{stream(), block.value_or(Block{}), compute_capability_, path_};
+  const std::int64_t threads = std::int64_t{result.block.x} * result.block.y;
+  if (threads > info_.max_block_threads) {
+    throw Unavailable(fmt::format("{} threads, the limit is {}", threads, info_.max_block_threads));
+  }
+  return result;
+}
+
+double GpuSide::call_once(const Function& function, const Call& call) {
+  finish(stream());
+  return wall_time_ns([&] {
+    function(call);
+    wait();
+  });
+}
+
+std::unique_ptr<Timer> GpuSide::make_timer(Rotation rotation, Capture capture) {
+  // From the most exact to the one that can time anything. Each refuses a call that it cannot.
+  try {
+    if (capture == Capture::allowed) return make_graph_timer(rotation, stream(), timer_overhead_ns_);
+  } catch (const std::exception&) {
+    wait();
+  }
+  try {
+    return make_gated_timer(rotation, stream());
+  } catch (const GateTimeout&) {
+    // It may have work in other streams too.
+    rotation.function = [this, function = rotation.function](const Call& call) {
+      function(call);
+      wait();
+    };
+    return make_event_timer(std::move(rotation), stream());
+  }
+}
+
+std::unique_ptr<Transfers> GpuSide::make_transfers(std::span<const Transfer> buffers, HostMemory memory) {
+  return gpu::make_transfers(buffers, memory, stream());
+}
+
+std::vector<Launch> GpuSide::launches(const Function& function, const Call& call) {
+  try {
+    return launches_of(stream(), [&] { function(call); });
+  } catch (const std::exception&) {
+    wait();
+    return {};
+  }
+}
+
+void GpuSide::hold(double duration_ns) {
+  kernels::spin(static_cast<std::uint64_t>(duration_ns), nullptr, stream());
+}
+
+void GpuSide::wait() {
+  finish(stream());
+  check(cudaDeviceSynchronize());
+}
+
+std::optional<std::string> GpuSide::fault() {
+  static_cast<void>(cudaDeviceSynchronize());
+  static_cast<void>(cudaGetLastError());  // Any lesser error is cleared by this.
+  const cudaError_t status = cudaDeviceSynchronize();
+  return status == cudaSuccess ? std::nullopt : std::optional(describe(status));
+}
+
+kernels::SpinReading GpuSide::watch_clocks(std::uint64_t duration_ns) {
+  kernels::spin(duration_ns, reading_.data(), stream());
+  finish(stream());
+  return *reading_.data();
+}
+
+bool GpuSide::warm_up() {
+  // Processes take turns on a card in slices of a millisecond or two, so this long a watch sees another's.
+  constexpr std::uint64_t watch_ns = 3'000'000;
+  constexpr std::uint64_t telling_gap_ns = 100'000;
+  const bool shared = watch_clocks(watch_ns).longest_gap_ns > telling_gap_ns;
+  kernels::saturate_fma(1000, sink_.data(), stream());
+  finish(stream());
+  return shared;
+}
+
+void GpuSide::end_turn(Turn& turn) {
+  const kernels::SpinReading reading = watch_clocks(100'000);
+  turn.sm_clock_mhz =
+      std::round(1e3 * static_cast<double>(reading.cycles) / static_cast<double>(reading.elapsed_ns));
+}
+
+std::vector<Copier> GpuSide::copiers() const {
+  return {
+      {"cudaMemcpy", [](ConstBytes from, Bytes to, Stream stream) { copy_async(from, to.data(), stream); }},
+      {"copy-kernel", [](ConstBytes from, Bytes to, Stream stream) {
+         kernels::copy_bytes(from.data(), to.data(), to.size(), stream);
+       }}};
+}
+
+Estimate GpuSide::time_per_call(const std::function<void()>& enqueue, std::uint64_t batch) {
+  constexpr std::size_t readings = 21;
+  const std::unique_ptr<Timer> timer = make_timer({[&](const Call&) { enqueue(); }}, Capture::allowed);
+  std::vector<double> times_ns = timer->time(std::vector(readings, Batch{0, batch}));
+  for (double& time_ns : times_ns) time_ns /= static_cast<double>(batch);
+  return estimate_median(times_ns);
+}
+
+Peaks GpuSide::measure_peaks() {
+  warm_up();
+  const auto rate = [&](const std::function<double()>& saturate) {
+    double flops = 0;
+    const Estimate time_ns = time_per_call([&] { flops = saturate(); }, 1);
+    return divide(flops * 1e9, time_ns);
+  };
+  float* sink = sink_.data();
+  const Estimate empty_ns = time_per_call([&] { kernels::launch_empty(stream()); }, 512);
+  // Most cards are many times slower in fp64, so those probes are short.
+  return {
+      .fma_flop_per_s = rate([&] { return kernels::saturate_fma<float>(500, sink, stream()); }),
+      .tensor_flop_per_s = rate([&] { return kernels::saturate_tensor_cores(500, path_, sink, stream()); }),
+      .empty_call_ns = empty_ns,
+      .fp64_flop_per_s = std::max(
+          rate([&] { return kernels::saturate_fma<double>(50, sink, stream()); }),
+          rate([&] { return kernels::saturate_fp64_tensor_cores(500, path_, sink, stream()); }),
+          [](const Estimate& first, const Estimate& second) { return first.median < second.median; })};
+}
+
+}  // namespace photofinish::gpu

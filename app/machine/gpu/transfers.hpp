@@ -1,0 +1,12 @@
+// End-to-end time: the host's clock around upload, kernel and download.
+#pragma once
+
+#include "app/machine/gpu/cuda.hpp"
+#include "app/machine/side.hpp"
+
+namespace photofinish::gpu {
+
+std::unique_ptr<Transfers> make_transfers(std::span<const Transfer> buffers, HostMemory memory,
+                                          cudaStream_t stream);
+
+}  // namespace photofinish::gpu

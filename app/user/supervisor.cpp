@@ -1,0 +1,167 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+
+#include "app/record/json.hpp"
+#include "app/support/child_process.hpp"
+#include "app/support/files.hpp"
+#include "app/support/interrupt.hpp"
+#include "app/support/process.hpp"
+#include "app/support/temporary.hpp"
+#include "app/user/worker_protocol.hpp"
+
+namespace photofinish::user {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Time is counted in these, and not by the clock, so that a run that is suspended does not seem to hang.
+constexpr std::chrono::milliseconds tick{50};
+
+std::string cause_of(int status) {
+  if (status == 128 + SIGKILL) return "it was killed, as happens when memory runs out";
+  if (status > 128) return fmt::format("it crashed: {}", strsignal(status - 128));
+  return fmt::format("it ended the process, with status {}", status);
+}
+
+class Supervisor {
+ public:
+  Supervisor(const std::vector<std::string>& files, RunListener& listener) : listener_(listener) {
+    for (const std::string& file : files) {
+      std::error_code ignored;
+      if (!fs::is_other(file, ignored) && !file.starts_with("/dev/")) continue;
+      const fs::path copy = folder_.path() / std::to_string(order_.copies.size()) / fs::path(file).filename();
+      require_folder(copy.parent_path());
+      write_file(copy, read_file(file, 100'000'000));
+      order_.copies[file] = copy;
+    }
+  }
+
+  /// Returns whether the run is complete.
+  bool run_worker(const std::vector<std::string>& arguments) {
+    write_file(folder_.path() / order_file, line_of(order_));
+    write_file(folder_.path() / events_file, "");
+    now_ = {};
+    std::ifstream events(folder_.path() / events_file);
+    const MemoryFile printed;
+    ChildProcess worker(arguments, environment_with({{folder_variable, folder_.path()}}), printed.number(),
+                        STDERR_FILENO);
+    for (;;) {
+      const std::optional<int> status = worker.wait(tick);
+      ++now_.ticks;
+      read(events);
+      throw_if_interrupted();
+      const bool overdue = now_.deadline.seconds > 0 &&
+                           now_.ticks * tick > std::chrono::duration<double>(now_.deadline.seconds);
+      if (!status && !overdue) continue;
+      if (now_.error) std::rethrow_exception(now_.error);
+      if (now_.done) return true;
+      note_loss(status ? cause_of(*status)
+                       : fmt::format("one call did not finish within {} s; look for an endless loop, or else "
+                                     "choose a smaller --size or a longer --max-time",
+                                     std::ceil(now_.deadline.seconds)));
+      return false;
+    }
+  }
+
+ private:
+  /// What the worker is doing.
+  struct State {
+    std::string unfinished_line;
+    std::string activity = "starting";
+    std::string blamed;
+    Deadline deadline;
+    int ticks = 0;  ///< Since the deadline was set.
+    std::optional<std::string> fault;
+    std::exception_ptr error;
+    bool done = false;
+  };
+
+  void read(std::ifstream& events) {
+    events.clear();
+    for (std::string part; std::getline(events, part);) {
+      now_.unfinished_line += part;
+      if (!events.eof()) handle(nlohmann::json::parse(std::exchange(now_.unfinished_line, "")));
+    }
+  }
+
+  void handle(const nlohmann::json& event) {
+    const auto text = [&] { return event.at(1).get<std::string>(); };
+    switch (event.at(0).get<Event>()) {
+      case Event::progress:
+        return listener_.progress(now_.activity = text(), event.at(2));
+      case Event::blame:
+        now_.blamed = text();
+        return;
+      case Event::set_deadline:
+        return set_deadline({event.at(1), event.at(2)});
+      case Event::card_lost:
+        now_.fault = text();
+        return expect_exit();
+      case Event::notice:
+        // Each worker makes the same plan, and goes through the same case again.
+        if (notices_.insert(text()).second) listener_.notice(text());
+        return;
+      case Event::opened:
+        if (!std::exchange(opened_, true))
+          listener_.opened(photofinish::from_json(text()), event.at(2), event.at(3));
+        return;
+      case Event::finished:
+        return finish_case(photofinish::from_json(text()), event.at(2));
+      case Event::refused:
+        now_.error = std::make_exception_ptr(UsageError(text()));
+        return expect_exit();
+      case Event::failed:
+        now_.error = std::make_exception_ptr(std::runtime_error(text()));
+        return expect_exit();
+      case Event::done:
+        now_.done = true;
+        return expect_exit();
+    }
+  }
+
+  void set_deadline(Deadline deadline) {
+    now_.deadline = deadline;
+    now_.ticks = 0;
+  }
+
+  /// The user's code may yet hang on its way out.
+  void expect_exit() { set_deadline({30}); }
+
+  void finish_case(const Record& record, bool ends_sweep) {
+    ++order_.first_case;
+    order_.failures.clear();
+    listener_.finished(record.cases.at(0), record.machine, ends_sweep);
+  }
+
+  void note_loss(const std::string& cause) {
+    if (now_.deadline.capturing && order_.uncapturable.insert(now_.blamed).second) return;
+    if (!now_.blamed.empty() && order_.failures.emplace(now_.blamed, now_.fault.value_or(cause)).second)
+      return;
+    throw UsageError(fmt::format("{}: {}", now_.activity, cause));
+  }
+
+  TemporaryFolder folder_;
+  RunListener& listener_;
+  Order order_;
+  State now_;
+  bool opened_ = false;
+  std::set<std::string> notices_;
+};
+
+}  // namespace
+
+void supervise(const std::vector<std::string>& arguments, const std::vector<std::string>& files,
+               RunListener& listener) {
+  std::vector<std::string> command = arguments;
+  command.insert(command.begin(), this_program);
+  Supervisor supervisor(files, listener);
+  while (!supervisor.run_worker(command)) {
+  }
+}
+
+}  // namespace photofinish::user

@@ -1,0 +1,100 @@
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <fstream>
+#include <iostream>
+
+#include "app/record/json.hpp"
+#include "app/support/environment.hpp"
+#include "app/support/files.hpp"
+#include "app/support/interrupt.hpp"
+#include "app/support/text.hpp"
+#include "app/user/worker_protocol.hpp"
+#include "photofinish/errors.hpp"
+
+namespace photofinish::user {
+namespace {
+
+class EventWriter : public RunListener {
+ public:
+  explicit EventWriter(const std::filesystem::path& folder) : events_(folder / events_file, std::ios::app) {}
+
+  void send(Event event, const auto&... arguments) {
+    events_ << line_of(nlohmann::json::array({event, arguments...})) << std::flush;
+  }
+
+  void progress(std::string_view activity, double share_done) override {
+    send(Event::progress, activity, share_done);
+  }
+  void blame(const std::string& label) override { send(Event::blame, label); }
+  void set_deadline(Deadline deadline) override {
+    send(Event::set_deadline, deadline.seconds, deadline.capturing);
+  }
+  void notice(const std::string& text) override { send(Event::notice, text); }
+
+  void card_lost(const std::string& reason) override {
+    send(Event::card_lost, reason);
+    std::exit(EXIT_FAILURE);
+  }
+
+  void opened(const Record& head, std::size_t cases, const std::set<std::string>& named) override {
+    send(Event::opened, photofinish::to_json(head), cases, named);
+  }
+
+  void finished(const CaseResult& result, const Machine& machine, bool ends_sweep) override {
+    send(Event::finished, photofinish::to_json({.machine = machine, .cases = {result}}), ends_sweep);
+  }
+
+  /// Standard output is a file. The start of what is new in it is passed on, since it may be meant for
+  /// debugging.
+  bool printed() override {
+    std::cout.flush();
+    std::fflush(stdout);
+    std::string text(2000, '\0');
+    text.resize(std::max<ssize_t>(0, pread(STDOUT_FILENO, text.data(), text.size(), seen_)));
+    seen_ = lseek(STDOUT_FILENO, 0, SEEK_CUR);
+    std::string shown;
+    for (const std::string& line : lines_of(text)) shown += printable(line) + "\n";
+    if (!shown.empty()) notice(shown);
+    return !text.empty();
+  }
+
+ private:
+  std::ofstream events_;
+  off_t seen_ = 0;
+};
+
+}  // namespace
+
+std::optional<std::filesystem::path> worker_folder() {
+  const std::string folder = environment(folder_variable);
+  return folder.empty() ? std::nullopt : std::optional<std::filesystem::path>(folder);
+}
+
+void work_and_exit(const std::filesystem::path& folder,
+                   const std::function<void(const Order&, RunListener&)>& work) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  unsetenv(folder_variable);
+  EventWriter writer(folder);
+  try {
+    work(nlohmann::json::parse(read_file(folder / order_file, 100'000'000)).get<Order>(), writer);
+    writer.printed();
+    writer.send(Event::done);
+  } catch (const UsageError& error) {
+    writer.printed();
+    writer.send(Event::refused, error.what());
+  } catch (const std::bad_alloc&) {
+    writer.send(Event::refused, out_of_memory);
+  } catch (const std::exception& error) {
+    writer.send(Event::failed, error.what());
+  } catch (const Interrupted&) {
+    writer.send(Event::failed, "the process that ran the race was interrupted");
+  }
+  std::exit(EXIT_SUCCESS);
+}
+
+}  // namespace photofinish::user

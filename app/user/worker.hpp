@@ -1,0 +1,35 @@
+// A run with code of the user's takes place in a second process, the worker. If a variant crashes, hangs or
+// faults on the card, only the worker is lost. The first process, its supervisor, keeps the record, and
+// starts another worker, which takes up the same case with that row marked as failed.
+//
+// They share a folder. The supervisor writes an order there, and the worker a line of JSON for each event.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "app/user/run_listener.hpp"
+
+namespace photofinish::user {
+
+/// What a worker must know besides the command line.
+struct Order {
+  std::size_t first_case = 0;
+  std::map<std::string, std::string> failures;  ///< Of that case's rows, by label.
+  std::set<std::string> uncapturable;           ///< Rows that do not survive being recorded as a graph.
+  std::map<std::string, std::string> copies;    ///< Of files that can be read only once, by their paths.
+};
+
+/// Runs this program again with the same `arguments`, as often as it takes, and passes its events on to
+/// `listener`. `files` are those that it will read. Throws what the worker threw.
+void supervise(const std::vector<std::string>& arguments, const std::vector<std::string>& files,
+               RunListener& listener);
+
+/// None, unless this process is a worker.
+std::optional<std::filesystem::path> worker_folder();
+
+/// The worker's part: does the work, tells the supervisor how that went, and ends the process.
+[[noreturn]] void work_and_exit(const std::filesystem::path& folder,
+                                const std::function<void(const Order&, RunListener&)>& work);
+
+}  // namespace photofinish::user

@@ -1,0 +1,35 @@
+#include "app/user/workload_file.hpp"
+
+#include <fmt/format.h>
+
+namespace photofinish::user {
+namespace {
+
+// The file may also be a program of its own, whose main() calls photofinish::main. That is never run here.
+constexpr const char* entry_point = R"code(#include <photofinish/photofinish.hpp>
+#line 1 "photofinish's call of workload"
+extern "C" void photofinish_workload(photofinish::Case& c) { ::workload(c); }
+int photofinish::main(int, const char* const*, const std::vector<Workload>&) { return 1; })code";
+
+}  // namespace
+
+bool is_workload_file(const std::filesystem::path& name) {
+  static const std::set<std::filesystem::path> extensions{".cu", ".cpp", ".cc", ".cxx"};
+  return extensions.contains(name.extension());
+}
+
+Workload load_workload(const std::filesystem::path& path, Compiler& compiler) {
+  const Unit unit{path, path.extension() == ".cu" ? Language::cuda : Language::cpp, "", entry_point};
+  try {
+    return {path.stem(),
+            reinterpret_cast<void (*)(Case&)>(compiler.load(unit, "photofinish_workload", false))};
+  } catch (const CompileError& error) {
+    if (!error.first_error().starts_with("photofinish's call")) throw;
+    throw UsageError(
+        fmt::format("{0} has no function void workload(photofinish::Case&); write one, or race a bare kernel "
+                    "with: run WORKLOAD --kernel {0}",
+                    path.string()));
+  }
+}
+
+}  // namespace photofinish::user

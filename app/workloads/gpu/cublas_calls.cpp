@@ -1,0 +1,29 @@
+#include "app/machine/gpu/cublas.hpp"
+#include "app/workloads/libraries.hpp"
+
+namespace photofinish::gpu {
+
+template <class T>
+std::function<void(const T*, const T*, T*)> cublas_matmul(Setup& setup, MatmulShape shape) {
+  // By default, cuBLAS may add up the parts of a split K in bf16.
+  const cublasMath_t mode =
+      std::is_same_v<T, Bfloat16> ? CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION : CUBLAS_DEFAULT_MATH;
+  const auto cublas = std::make_shared<Cublas>(setup.stream, mode);
+  return [=](const T* a, const T* b, T* c) { cublas->multiply(a, b, c, shape); };
+}
+
+template std::function<void(const float*, const float*, float*)> cublas_matmul(Setup&, MatmulShape);
+template std::function<void(const double*, const double*, double*)> cublas_matmul(Setup&, MatmulShape);
+template std::function<void(const Bfloat16*, const Bfloat16*, Bfloat16*)> cublas_matmul(Setup&, MatmulShape);
+
+std::function<void(const float*, const float*, float*)> cublas_add(Setup& setup, int count) {
+  const auto cublas = std::make_shared<Cublas>(setup.stream);
+  return [=](const float* a, const float* b, float* c) { cublas->add(a, b, c, count); };
+}
+
+std::function<void(const float*, float*)> cublas_transpose(Setup& setup, int rows, int columns) {
+  const auto cublas = std::make_shared<Cublas>(setup.stream);
+  return [=](const float* in, float* out) { cublas->transpose(in, out, rows, columns); };
+}
+
+}  // namespace photofinish::gpu

@@ -1,0 +1,35 @@
+// NVIDIA's libraries, for code that includes no CUDA header. Each function sets up the handle, work space or
+// taps that a call needs, outside the timer, and returns the call.
+#pragma once
+
+#include "operators/blur.hpp"
+#include "operators/convolve.hpp"
+#include "operators/resize.hpp"
+#include "photofinish/photofinish.hpp"
+
+namespace photofinish {
+
+/// From one image to another. The Call is for its scratch memory.
+using ImageFunction = std::function<void(const std::uint8_t* in, std::uint8_t* out, Call call)>;
+
+namespace gpu {
+
+/// For float, double and Bfloat16.
+template <class T>
+std::function<void(const T* a, const T* b, T* c)> cublas_matmul(Setup& setup, MatmulShape shape);
+std::function<void(const float* a, const float* b, float* c)> cublas_add(Setup& setup, int count);
+std::function<void(const float* in, float* out)> cublas_transpose(Setup& setup, int rows, int columns);
+
+/// With five grey taps, NPP 13.0 gets every fourth row wrong. Padded with a zero at each end, they are right.
+enum class Taps : std::uint8_t { as_they_are, padded };
+
+ImageFunction npp_blur(Setup& setup, ImageShape shape, const BlurTaps& taps, Taps padding);
+ImageFunction npp_convolve(Setup& setup, ImageShape shape, const ConvolveTaps& taps);
+ImageFunction npp_sobel(Setup& setup, ImageShape shape);
+ImageFunction npp_median(Setup& setup, ImageShape shape, int window);
+ImageFunction npp_gray(Setup& setup, ImageShape grey_shape);
+ImageFunction npp_equalize(Setup& setup, ImageShape shape);
+ImageFunction npp_resize(Setup& setup, const Resize& resize);
+
+}  // namespace gpu
+}  // namespace photofinish

@@ -1,0 +1,146 @@
+#include "app/workloads/matrix/matmul_rows.hpp"
+
+#include <cblas.h>
+
+#include "app/workloads/libraries.hpp"
+#include "app/workloads/rows.hpp"
+#include "cpu/matmul/matmul.hpp"
+#include "kernels/matmul/matmul.hpp"
+
+namespace photofinish {
+namespace {
+
+using detail::Function;
+
+template <class T>
+constexpr bool is_bf16 = std::is_same_v<T, Bfloat16>;
+template <class T>
+constexpr bool is_fp64 = std::is_same_v<T, double>;
+
+/// `multiply` takes the call and three spans, of doubles or floats. For bf16 it runs between conversions.
+template <class T>
+Function on_cpu(Setup& setup, const Matrices<T>& m, cpu::Threads threads, auto multiply) {
+  if constexpr (!is_bf16<T>) {
+    return [=](Call call) { multiply(call, span_of(call, m.a), span_of(call, m.b), span_of(call, m.c)); };
+  } else {
+    setup.note("computed in fp32 from the same bf16 inputs, with the conversions in the time");
+    const auto a = setup.scratch<float>(m.a.size());
+    const auto b = setup.scratch<float>(m.b.size());
+    const auto c = setup.scratch<float>(m.c.size());
+    return [=](Call call) {
+      cpu::convert(span_of(call, m.a), span_of(call, a), threads);
+      cpu::convert(span_of(call, m.b), span_of(call, b), threads);
+      multiply(call, span_of(call, a), span_of(call, b), span_of(call, c));
+      cpu::convert(span_of(call, c), span_of(call, m.c), threads);
+    };
+  }
+}
+
+template <class T>
+Function cpu_tuned(Setup& setup, const Matrices<T>& m) {
+  if constexpr (is_fp64<T>) {
+    throw Unavailable("it has no fp64 form");
+  } else {
+    const auto packed = setup.scratch<float>(cpu::matmul_tuned_scratch());
+    return on_cpu(setup, m, cpu::Threads::all, [=](Call call, auto a, auto b, auto c) {
+      cpu::matmul_tuned(a, b, c, m.shape, span_of(call, packed));
+    });
+  }
+}
+
+template <class T>
+Function openblas(Setup& setup, const Matrices<T>& m) {
+  const auto gemm = std::get<is_fp64<T> ? 1 : 0>(std::pair(&cblas_sgemm, &cblas_dgemm));
+  return on_cpu(setup, m, cpu::Threads::all, [=, s = m.shape](Call, auto a, auto b, auto c) {
+    gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, s.m, s.n, s.k, 1, a.data(), s.k, b.data(), s.n, 0,
+         c.data(), s.n);
+  });
+}
+
+void require_tensor_cores(CodePath path) {
+  if (path.architecture < kernels::tensor_architecture)
+    throw Unavailable("it needs a card, and a build, for sm_80 or later");
+}
+
+template <class T>
+Function gpu_tuned(Setup& setup, const Matrices<T>& m) {
+  if constexpr (is_fp64<T>) {
+    throw Unavailable("it has no fp64 form");
+  } else if constexpr (is_bf16<T>) {
+    const CodePath path = setup.code_path;
+    require_tensor_cores(path);
+    const auto scratch = setup.scratch<std::byte>(kernels::matmul_bf16_scratch(m.shape, path));
+    return [=](Call call) {
+      kernels::matmul_bf16(call[m.a], call[m.b], call[m.c], m.shape, call[scratch], path, call.stream);
+    };
+  } else {
+    const auto scratch = setup.scratch<std::byte>(kernels::matmul_tuned_scratch(m.shape));
+    return [=](Call call) {
+      kernels::matmul_tuned(call[m.a], call[m.b], call[m.c], m.shape, call[scratch], call.stream);
+    };
+  }
+}
+
+template <class T>
+Function gpu_tensor(Setup& setup, const Matrices<T>& m) {
+  if constexpr (!std::is_same_v<T, float>) {
+    throw Unavailable("it is for fp32 only");
+  } else {
+    const CodePath path = setup.code_path;
+    require_tensor_cores(path);
+    const auto scratch = setup.scratch<std::byte>(kernels::matmul_tensor_scratch(m.shape, path));
+    return [=](Call call) {
+      kernels::matmul_tensor(call[m.a], call[m.b], call[m.c], m.shape, call[scratch], path, call.stream);
+    };
+  }
+}
+
+template <class T>
+Function cublas(Setup& setup, const Matrices<T>& m) {
+  if (is_bf16<T> && (m.shape.n % 8 != 0 || m.shape.k % 8 != 0)) {
+    setup.note(
+        "called on the unpadded matrices, though it is faster on rows of a multiple of 16 bytes; gpu-tuned "
+        "pads them, within its time");
+  }
+  return [=, multiply = gpu::cublas_matmul<T>(setup, m.shape)](Call call) {
+    multiply(call[m.a], call[m.b], call[m.c]);
+  };
+}
+
+}  // namespace
+
+template <class T>
+void add_matmul_rows(Case& c, const Matrices<T>& m) {
+  rows::cpu_plain(c, [=](Setup& setup, cpu::Threads threads) {
+    return on_cpu(setup, m, threads, [=](Call, auto a, auto b, auto product) {
+      cpu::matmul_plain(a, b, product, m.shape, threads);
+    });
+  });
+  rows::cpu_tuned(c, [=](Setup& setup) { return cpu_tuned(setup, m); });
+  c.cpu("openblas", [=](Setup& setup) { return openblas(setup, m); })
+      .library()
+      .summary("OpenBLAS's cblas_sgemm or cblas_dgemm");
+
+  rows::gpu_naive(c, {32, 8}, [=](Call call) {
+    kernels::matmul_naive(call[m.a], call[m.b], call[m.c], m.shape, call.block, call.stream);
+  });
+  rows::gpu_tiled(c, {32, 32}, [=](Call call) {
+    kernels::matmul_tiled(call[m.a], call[m.b], call[m.c], m.shape, call.block, call.stream);
+  });
+  VariantOptions tuned = rows::gpu_tuned(c, [=](Setup& setup) { return gpu_tuned(setup, m); });
+  rows::gpu(c, "gpu-tensor", [=](Setup& setup) { return gpu_tensor(setup, m); })
+      .arithmetic(Arithmetic::emulated_fp32)
+      .summary("fp32 accuracy from three fp16 products on tensor cores");
+  VariantOptions library = rows::gpu(c, "cublas", [=](Setup& setup) { return cublas(setup, m); });
+  library.library().summary("cuBLAS's GEMM, without TF32");
+  if (is_bf16<T>) {  // The other rows widen bf16 to fp32.
+    tuned.arithmetic(Arithmetic::tensor);
+    library.arithmetic(Arithmetic::tensor);
+  }
+}
+
+template void add_matmul_rows(Case&, const Matrices<float>&);
+template void add_matmul_rows(Case&, const Matrices<double>&);
+template void add_matmul_rows(Case&, const Matrices<Bfloat16>&);
+
+}  // namespace photofinish

@@ -1,0 +1,71 @@
+// The variants that most of our workloads have, under the same names. `code` is as for Case::cpu and
+// Case::gpu.
+#pragma once
+
+#include <span>
+
+#include "build.hpp"
+#include "cpu/threads.hpp"
+#include "photofinish/photofinish.hpp"
+
+namespace photofinish {
+
+/// `call[buffer]`, with its length.
+template <class Handle>
+auto span_of(Call call, Handle buffer) {
+  return std::span(call[buffer], buffer.size());
+}
+
+namespace rows {
+
+/// For code that serves two rows, and takes a second argument that tells them apart.
+template <class Code, class Argument>
+auto with_argument(Code code, Argument argument) {
+  if constexpr (std::is_invocable_v<Code, Call, Argument>) {
+    return [=](Call call) { code(call, argument); };
+  } else {
+    return [=](Setup& setup) { return code(setup, argument); };
+  }
+}
+
+/// A build that lacks a library leaves `code` unused, and so never refers to what is missing.
+template <bool Built, class Code>
+VariantOptions gpu_if(Case& c, const char* name, [[maybe_unused]] Code code,
+                      [[maybe_unused]] const char* lack) {
+  if constexpr (Built) {
+    return c.gpu(name, code);
+  } else {
+    return c.gpu(name, [lack](Setup&) -> detail::Function { throw Unavailable(lack); });
+  }
+}
+
+VariantOptions gpu(Case& c, const char* name, auto code) {
+  return gpu_if<build::has_cuda>(c, name, code, "this build has no CUDA");
+}
+
+/// Two rows. The code's second argument is a cpu::Threads.
+void cpu_plain(Case& c, auto code) {
+  c.cpu("cpu-serial", with_argument(code, cpu::Threads::one)).summary("The plain loops, on one thread");
+  c.cpu("cpu-openmp", with_argument(code, cpu::Threads::all)).summary("The same loops under OpenMP");
+}
+
+void cpu_tuned(Case& c, auto code) { c.cpu("cpu-tuned", code).summary("OpenMP, SIMD and cache blocking"); }
+
+VariantOptions gpu_naive(Case& c, Block block, auto code) {
+  return gpu(c, "gpu-naive", code).block(block).summary("One thread for each output, global memory only");
+}
+
+VariantOptions gpu_tiled(Case& c, Block block, auto code) {
+  return gpu(c, "gpu-tiled", code).block(block).summary("Shared-memory tiles");
+}
+
+VariantOptions gpu_tuned(Case& c, auto code) {
+  return gpu(c, "gpu-tuned", code).summary("The best hand-written kernel");
+}
+
+void npp(Case& c, const char* summary, auto code) {
+  gpu_if<build::has_npp>(c, "npp", code, "this build's CUDA toolkit has no NPP").library().summary(summary);
+}
+
+}  // namespace rows
+}  // namespace photofinish

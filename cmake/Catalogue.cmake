@@ -1,0 +1,17 @@
+# Writes OUTPUT, the list of the built-in workloads: first those of the default race, then each other file of
+# app/workloads.
+function(write_catalogue output)
+  set(names matmul gray blur convolve sobel median equalize resize edges)
+  list(LENGTH names default_race_length)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/app/workloads/*.cpp)
+  foreach(file IN LISTS files)
+    get_filename_component(name ${file} NAME_WE)
+    list(APPEND names ${name})
+  endforeach()
+  list(REMOVE_DUPLICATES names)
+  foreach(name IN LISTS names)
+    string(APPEND workload_declarations "void ${name}_workload(Case& c);\n")
+    string(APPEND workload_entries "{\"${name}\", ${name}_workload}, ")
+  endforeach()
+  configure_file(${PROJECT_SOURCE_DIR}/app/workloads/catalogue.cpp.in ${output} @ONLY)
+endfunction()

@@ -1,0 +1,132 @@
+// What a Case writes down, and the engine reads. Nothing in `detail` is promised to stay.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <utility>
+#include <variant>
+
+#include "photofinish/types.hpp"
+
+namespace photofinish {
+
+class Setup;
+
+/// A kernel's parameter: a buffer, a whole number, or a few floats that are put on the card once.
+struct KernelArgument {
+  struct BufferIndex {
+    std::size_t index;
+  };
+
+  template <class T>
+  KernelArgument(Buffer<T> buffer) : value(BufferIndex{buffer.index}) {}
+  KernelArgument(std::string its_name, int number) : name(std::move(its_name)), value(number) {}
+  KernelArgument(std::string its_name, std::vector<float> floats)
+      : name(std::move(its_name)), value(std::move(floats)) {}
+
+  std::string name;
+  std::variant<BufferIndex, int, std::vector<float>> value;
+};
+
+namespace detail {
+
+/// A parameter's value.
+struct Value : std::variant<double, bool, std::string> {
+  Value() = default;
+  Value(bool flag) : variant(flag) {}
+  Value(std::string text) : variant(std::move(text)) {}
+  Value(const char* text) : variant(std::string(text)) {}
+  template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+  Value(Number number) : variant(static_cast<double>(number)) {}
+};
+
+enum class ParamKind : std::uint8_t { flag, whole, real, text, file };
+
+struct ParamSpec {
+  std::string name;
+  ParamKind kind;
+  Value default_value;
+  Rule rule;
+};
+
+/// What the command line chose for a case.
+class Choices {
+ public:
+  virtual ~Choices() = default;
+  virtual std::vector<int> size(const std::vector<int>& defaults) = 0;
+  virtual Value param(const ParamSpec& param) = 0;
+  [[nodiscard]] virtual std::uint64_t seed() const = 0;
+};
+
+enum class Role : std::uint8_t { input, output, in_out };
+enum class Element : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64, other };
+
+using Function = std::function<void(const Call&)>;
+using SetUp = std::function<Function(Setup&)>;
+using Random = std::function<double(std::size_t index)>;
+
+struct BufferSpec {
+  std::string name;
+  Role role;
+  Element element;
+  std::size_t element_bytes;
+  std::vector<std::int64_t> sides;
+  std::size_t count;
+  std::function<void(void* values, const Random&)> fill;
+  std::optional<double> tolerance;
+  std::function<Accuracy(const Check<void>&)> judge;
+
+  [[nodiscard]] bool is_read() const { return role != Role::output; }
+  [[nodiscard]] bool is_written() const { return role != Role::input; }
+  [[nodiscard]] std::size_t bytes() const { return count * element_bytes; }
+};
+
+struct VariantSpec {
+  std::string name;
+  bool on_gpu = false;
+  SetUp set_up;
+  std::string summary;
+  bool library = false;
+  std::optional<Block> block;
+  std::optional<Arithmetic> arithmetic;
+};
+
+struct CaseSpec {
+  std::string summary;
+  std::vector<std::string> notes;
+  std::map<std::string, Value> identity;
+  std::vector<BufferSpec> buffers;
+  std::size_t scratch_bytes = 0;
+  std::optional<double> tolerance;
+  SetUp answer;
+  std::vector<VariantSpec> variants;
+  double flops = 0;
+  std::optional<double> bytes;
+  std::optional<double> operations;
+  double extra_scratch_bytes = 0;
+  double extra_reference_bytes = 0;
+  std::optional<std::string> too_large;
+  bool frames = false;
+  std::vector<std::vector<KernelArgument>> signatures;
+};
+
+struct Tolerance {
+  double allowed = 0;
+  int border = 0;
+};
+
+/// A variant as its Setup leaves it.
+struct Prepared {
+  Target target;
+  Call inputs;  ///< These two are in host memory.
+  Call right;
+  std::size_t scratch_bytes = 0;
+  Function call;
+  Function fallback;
+  std::optional<std::string> note;
+  std::optional<Tolerance> tolerance;
+};
+
+}  // namespace detail
+}  // namespace photofinish
