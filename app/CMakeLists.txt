@@ -16,9 +16,9 @@ if(NOT PHOTOFINISH_HAS_NPP)
   list(FILTER sources EXCLUDE REGEX "gpu/npp")
 endif()
 
-# The program needs no file beside it: it holds data/, and the source that the pitfalls show.
+# The program needs no file beside it: it holds data/, the glossary, and the source that the pitfalls show.
 file(GLOB_RECURSE texts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/app/pitfalls/experiments/*.cpp
-                                          ${PROJECT_SOURCE_DIR}/data/*)
+                                          ${PROJECT_SOURCE_DIR}/data/* ${PROJECT_SOURCE_DIR}/docs/glossary.md)
 set(embedded ${PROJECT_BINARY_DIR}/generated/embedded.cpp)
 add_custom_command(OUTPUT ${embedded} DEPENDS ${texts} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM
                    COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${embedded}

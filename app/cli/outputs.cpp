@@ -23,10 +23,34 @@ namespace fs = std::filesystem;
 bool same_place(const std::string& first, const std::string& second) {
   if (first == "-" || second == "-") return first == second;
   std::error_code ignored;
-  const auto resolved = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-  };
-  return !fs::is_other(first, ignored) && resolved(first) == resolved(second);
+  return !fs::is_other(first, ignored) && !fs::is_other(second, ignored) && target_of(first) == target_of(second);
+}
+
+/// An input that cannot be found is left for its reader to report.
+bool is_input(const std::string& path, const std::string& input) {
+  std::error_code ignored;
+  return fs::exists(input, ignored) && same_place(path, input);
+}
+
+/// Whether `file` is the folder, or one of those above it.
+bool stands_in_the_way(const std::string& file, const std::string& folder) {
+  if (file == "-") return false;
+  const fs::path steps = target_of(file);
+  const fs::path way = target_of(folder);
+  return std::ranges::mismatch(steps, way).in1 == steps.end();
+}
+
+void require_apart_from_folders(const Options& options, std::string_view option, const std::string& path) {
+  for (const char* other : {"--charts", "--save-output"}) {
+    const std::optional<std::string> folder = options.text(other);
+    if (folder && stands_in_the_way(path, *folder)) {
+      throw UsageError(fmt::format("{} writes the file '{}', where {} needs a folder; give each its own path",
+                                   option, path, other));
+    }
+  }
+  const std::optional<std::string> charts = options.text("--charts");
+  if (charts && target_of(path).extension() == ".svg" && target_of(path).parent_path() == target_of(*charts))
+    throw UsageError(fmt::format("{} '{}' could be replaced by a chart; choose another path", option, path));
 }
 
 /// A chart's name comes from the record, and must not be able to lead out of the folder.
@@ -39,24 +63,25 @@ std::string file_stem(std::string name) {
 
 Outputs::Outputs(const Options& options, std::vector<std::string> inputs)
     : charts_(options.text("--charts")) {
+  if (charts_ == "-") throw UsageError("--charts writes several files; name a folder");
   for (const char* option : {"--image", "--taps", "--kernel"})
     std::ranges::copy(options.all(option), std::back_inserter(inputs));
   for (const char* option : {"--json", "--csv", "--markdown", "--html"}) {
     const std::optional<std::string> path = options.text(option);
     if (!path) continue;
     require_writable(*path);
+    require_apart_from_folders(options, option, *path);
     for (const auto& [other, taken] : files_) {
       if (same_place(*path, taken))
         throw UsageError(
             fmt::format("{} and {} both write to '{}'; give each its own path", other, option, *path));
     }
-    if (std::ranges::any_of(inputs, [&](const std::string& input) { return same_place(*path, input); })) {
+    if (std::ranges::any_of(inputs, [&](const std::string& input) { return is_input(*path, input); })) {
       throw UsageError(fmt::format("{} '{}' would replace an input; choose another path", option, *path));
     }
     files_[option] = *path;
     if (*path == "-") report_ = stderr;
   }
-  if (charts_ == "-") throw UsageError("--charts writes several files; name a folder");
   if (charts_) require_folder(*charts_);
   colour_ = isatty(fileno(report_)) != 0 && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
 }

@@ -48,13 +48,14 @@ int pitfalls_command(const Options& options) {
   OpenMachine machine(thread_count(options), device,
                       device || std::ranges::any_of(selection, &Pitfall::needs_gpu));
   Recorder recorder({.seed = pitfalls::seed}, machine, outputs, selection.size());
-  recorder.fill([&] {
+  const Record& record = recorder.fill([&] {
     for (const Pitfall* pitfall : selection) {
       recorder.progress().show(pitfall->name, 0);
       recorder.add(pitfalls::try_out(*pitfall, machine));
     }
   });
-  return exit_done;
+  const bool failed = std::ranges::count(record.pitfalls, Verdict::failed, &PitfallResult::verdict) > 0;
+  return failed ? exit_failed : exit_done;
 }
 
 int pitfall_child_command(const Options& options) {

@@ -1,19 +1,51 @@
 // The commands that read result files, and measure nothing.
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <exception>
+#include <set>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/outputs.hpp"
 #include "app/cli/values.hpp"
 #include "app/record/json.hpp"
+#include "app/report/findings/regressions.hpp"
 #include "app/report/formats/csv.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/errors.hpp"
 #include "app/support/interrupt.hpp"
+#include "app/support/text.hpp"
 
 namespace photofinish {
+namespace {
+
+/// Refuses a name that no variant in the files has.
+ComparisonOptions comparison_options(const Options& options, std::span<const SavedRun> runs) {
+  std::set<std::string> names;
+  for (const SavedRun& run : runs) {
+    for (const CaseResult& result : run.record.cases) {
+      for (const VariantResult& variant : result.variants) {
+        names.insert(variant.name);
+        if (goes_by(variant, "user")) names.insert("user");
+      }
+    }
+  }
+  const std::vector<std::string> known(names.begin(), names.end());
+  ComparisonOptions chosen{.baseline = options.text("--baseline")};
+  if (const auto list = options.text("--variants")) chosen.variants = split_list("--variants", *list);
+  if (known.empty()) return chosen;
+  for (const std::string& name : chosen.variants) require_known("variant", name, known);
+  if (chosen.baseline) require_known("variant", *chosen.baseline, known);
+  return chosen;
+}
+
+[[noreturn]] void refuse_to_compare(const Comparison& comparison) {
+  const Omission* first = comparison.omissions.empty() ? nullptr : &comparison.omissions.front();
+  throw UsageError(
+      fmt::format("no file shares a timed variant of a case with '{}'{}; run the same command for each",
+                  comparison.runs.front().path,
+                  first == nullptr ? "" : fmt::format(" ({} {})", first->what, first->run->name)));
+}
+
+}  // namespace
 
 int report_command(const Options& options) {
   if (options.names.size() != 1)
@@ -40,25 +72,15 @@ int compare_command(const Options& options) {
   }
   name_runs(runs);
 
-  const Comparison comparison = compare(runs);
-  const Document document = comparison_view(comparison, limit_percent);
-  if (comparison.cases.empty()) {
-    const Omission* first = comparison.omissions.empty() ? nullptr : &comparison.omissions.front();
-    throw UsageError(
-        fmt::format("no file shares a timed variant of a case with '{}'{}; run the same command for each",
-                    runs.front().path,
-                    first == nullptr ? "" : fmt::format(" ({} {})", first->what, first->runs.front())));
-  }
-  outputs.print(document);
-  outputs.save({.title = "photofinish: runs compared",
-                .page = [&] { return Document(document); },
+  const Comparison comparison = compare(runs, comparison_options(options, runs));
+  // Files of different jobs are a mistake of usage. A job that has lost its times is what the check looks for.
+  const bool same_job = comparison.shared_cases > 0 || !runs.back().record.complete;
+  if (comparison.cases.empty() && !(limit_percent && same_job)) refuse_to_compare(comparison);
+  outputs.print(comparison_view(comparison, limit_percent));
+  outputs.save({.title = comparison_title(comparison),
+                .page = [&] { return comparison_page(comparison, limit_percent); },
                 .csv = [&] { return to_csv(comparison); }});
-  const bool regressed =
-      limit_percent && std::ranges::any_of(comparison.cases, [&](const ComparedCase& shared) {
-        return std::ranges::any_of(
-            shared.times, [&](const ComparedTime& time) { return time.slower_than(*limit_percent); });
-      });
-  return regressed ? exit_failed : exit_done;
+  return !limit_percent || check_regressions(comparison, *limit_percent).passed() ? exit_done : exit_failed;
 }
 
 }  // namespace photofinish

@@ -32,8 +32,7 @@ const Entrant* find_baseline(std::span<const Entrant> entrants, const std::optio
 
 void add_speedups(Timing& timing, const Entrant& entrant, const Entrant& baseline) {
   const auto speedup = [&](const Series& theirs, const Series& own) {
-    const Estimate ratio = paired_speedup(theirs.turns, own.turns);
-    return Speedup{ratio, baseline.result.label(), is_tie(ratio)};
+    return speedup_over(baseline.result.label(), theirs.turns, own.turns);
   };
   timing.speedup = speedup(baseline.kernel, entrant.kernel);
   timing.end_to_end_speedup =

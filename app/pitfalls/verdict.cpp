@@ -45,8 +45,9 @@ std::string hiding_settings(const Pitfall& pitfall) {
   return text;
 }
 
-PitfallResult skip(const Pitfall& pitfall, const std::string& reason) {
+PitfallResult unmeasured(const Pitfall& pitfall, Verdict verdict, const std::string& reason) {
   PitfallResult result = read_source(pitfall.name);
+  result.verdict = verdict;
   result.rule = rule_of(pitfall, {});
   result.reason = reason + hiding_settings(pitfall);
   return result;
@@ -83,14 +84,14 @@ PitfallResult judge(const Pitfall& pitfall, const Findings& findings) {
 
 PitfallResult try_out(const Pitfall& pitfall, OpenMachine& machine) {
   throw_if_interrupted();
-  if (pitfall.needs_gpu && machine.sides().gpu == nullptr) return skip(pitfall, "needs a GPU");
+  if (pitfall.needs_gpu && machine.sides().gpu == nullptr) return unmeasured(pitfall, Verdict::skipped, "needs a GPU");
   PitfallResult result;
   try {
     result = judge(pitfall, pitfall.run(machine));
   } catch (const Unavailable& error) {
-    result = skip(pitfall, error.what());
+    result = unmeasured(pitfall, Verdict::skipped, error.what());
   } catch (const std::exception& error) {
-    result = skip(pitfall, fmt::format("it could not run here: {}", error.what()));
+    result = unmeasured(pitfall, Verdict::failed, error.what());
   }
   if (pitfall.needs_gpu) gpu::settle();
   quiet_idle_threads();

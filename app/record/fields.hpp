@@ -24,6 +24,7 @@ void fields(Speedup& value, auto& visit) {
   FIELD(baseline);
   fields(static_cast<Estimate&>(value), visit);
   FIELD(tie);
+  FIELD(undecided);
 }
 
 void fields(Warning& value, auto& visit) {
@@ -65,6 +66,7 @@ void fields(Timing& value, auto& visit) {
   FIELD(other_memory_end_to_end_speedup);
   FIELD(stream_frames_per_s);
   FIELD(startup_ns);
+  FIELD(impossible);
   FIELD(ceiling);
   FIELD(cache);
   FIELD(turns);
@@ -137,6 +139,7 @@ void fields(CaseResult& value, auto& visit) {
   FIELD(params);
   FIELD(image);
   FIELD(taps);
+  FIELD(notes);
   FIELD(work);
   FIELD(cpu_copy_ns);
   FIELD(gpu_copy_ns);

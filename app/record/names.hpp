@@ -16,7 +16,7 @@ constexpr Names<4> names_of(Status /*any*/) { return {"ok", "wrong", "failed", "
 constexpr Names<3> names_of(Bound /*any*/) { return {"memory", "compute", "launch"}; }
 constexpr Names<3> names_of(CacheState /*any*/) { return {"cold", "mixed", "warm"}; }
 constexpr Names<2> names_of(HostMemory /*any*/) { return {"pinned", "pageable"}; }
-constexpr Names<3> names_of(Verdict /*any*/) { return {"reproduced", "not-reproduced", "skipped"}; }
+constexpr Names<4> names_of(Verdict /*any*/) { return {"reproduced", "not-reproduced", "skipped", "failed"}; }
 
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {

@@ -18,7 +18,7 @@ enum class Status : std::uint8_t { ok, wrong, failed, skipped };
 enum class Bound : std::uint8_t { memory, compute, launch };
 enum class CacheState : std::uint8_t { cold, mixed, warm };
 enum class HostMemory : std::uint8_t { pinned, pageable };
-enum class Verdict : std::uint8_t { reproduced, not_reproduced, skipped };
+enum class Verdict : std::uint8_t { reproduced, not_reproduced, skipped, failed };
 
 /// A median with its 95% interval.
 struct Estimate {
@@ -34,6 +34,7 @@ struct Latency : Estimate {
 struct Speedup : Estimate {
   std::string baseline;
   bool tie = false;
+  std::optional<bool> undecided;  ///< Present where the data shows neither a difference nor a tie.
 };
 
 /// A reason to distrust a number, and what to do about it.
@@ -82,6 +83,7 @@ struct Timing : Accuracy {
   std::optional<Speedup> other_memory_end_to_end_speedup;
   std::optional<Estimate> stream_frames_per_s;
   std::optional<double> startup_ns;
+  std::optional<bool> impossible;  ///< The hardware cannot do the work in this time, so no report uses it.
   Ceiling ceiling;
   CacheUse cache;
   std::vector<Turn> turns;
@@ -165,6 +167,7 @@ struct CaseResult {
   Params params;
   std::optional<std::string> image;
   std::optional<std::string> taps;
+  std::optional<std::vector<std::string>> notes;  ///< What was done to the input, a line each.
   Work work;
   std::optional<Estimate> cpu_copy_ns;
   std::optional<Estimate> gpu_copy_ns;

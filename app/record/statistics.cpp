@@ -65,8 +65,20 @@ Estimate paired_speedup(std::span<const Turn> baseline, std::span<const Turn> tu
   return estimate_median(ratios);
 }
 
-bool is_tie(const Estimate& ratio, double margin) {
-  return ratio.ci95[0] <= 1 + margin && ratio.ci95[1] >= 1 - margin;
+Difference difference_of(const Estimate& ratio, std::size_t rounds, double margin) {
+  constexpr double close = 1.05;
+  const auto [low, high] = ratio.ci95;
+  if (rounds < fewest_for_interval) return Difference::undecided;
+  if (low > 1 + margin) return Difference::faster;
+  if (high < 1 - margin) return Difference::slower;
+  return low >= 1 / close && high <= close ? Difference::tie : Difference::undecided;
+}
+
+Speedup speedup_over(std::string baseline_label, std::span<const Turn> baseline, std::span<const Turn> turns) {
+  const Estimate ratio = paired_speedup(baseline, turns);
+  const Difference difference = difference_of(ratio, std::min(baseline.size(), turns.size()));
+  return {ratio, std::move(baseline_label), difference == Difference::tie,
+          difference == Difference::undecided ? std::optional(true) : std::nullopt};
 }
 
 double relative_margin(const Estimate& estimate) {

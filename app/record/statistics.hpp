@@ -30,8 +30,15 @@ Estimate estimate_time(std::span<const Turn> turns);
 /// How many times faster `turns` ran than `baseline`, from the rounds that both took part in.
 Estimate paired_speedup(std::span<const Turn> baseline, std::span<const Turn> turns);
 
-/// Whether a ratio's interval reaches within `margin` of one.
-bool is_tie(const Estimate& ratio, double margin = 0.01);
+/// What a ratio of speeds shows.
+enum class Difference : std::uint8_t { faster, slower, tie, undecided };
+
+/// Faster or slower if the whole interval is over `margin` away from one. Otherwise a tie if the whole
+/// interval is within 5% of one. An interval that is wider, or comes from too few rounds, decides nothing.
+Difference difference_of(const Estimate& ratio, std::size_t rounds, double margin = 0.01);
+
+/// The paired speedup as the record keeps it, with its verdict.
+Speedup speedup_over(std::string baseline_label, std::span<const Turn> baseline, std::span<const Turn> turns);
 
 /// The longer arm of the interval, as a share of the median.
 double relative_margin(const Estimate& estimate);

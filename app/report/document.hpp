@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <iterator>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -26,16 +27,23 @@ struct GridRow {
   std::vector<std::string> cells;
   Tone tone = Tone::plain;
   std::string remark;  ///< Follows the cells, in place of those that are missing.
+  std::string link;    ///< The heading to which its first cell leads.
 };
 
 struct Grid {
   std::vector<std::string> header;
   std::vector<GridRow> rows;
   std::size_t left_columns = 1;  ///< The others are aligned to the right.
+  /// The columns that a narrow screen leaves out, by their headers.
+  std::set<std::string> minor_columns;
+  bool sentences = false;  ///< Its first column holds sentences, which may break into lines.
+  bool splits = false;     ///< It has any number of columns, and a terminal shows them in several tables.
 };
 
 struct Listing {
   std::vector<std::string> lines;
+  std::set<std::size_t> marked;  ///< The lines to point out, counted from zero.
+  Tone tone = Tone::plain;       ///< Of those lines.
 };
 
 struct Chart {

@@ -29,14 +29,6 @@ bool is_stream(const fs::path& path) {
   return fs::is_other(path, ignored);
 }
 
-/// The file that a link points to is replaced, and the link stays.
-fs::path target_of(const fs::path& path) {
-  std::error_code error;
-  const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
-  if (error) refuse(path, error.value());
-  return target;
-}
-
 fs::path draft_in(const fs::path& folder) { return folder / fmt::format(".photofinish-{}.part", getpid()); }
 
 /// Returns 0, or the errno.
@@ -61,6 +53,28 @@ void try_draft(const fs::path& folder, const fs::path& shown) {
 }
 
 }  // namespace
+
+fs::path target_of(const fs::path& path) {
+  constexpr int most_links = 40;  // As many as Linux follows.
+  std::error_code error;
+  fs::path rest = fs::absolute(path, error);
+  for (int links = 0; !error && links < most_links; ++links) {
+    // This resolves all that exists. A link that is left over therefore points to nothing yet.
+    const fs::path resolved = fs::weakly_canonical(rest, error);
+    fs::path target;
+    bool dangling = false;
+    for (const fs::path& part : resolved) {
+      if (!part.empty()) target /= part;
+      std::error_code absent;
+      if (dangling || !fs::is_symlink(target, absent)) continue;
+      target = target.parent_path() / fs::read_symlink(target, error);
+      dangling = true;
+    }
+    if (!dangling && !error) return target;
+    rest = target;
+  }
+  refuse(path, error ? error.value() : ELOOP);
+}
 
 std::string read_file(const fs::path& path, std::size_t limit_bytes) {
   const auto refusal = [&](const std::string& why) {

@@ -7,6 +7,10 @@
 
 namespace photofinish {
 
+/// The absolute path that a write to `path` lands on, through every link, whether its target exists or not.
+/// The file there is replaced, and the links stay.
+std::filesystem::path target_of(const std::filesystem::path& path);
+
 /// Refuses a file that is longer than `limit_bytes`.
 std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes);
 

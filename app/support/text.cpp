@@ -70,6 +70,16 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   return parts;
 }
 
+std::string listed(std::span<const std::string> names) {
+  if (names.size() < 2) return names.empty() ? "" : names.front();
+  return fmt::format("{} and {}", fmt::join(names.first(names.size() - 1), ", "), names.back());
+}
+
+std::string capitalised(std::string text) {
+  if (!text.empty()) text.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(text.front())));
+  return text;
+}
+
 std::vector<std::string> lines_of(std::string_view text) {
   std::vector<std::string> lines;
   std::istringstream stream{std::string(text)};
@@ -100,8 +110,7 @@ std::string shortened(std::string_view text, std::size_t most) {
   return plain.substr(0, starts[(most - 1) / 2]) + "…" + plain.substr(starts[starts.size() - most / 2]);
 }
 
-std::string wrap(std::string_view lead, std::string_view text) {
-  constexpr std::size_t columns = 100;
+std::string wrap(std::string_view lead, std::string_view text, std::size_t columns) {
   const std::size_t indent = display_width(lead);
   std::string result(lead);
   std::size_t used = indent;

@@ -1,7 +1,8 @@
-// Drawing in SVG. Colours and fonts are classes of data/styles/chart.css, which follows the reader's theme.
+// Drawing in SVG. Colours and fonts are plain attributes, so that a chart looks the same on a slide as in a
+// browser, where data/styles/chart.css adds a dark theme.
 #pragma once
 
-#include <span>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,24 +16,18 @@ struct Point {
   double y;
 };
 
-/// Places positive values between two coordinates, by their logarithms.
-class LogScale {
- public:
-  LogScale(std::span<const double> values, double start, double end);
+/// From blue on they are for data: Okabe and Ito's, which readers with any common colour blindness can tell
+/// apart. Each has a marker of its own shape as well.
+enum class Colour : std::uint8_t { paper, ink, faint, rule, blue, orange, sky, green, purple, red, grey };
 
-  [[nodiscard]] double operator()(double value) const;
-  [[nodiscard]] double lowest() const;
-  [[nodiscard]] double highest() const;
-
-  /// Round values, no more than `most` of them.
-  [[nodiscard]] std::vector<double> ticks(int most) const;
-
- private:
-  double low_ = 0, high_ = 0;
-  double start_, end_;
-};
-
+enum class Stroke : std::uint8_t { thin, thick, dashed };
 enum class Anchor : std::uint8_t { start, middle, end };
+enum class Lettering : std::uint8_t { label, note, title };
+
+struct LegendEntry {
+  Colour colour;
+  std::string name;
+};
 
 class Canvas {
  public:
@@ -40,30 +35,31 @@ class Canvas {
   static constexpr double width = 440;
   static constexpr double margin = 10;
 
+  /// No less than the text takes in a wide font, since the reader's is not known.
+  static double text_width(std::string_view words);
+
   Canvas(std::string name, std::string_view title);
 
-  void box(Point corner, Point size, std::string_view style);
-  void line(const std::vector<Point>& points, std::string_view style);
-  /// Each of the four shapes goes with one colour, so that neither has to be told apart alone.
-  void marker(Point centre, int series);
-  void text(Point at, std::string_view words, Anchor anchor = Anchor::start,
-            std::string_view style = "label");
+  /// Where the free space begins. Titles, legends and captions are stacked from the top down.
+  [[nodiscard]] double top() const { return top_; }
+  void skip_to(double y) { top_ = y; }
+  void legend(const std::vector<LegendEntry>& entries);
+  void caption(std::string_view words);
 
-  /// One line under the title, of each series' marker and name. An empty name is left out.
-  void legend(const std::vector<std::string>& names);
+  void box(Point corner, Point size, Colour colour);
+  void line(const std::vector<Point>& points, Colour colour, Stroke stroke = Stroke::thin);
+  void marker(Point centre, Colour colour);
+  void text(Point at, std::string_view words, Anchor anchor = Anchor::start, Lettering lettering = Lettering::label);
+  /// The title of a vertical axis, along the left edge.
+  void upright_text(double middle, std::string_view words);
 
-  [[nodiscard]] Chart finish(double height) const;
+  /// Ends it with these captions.
+  [[nodiscard]] Chart finish(const std::vector<std::string>& captions);
 
  private:
   std::string name_;
   std::string body_;
+  double top_ = 6;
 };
-
-/// The class that gives a series its colour.
-std::string fill_of(int series);
-std::string stroke_of(int series);
-
-/// A formatted quantity without the zeros that an axis does not need: "1.00 ms" becomes "1 ms".
-std::string tick_label(std::string text);
 
 }  // namespace photofinish

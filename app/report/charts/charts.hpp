@@ -7,8 +7,8 @@
 
 namespace photofinish {
 
-/// Every variant's speedup with its interval, kernel only and with transfers.
-Document speedup_chart(const CaseResult& result);
+/// Every variant's rate and speedup, and the fastest GPU variant's with transfers.
+Document speed_chart(const CaseResult& result);
 
 /// Start-up, upload, kernel and download of the fastest GPU variant.
 Document split_chart(const CaseResult& result, const Machine& machine);
@@ -16,13 +16,13 @@ Document split_chart(const CaseResult& result, const Machine& machine);
 /// Every variant's samples in the order of the rounds, and the GPU's clock.
 Document samples_chart(const CaseResult& result);
 
-/// Time against size, with the break-even sizes marked.
+/// Time against size for each side's best code and its library, with the break-even sizes marked.
 Document sweep_chart(const Sweep& sweep);
 
 /// Rates under the measured ceilings: FLOP/s against FLOPs a byte, or else bytes a second against bytes.
 Document roofline_chart(const Sweep& sweep, const Machine& machine);
 
-/// Each run's speed, as a multiple of the reference's.
-Document comparison_chart(const ComparedCase& compared);
+/// One variant's speed in each run.
+Document comparison_chart(const ComparedCase& compared, const ComparisonOptions& options);
 
 }  // namespace photofinish

@@ -6,16 +6,17 @@
 #include <map>
 
 #include "app/record/statistics.hpp"
-#include "app/report/charts/canvas.hpp"
 #include "app/report/charts/charts.hpp"
+#include "app/report/charts/palette.hpp"
 #include "app/report/findings/answer.hpp"
+#include "app/report/findings/notes.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
 namespace {
 
-constexpr double strip_left = 138, strip_right = 378, strip_height = 24;
+constexpr double strip_left = 150, strip_right = 378, strip_height = 24;
 
 /// Each point is a moment, in rounds, and a value. A turn's samples are gathered into a few.
 std::vector<Point> samples_of(const Timing& timing) {
@@ -34,9 +35,9 @@ std::vector<Point> samples_of(const Timing& timing) {
   return points;
 }
 
-std::vector<Point> lowest_clocks(const std::vector<Finisher>& order) {
+std::vector<Point> lowest_clocks(const std::vector<TimedVariant>& order) {
   std::map<int, double> lowest;
-  for (const Finisher& each : order) {
+  for (const TimedVariant& each : order) {
     for (const Turn& turn : each.timing->turns) {
       if (!turn.sm_clock_mhz) continue;
       double& clock = lowest.try_emplace(turn.round, *turn.sm_clock_mhz).first->second;
@@ -50,8 +51,9 @@ std::vector<Point> lowest_clocks(const std::vector<Finisher>& order) {
 }
 
 /// The strip reaches at least 5% either way, so that a steady series looks steady.
-void strip(Canvas& canvas, double middle, const std::string& label, std::vector<Point> points, double centre,
-           double rounds, int series) {
+void strip(Canvas& canvas, const std::string& label, std::vector<Point> points, double centre, double rounds,
+           Colour colour) {
+  const double middle = canvas.top() + strip_height / 2;
   double reach = 0.05;
   for (const Point point : points) reach = std::max(reach, std::abs(point.y / centre - 1));
   for (Point& point : points) {
@@ -59,34 +61,33 @@ void strip(Canvas& canvas, double middle, const std::string& label, std::vector<
              middle - (point.y / centre - 1) / reach * (strip_height / 2 - 2)};
   }
   canvas.text({strip_left - 6, middle + 4}, shortened(label, 20), Anchor::end);
-  canvas.line({{strip_left, middle}, {strip_right, middle}}, "rule");
-  canvas.line(points, stroke_of(series) + " thin");
-  canvas.text({Canvas::width - Canvas::margin, middle + 4}, format_margin(reach), Anchor::end, "note");
+  canvas.line({{strip_left, middle}, {strip_right, middle}}, Colour::rule);
+  canvas.line(points, colour);
+  canvas.text({Canvas::width - Canvas::margin, middle + 4}, format_margin(reach), Anchor::end, Lettering::note);
+  canvas.skip_to(middle + strip_height / 2);
 }
 
 }  // namespace
 
 Document samples_chart(const CaseResult& result) {
-  const std::vector<Finisher> order = finishers(result);
-  if (order.empty()) return {};
+  const std::vector<TimedVariant> order = fastest_first(result);
+  if (order.empty() || order.front().rounds() < 2) return {};
   const double rounds = order.front().timing->turns.back().round + 1.0;
-  Canvas canvas(case_name(result) + " samples", "Samples over time");
-  canvas.text({Canvas::margin, 41}, "Each about its median; higher is slower. Right: the strip's range.",
-              Anchor::start, "note");
-  double middle = 64;
-  for (const Finisher& each : order) {
-    strip(canvas, middle, each.label(), samples_of(*each.timing), each.time_ns(), rounds,
-          each.variant->side == Processor::gpu ? 0 : 1);
-    middle += strip_height;
-  }
+  Canvas canvas(case_name(result) + " samples", case_name(result) + ": samples over time");
+  for (const TimedVariant& each : order)
+    strip(canvas, each.label(), samples_of(*each.timing), each.time_ns(), rounds, colour_of(each.variant->side));
   if (const std::vector<Point> clocks = lowest_clocks(order); !clocks.empty()) {
     const double first = std::max(clocks.front().y, 1.0);
-    strip(canvas, middle, fmt::format("SM clock, {:.0f} MHz", first), clocks, first, rounds, 2);
-    middle += strip_height;
+    strip(canvas, fmt::format("SM clock, {:.0f} MHz", first), clocks, first, rounds, Colour::grey);
   }
-  canvas.text({strip_left, middle + 4}, "round 1", Anchor::start, "note");
-  canvas.text({strip_right, middle + 4}, fmt::format("round {:.0f}", rounds), Anchor::end, "note");
-  return {canvas.finish(middle + 14)};
+  const double y = canvas.top() + 2;
+  canvas.line({{strip_left, y}, {strip_right, y}}, Colour::ink);
+  canvas.text({strip_left, y + 14}, "1", Anchor::start, Lettering::note);
+  canvas.text({(strip_left + strip_right) / 2, y + 14}, "round", Anchor::middle, Lettering::note);
+  canvas.text({strip_right, y + 14}, fmt::format("{:.0f}", rounds), Anchor::end, Lettering::note);
+  canvas.skip_to(y + 20);
+  canvas.caption("Each line is a variant's time about its median; higher is slower. On the right is the strip's range.");
+  return {canvas.finish(input_notes(result))};
 }
 
 }  // namespace photofinish

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "app/record/statistics.hpp"
+#include <algorithm>
+#include <set>
+
+#include "app/report/findings/costs.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
@@ -10,37 +13,98 @@ namespace {
 
 constexpr double at_the_limit = 0.8;  // Of the ceiling. The most that is left to gain is then a quarter.
 constexpr double many_idle_lanes = 0.1;
+constexpr double mostly_transfers = 0.5;
 
-Advice stop(const Finisher& subject) {
-  return {"stop", fmt::format("{} is at the limit, with {} of the measured ceiling", subject.label(),
-                              format_share(subject.timing->ceiling.fraction))};
+bool is_at_the_limit(const TimedVariant& subject) { return subject.timing->ceiling.fraction >= at_the_limit; }
+
+double empty_launch_ns(const Machine& machine) {
+  return machine.gpu && machine.gpu->peaks ? machine.gpu->peaks->empty_call_ns.median : 0;
 }
 
-std::optional<Advice> advise_on_block(const Finisher& subject, const CaseResult& result) {
+/// A slow kernel on a tiny job is not held back by its launch.
+bool is_mostly_launch(const TimedVariant& subject, const Machine& machine) {
+  return subject.timing->ceiling.bound == Bound::launch && subject.time_ns() < 10 * empty_launch_ns(machine);
+}
+
+Advice stop_tuning(const TimedVariant& subject) {
+  const double share = subject.timing->ceiling.fraction;
+  return {"stop tuning", beats_ceiling(share)
+                             ? fmt::format("{} beats the measured ceiling", subject.label())
+                             : fmt::format("{} has {} of the measured ceiling", subject.label(), format_share(share))};
+}
+
+std::optional<Advice> advise_on_block(const TimedVariant& subject, const CaseResult& result) {
   const std::optional<Launch> launch = main_launch(*subject.variant);
-  if (!subject.variant->block || !launch || launch->idle_lanes < many_idle_lanes) return std::nullopt;
+  if (!launch || launch->idle_lanes < many_idle_lanes) return std::nullopt;
   // A shape that has beaten one with full warps needs no changing.
-  for (const Finisher& rival : finishers(result)) {
-    const std::optional<Launch> other = main_launch(*rival.variant);
-    if (rival.variant->name == subject.variant->name && other && other->idle_lanes == 0) return std::nullopt;
+  for (const TimedVariant& each : timed_variants(result)) {
+    const std::optional<Launch> other = main_launch(*each.variant);
+    if (each.variant->name == subject.variant->name && other && other->idle_lanes == 0) return std::nullopt;
   }
   return Advice{"change the block",
                 fmt::format("{} leaves {} of its warps' lanes idle; try --block 16,32x8,32", subject.label(),
                             format_share(launch->idle_lanes))};
 }
 
-std::optional<Advice> advise_on_place(const CaseResult& result) {
-  const std::optional<Duel> duel = duel_of(result);
-  if (!duel || wins(duel->end_to_end_speedup)) return std::nullopt;
-  const std::string cpu = fmt::format("{} takes {}", duel->cpu.label(), format_time(duel->cpu.time_ns()));
-  if (!wins(duel->kernel_speedup)) {
-    return Advice{"stay on the CPU", fmt::format("{}, and {} does not beat that even without transfers", cpu,
-                                                 duel->gpu.label())};
+Advice advise_on_kernel(const TimedVariant& subject, const CaseResult& result, const Machine& machine) {
+  if (is_mostly_launch(subject, machine)) {
+    const std::string times = fmt::format("{} takes {} and an empty launch {}", subject.label(),
+                                          format_time(subject.time_ns()), format_time(empty_launch_ns(machine)));
+    // Fewer launches save nothing worth having while the transfers take most of the time.
+    if (transfer_share(subject) > mostly_transfers)
+      return {"try a larger size", times + ", so this size says little about the kernel"};
+    return {"batch", times + ", so give each launch more work"};
   }
-  return Advice{
-      "keep the data on the card",
-      fmt::format("with transfers, {} takes {} where {}, so if the data has to move, stay on the CPU",
-                  duel->gpu.label(), format_time(duel->gpu.timing->end_to_end_ns.median), cpu)};
+  if (is_at_the_limit(subject)) return stop_tuning(subject);
+  if (const auto advice = advise_on_block(subject, result)) return *advice;
+  const TimedVariant best = fastest_on(Processor::gpu, result).value_or(subject);
+  const SpeedRatio lead = speed_over(best, subject);
+  const std::string proof =
+      lead.wins() ? fmt::format(", and {} runs at {} its speed", best.label(), format_ratio(lead.median)) : "";
+  return {"profile", fmt::format("{} reaches {} of the ceiling{}; --profile prepares a run for Nsight",
+                                 subject.label(), format_share(subject.timing->ceiling.fraction), proof)};
+}
+
+/// Each of the user's kernels with its best block: they are what their author asks about, wherever they rank.
+std::vector<TimedVariant> own_kernels(const CaseResult& result) {
+  std::set<std::string> names;
+  std::vector<TimedVariant> kernels;
+  for (const TimedVariant& each : fastest_first(result)) {
+    if (each.variant->kernel && names.insert(each.variant->name).second) kernels.push_back(each);
+  }
+  return kernels;
+}
+
+/// For a GPU that wins without transfers.
+std::vector<Advice> advise_on_transfers(const Speedups& gpu, const CaseResult& result) {
+  const auto loses = [](const std::optional<SpeedRatio>& ratio) {
+    return ratio && !ratio->wins() && !ratio->undecided();
+  };
+  std::vector<Advice> steps;
+  const bool pinned_wins = gpu.pinned && gpu.pinned->wins();
+  if (gpu.pinned && gpu.pageable && pinned_wins && loses(gpu.pageable)) {
+    steps.push_back({"use pinned memory",
+                     fmt::format("from it, {} runs at {} the speed of {}, and from pageable memory only at {}",
+                                 gpu.subject.label(), format_ratio(gpu.pinned->median), gpu.baseline.label(),
+                                 format_ratio(gpu.pageable->median))});
+  }
+  if (!pinned_wins && loses(gpu.with(result.params.host_memory))) {
+    steps.push_back({"keep the data on the card",
+                     fmt::format("with transfers, {} takes {} where {} takes {}, so the GPU gains only on data "
+                                 "that need not move",
+                                 gpu.subject.label(), format_time(gpu.subject.timing->end_to_end_ns.median),
+                                 gpu.baseline.label(), format_time(gpu.baseline.time_ns()))});
+  } else if (const double share = transfer_share(gpu.subject); share > mostly_transfers) {
+    steps.push_back({"keep the data on the card",
+                     fmt::format("transfers are {} of the time from end to end", format_share(share))});
+  }
+  return steps;
+}
+
+Advice stay_on_the_cpu(const Speedups& gpu) {
+  return {"stay on the CPU", fmt::format("{} takes {}, and {} does not beat that even without transfers",
+                                         gpu.baseline.label(), format_time(gpu.baseline.time_ns()),
+                                         gpu.subject.label())};
 }
 
 }  // namespace
@@ -57,38 +121,30 @@ std::optional<Launch> main_launch(const VariantResult& variant) {
   return found;
 }
 
-Advice advise_on_kernel(const Finisher& subject, const CaseResult& result, const Machine& machine) {
-  const Ceiling& ceiling = subject.timing->ceiling;
-  const double launch_ns = machine.gpu && machine.gpu->peaks ? machine.gpu->peaks->empty_call_ns.median : 0;
-  // A slow kernel on a tiny job is not held back by its launch.
-  if (ceiling.bound == Bound::launch && subject.time_ns() < 10 * launch_ns) {
-    return {"batch", fmt::format("{} takes {} and an empty launch {}, so give each launch more work",
-                                 subject.label(), format_time(subject.time_ns()), format_time(launch_ns))};
-  }
-  if (ceiling.fraction >= at_the_limit) return stop(subject);
-  if (const auto advice = advise_on_block(subject, result)) return *advice;
-  const Finisher best = fastest_on(Processor::gpu, result).value_or(subject);
-  const Estimate lead = speed_over(best, subject);
-  const std::string proof =
-      wins(lead) ? fmt::format(", and {} runs at {} its speed", best.label(), format_ratio(lead.median)) : "";
-  return {"profile", fmt::format("{} reaches {} of the ceiling{}; --profile prepares a run for Nsight",
-                                 subject.label(), format_share(ceiling.fraction), proof)};
-}
+std::vector<Advice> advise(const CaseResult& result, const Machine& machine) {
+  const std::vector<TimedVariant> order = fastest_first(result);
+  if (order.empty() || order.front().rounds() < fewest_for_interval) return {};
+  const std::optional<TimedVariant> fastest_gpu = fastest_on(Processor::gpu, result);
+  if (!fastest_gpu) return is_at_the_limit(order.front()) ? std::vector{stop_tuning(order.front())} : std::vector<Advice>();
 
-std::optional<Advice> advise(const CaseResult& result, const Machine& machine) {
-  const std::optional<Finisher> gpu = fastest_on(Processor::gpu, result);
-  if (!gpu) {
-    const std::optional<Finisher> cpu = fastest_on(Processor::cpu, result);
-    if (cpu && cpu->timing->ceiling.fraction >= at_the_limit) return stop(*cpu);
-    return std::nullopt;
+  // Where the data should live is a question only if there is a CPU variant to go back to.
+  std::vector<Advice> steps;
+  std::vector<TimedVariant> kernels = own_kernels(result);
+  if (const std::optional<Speedups> gpu = gpu_against_cpu(result)) {
+    if (gpu->kernel.undecided()) return {{"measure again", std::string(how_to_decide(gpu->kernel.few_rounds))}};
+    if (gpu->kernel.wins()) {
+      steps = advise_on_transfers(*gpu, result);
+    } else {
+      // A user's kernel with room to improve is too early to give up on.
+      std::erase_if(kernels, [&](const TimedVariant& each) {
+        return is_at_the_limit(each) || is_mostly_launch(each, machine);
+      });
+      if (kernels.empty()) return {stay_on_the_cpu(*gpu)};
+    }
   }
-  if (auto advice = advise_on_place(result)) return advice;
-  const double moving = 1 - gpu->time_ns() / gpu->timing->end_to_end_ns.median;
-  if (moving > 0.5 && gpu->timing->ceiling.bound != Bound::launch) {
-    return Advice{"keep the data on the card",
-                  fmt::format("transfers are {} of the time from end to end", format_share(moving))};
-  }
-  return advise_on_kernel(*gpu, result, machine);
+  if (kernels.empty() && steps.empty()) kernels = {*fastest_gpu};
+  for (const TimedVariant& kernel : kernels) steps.push_back(advise_on_kernel(kernel, result, machine));
+  return steps;
 }
 
 }  // namespace photofinish

@@ -6,53 +6,55 @@
 #include <algorithm>
 
 #include "app/record/names.hpp"
-#include "app/record/statistics.hpp"
-#include "app/report/findings/standings.hpp"
+#include "app/report/findings/costs.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
 namespace {
 
-std::string with_interval(const Speedup& speedup) {
-  return fmt::format("{} ({}{})", format_ratio(speedup.median), format_interval(speedup.ci95),
-                     speedup.tie ? ", a tie" : "");
+std::string with_interval(const SpeedRatio& ratio) {
+  std::string verdict;
+  if (ratio.difference == Difference::tie) verdict = ", a tie";
+  if (ratio.undecided()) verdict = ", undecided";
+  return fmt::format("{} ({}{})", format_ratio(ratio.median), format_interval(ratio.ci95), verdict);
 }
 
-std::string winner_sentence(const std::vector<Finisher>& order) {
-  const Finisher& winner = order.front();
-  if (order.size() == 1)
-    return fmt::format("{} takes {}.", winner.label(), format_time(winner.timing->time_ns.median));
-  std::vector<std::string> level;
-  for (const Finisher& rival : std::span(order).subspan(1)) {
-    if (!wins(speed_over(winner, rival))) level.push_back(rival.label());
-  }
-  if (level.empty()) return winner.label() + " is fastest.";
-  return fmt::format("{} ties for first with {}.", winner.label(), fmt::join(level, " and "));
+/// In the record's order, so that the same variants read the same at every size of a sweep.
+std::string names_in_lead(const Lead& lead) {
+  std::vector<TimedVariant> all = lead.tied;
+  all.insert(all.end(), lead.undecided.begin(), lead.undecided.end());
+  all.push_back(lead.first);
+  std::ranges::sort(all, {}, &TimedVariant::variant);
+  std::vector<std::string> labels(all.size());
+  std::ranges::transform(all, labels.begin(), &TimedVariant::label);
+  return listed(labels);
 }
 
-std::string speedup_sentences(const Finisher& subject, bool winner, HostMemory memory) {
-  const Timing& timing = *subject.timing;
-  if (!timing.speedup) return "";
-  std::string text = fmt::format(" {} runs at {} the speed of {}", winner ? "It" : subject.label(),
-                                 with_interval(*timing.speedup), timing.speedup->baseline);
-  if (subject.variant->side == Processor::gpu && timing.end_to_end_speedup) {
-    text += fmt::format("; with transfers, at {} from {} memory", with_interval(*timing.end_to_end_speedup),
-                        name_of(memory));
-    if (const auto& speedup = timing.other_memory_end_to_end_speedup) {
-      text += fmt::format(" and {} from {}", with_interval(*speedup), name_of(other(memory)));
-    }
+std::string speedup_sentence(const Speedups& speedups, bool just_named) {
+  std::string text = fmt::format(" {} runs at {} the speed of {}", just_named ? "It" : speedups.subject.label(),
+                                 with_interval(speedups.kernel), speedups.baseline.label());
+  std::vector<std::string> transfers;
+  for (const HostMemory memory : {HostMemory::pinned, HostMemory::pageable}) {
+    if (const auto ratio = speedups.with(memory); ratio && speedups.involve_gpu())
+      transfers.push_back(fmt::format("{} from {} memory", with_interval(*ratio), name_of(memory)));
   }
+  if (!transfers.empty()) text += "; with transfers, at " + listed(transfers);
   return text + ".";
 }
 
-std::string limit_sentence(const Finisher& subject) {
+std::string limit_sentence(const TimedVariant& subject) {
   const Ceiling& ceiling = subject.timing->ceiling;
   static constexpr Names<3> limits{"memory bandwidth", "arithmetic", "the cost of a launch"};
-  return fmt::format(" The job is bound by {}, and {} reaches {} of that ceiling.",
-                     limits.at(static_cast<std::size_t>(ceiling.bound)), subject.label(),
-                     format_share(ceiling.fraction));
+  return fmt::format(" The job is bound by {}, and {} {}.", limits.at(static_cast<std::size_t>(ceiling.bound)),
+                     subject.label(),
+                     beats_ceiling(ceiling.fraction)
+                         ? "beats the ceiling that was measured for that"
+                         : fmt::format("reaches {} of that ceiling", format_share(ceiling.fraction)));
 }
+
+/// Such as "80% of", or "more than".
+std::string against_limit(double share) { return beats_ceiling(share) ? "more than" : format_share(share) + " of"; }
 
 }  // namespace
 
@@ -78,70 +80,62 @@ std::string case_title(const CaseResult& result, const std::optional<std::string
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string fastest_clause(const CaseResult& result) {
+  const std::vector<TimedVariant> order = fastest_first(result);
+  if (order.empty()) return "no variant has a time";
+  if (order.size() == 1) return fmt::format("only {} has a time", order.front().label());
+  const Lead lead = lead_among(order);
+  if (lead.few_rounds) return "the fastest is undecided";
+  if (!lead.undecided.empty()) return "the fastest is undecided between " + names_in_lead(lead);
+  return lead.tied.empty() ? lead.first.label() + " is fastest" : names_in_lead(lead) + " tie for fastest";
+}
+
 std::string answer(const CaseResult& result) {
-  const std::vector<Finisher> order = finishers(result);
-  if (order.empty()) return "No variant was timed.";
-  std::string text = winner_sentence(order);
-  if (const std::optional<Finisher> subject = challenger(result)) {
-    text += speedup_sentences(*subject, subject->variant == order.front().variant, result.params.host_memory);
-  } else if (order.size() > 1) {
-    text += " There is no baseline for a speedup; name one with --baseline.";
+  const std::vector<TimedVariant> order = fastest_first(result);
+  if (order.empty()) return "No variant has a time.";
+  const Lead lead = lead_among(order);
+  if (order.size() == 1) {
+    return fmt::format("{} takes {}.{}", lead.first.label(), format_time(lead.first.time_ns()),
+                       limit_sentence(lead.first));
   }
-  return text + limit_sentence(order.front());
+  std::string text = fastest_clause(result);
+  if (!lead.undecided.empty()) text = fmt::format("{}: {}", capitalised(text), how_to_decide(lead.few_rounds));
+  text += '.';
+  if (lead.few_rounds) return text;
+
+  const TimedVariant baseline = baseline_of(result).value();
+  TimedVariant subject = featured_variant(result).value();
+  if (subject == baseline) subject = order[1];
+  const bool just_named = subject == lead.first && lead.tied.empty() && lead.undecided.empty();
+  return text + speedup_sentence(speedups_of(subject, baseline, result), just_named) + limit_sentence(lead.first);
+}
+
+std::string time_sentence(const CaseResult& result, const Machine& machine) {
+  const HostMemory memory = result.params.host_memory;
+  const std::optional<TimedVariant> gpu = fastest_on(Processor::gpu, result);
+  const std::optional<TimeSplit> parts = gpu ? time_split(*gpu, memory, result) : std::nullopt;
+  if (!gpu || !parts) return "";
+  std::string text = fmt::format(
+      "From {} memory, a call of {} takes {}: upload {}, kernel {}, download {}. Start-up takes {}, once",
+      name_of(memory), gpu->label(), format_time(parts->total_ns), format_time(parts->upload_ns),
+      format_time(parts->kernel_ns), format_time(parts->download_ns), format_time(startup_ns(*gpu, machine)));
+  if (const auto calls = payback_calls(result, machine))
+    text += fmt::format(", and is paid back after {}", format_calls(*calls));
+  return text + ".";
 }
 
 std::string stream_sentence(const CaseResult& result) {
   const TransferTimes* pinned = transfers_of(result, HostMemory::pinned);
-  const std::optional<Finisher> gpu = fastest_on(Processor::gpu, result);
+  const std::optional<TimedVariant> gpu = fastest_on(Processor::gpu, result);
   if (pinned == nullptr || !gpu || !gpu->timing->stream_frames_per_s) return "";
   const double rate = gpu->timing->stream_frames_per_s->median;
   const double slower_ns = std::max(pinned->upload_ns.median, pinned->download_ns.median);
   std::string text = fmt::format(
-      " One frame takes {} in all. A stream reaches {} frames a second: {} of what the slower direction "
-      "carries alone",
-      format_time(gpu->timing->end_to_end_ns.median), format_number(rate),
-      format_share(rate * slower_ns / 1e9));
+      " A stream from pinned memory reaches {} frames a second: {} what the slower direction carries alone",
+      format_number(rate), against_limit(rate * slower_ns / 1e9));
   if (const auto& both_ns = pinned->both_ways_ns)
-    text += fmt::format(", and {} of both at once", format_share(rate * both_ns->median / 1e9));
+    text += fmt::format(", and {} both at once", against_limit(rate * both_ns->median / 1e9));
   return text + ".";
-}
-
-std::vector<std::string> variant_notes(const CaseResult& result) {
-  std::map<std::string, std::vector<std::string>> owners;
-  for (const VariantResult& variant : result.variants) {
-    if (variant.timing && variant.note) owners[*variant.note].push_back(variant.label());
-  }
-  std::vector<std::string> notes;
-  notes.reserve(owners.size());
-  for (const auto& [note, labels] : owners)
-    notes.push_back(fmt::format("{}: {}.", fmt::join(labels, ", "), note));
-  return notes;
-}
-
-std::map<std::string, std::string> unmet_caches(const CaseResult& result) {
-  std::map<std::string, std::string> unmet;
-  for (const Finisher& each : finishers(result)) {
-    const CacheState state = each.timing->cache.state;
-    if (state == result.params.cache) continue;
-    unmet[each.variant->side == Processor::cpu ? "CPU" : "GPU"] =
-        fmt::format("{}, not {}", state == CacheState::mixed ? "partly warm" : name_of(state),
-                    name_of(result.params.cache));
-  }
-  return unmet;
-}
-
-std::vector<std::string> footnotes(const CaseResult& result) {
-  std::vector<std::string> notes = variant_notes(result);
-  for (const auto& [side, state] : unmet_caches(result))
-    notes.push_back(fmt::format("The {}'s cache was {}.", side, state));
-  std::vector<std::string> startups;
-  for (const Finisher& each : finishers(result)) {
-    const double own_ns = each.timing->startup_ns.value_or(0);
-    if (own_ns >= 10e6) startups.push_back(fmt::format("{} {}", each.label(), format_time(own_ns)));
-  }
-  if (!startups.empty())
-    notes.push_back(fmt::format("Start-up besides the context, paid once: {}.", fmt::join(startups, ", ")));
-  return notes;
 }
 
 }  // namespace photofinish

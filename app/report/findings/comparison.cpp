@@ -4,18 +4,16 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
+#include <set>
 
-#include "app/record/names.hpp"
-#include "app/record/statistics.hpp"
 #include "app/report/findings/answer.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish {
 namespace {
 
-/// Separate runs differ in more than their rounds do, so their ties are wider.
-constexpr double tie_margin = 0.02;
+/// Separate runs differ in more than their rounds do, so a difference must be larger to count.
+constexpr double margin_between_runs = 0.02;
 
 const CaseResult* same_case(const Record& record, const CaseResult& wanted) {
   const auto found = std::ranges::find_if(record.cases, [&](const CaseResult& each) {
@@ -24,102 +22,147 @@ const CaseResult* same_case(const Record& record, const CaseResult& wanted) {
   return found == record.cases.end() ? nullptr : &*found;
 }
 
+std::optional<TimedVariant> fastest_named(std::string_view name, const CaseResult& result) {
+  for (const TimedVariant& each : fastest_first(result)) {
+    if (goes_by(*each.variant, name)) return each;
+  }
+  return std::nullopt;
+}
+
+/// The variant of that name with the same block. If its block has changed, the fastest of that name.
 const VariantResult* same_variant(const CaseResult& result, const VariantResult& wanted) {
-  const auto found = std::ranges::find_if(result.variants, [&](const VariantResult& each) {
-    return each.name == wanted.name && each.block == wanted.block;
-  });
-  return found == result.variants.end() ? nullptr : &*found;
+  const auto exact = std::ranges::find(result.variants, wanted.label(), &VariantResult::label);
+  if (exact != result.variants.end()) return &*exact;
+  if (const auto fastest = fastest_named(wanted.name, result)) return fastest->variant;
+  const auto named = std::ranges::find(result.variants, wanted.name, &VariantResult::name);
+  return named == result.variants.end() ? nullptr : &*named;
+}
+
+/// Kernel times of separate runs cannot be paired, so their ratio gets the widest interval that theirs allow.
+SpeedRatio speed_between_runs(const ComparedTime& reference, const ComparedTime& later) {
+  if (reference.over_baseline && later.over_baseline) {
+    const bool few_rounds = reference.over_baseline->few_rounds || later.over_baseline->few_rounds;
+    return speed_ratio(ratio_of(*later.over_baseline, *reference.over_baseline),
+                       few_rounds ? 0 : fewest_for_interval, margin_between_runs);
+  }
+  return speed_ratio(ratio_of(reference.timed.timing->time_ns, later.timed.timing->time_ns),
+                     std::min(reference.timed.rounds(), later.timed.rounds()), margin_between_runs);
 }
 
 class Matcher {
  public:
-  explicit Matcher(std::span<const SavedRun> runs) : result_{runs} {}
+  Matcher(std::span<const SavedRun> runs, ComparisonOptions options) : found_{runs, std::move(options)} {}
 
   Comparison match() && {
-    const Record& reference = result_.runs.front().record;
-    for (const CaseResult& result : reference.cases) match_case(result);
-    for (const SavedRun& run : result_.runs.subspan(1)) {
-      for (const CaseResult& result : run.record.cases) {
-        if (same_case(reference, result) == nullptr)
-          omit(case_title(result) + ": not in the reference, only in", run);
-      }
+    for (const CaseResult& result : reference().record.cases) match_case(result);
+    for (const SavedRun& run : later_runs()) {
+      for (const CaseResult& result : run.record.cases) omit_unmatched(run, result);
     }
-    return std::move(result_);
+    return std::move(found_);
   }
 
  private:
-  using Partners = std::vector<std::pair<const SavedRun*, const CaseResult*>>;
+  using Kind = Omission::Kind;
 
-  void omit(const std::string& what, const SavedRun& run, bool fault = false) {
-    const auto [place, fresh] = places_.try_emplace(what, result_.omissions.size());
-    if (fresh) result_.omissions.push_back({what, {}, fault});
-    result_.omissions[place->second].runs.push_back(run.name);
+  [[nodiscard]] const SavedRun& reference() const { return found_.runs.front(); }
+  [[nodiscard]] std::span<const SavedRun> later_runs() const { return found_.runs.subspan(1); }
+
+  [[nodiscard]] bool is_wanted(const VariantResult& variant) const {
+    const std::vector<std::string>& names = found_.options.variants;
+    return names.empty() || std::ranges::any_of(names, [&](const std::string& name) { return goes_by(variant, name); });
   }
 
-  void omit_variant(const CaseResult& result, const std::string& label, const VariantResult* found,
-                    const SavedRun& run) {
-    const bool fault = found != nullptr && found->status != Status::skipped;
-    omit(fmt::format("{}: {} {} in", case_title(result), label,
-                     found == nullptr ? "did not race" : name_of(found->status)),
-         run, fault);
+  [[nodiscard]] std::vector<TimedVariant> wanted_times(const CaseResult& result) const {
+    std::vector<TimedVariant> timed = timed_variants(result);
+    std::erase_if(timed, [&](const TimedVariant& each) { return !is_wanted(*each.variant); });
+    if (const auto& baseline = found_.options.baseline) std::erase(timed, fastest_named(*baseline, result));
+    return timed;
   }
 
-  void match_case(const CaseResult& reference) {
-    Partners partners;
-    for (const SavedRun& run : result_.runs.subspan(1)) {
-      if (const CaseResult* partner = same_case(run.record, reference)) {
+  void omit(Kind kind, const SavedRun& run, const CaseResult& result, std::string_view what, std::string why = "") {
+    found_.omissions.push_back({kind, &run, fmt::format("{}: {}", case_title(result), what), std::move(why)});
+  }
+
+  /// None if the baseline has no time there.
+  std::optional<ComparedTime> entry(const SavedRun& run, const CaseResult& result, const TimedVariant& timed) {
+    const std::optional<std::string>& name = found_.options.baseline;
+    if (!name) return ComparedTime{&run, &result, timed};
+    if (const auto baseline = fastest_named(*name, result))
+      return ComparedTime{&run, &result, timed, speed_over(timed, *baseline)};
+    omit(Kind::lost, run, result, fmt::format("the baseline {} has no time in", *name));
+    return std::nullopt;
+  }
+
+  std::optional<ComparedTime> counterpart(const TimedVariant& wanted, const SavedRun& run, const CaseResult& result) {
+    const VariantResult* twin = same_variant(result, *wanted.variant);
+    if (const auto timed = twin == nullptr ? std::nullopt : as_timed(*twin, result)) return entry(run, result, *timed);
+    if (wanted.on_gpu() && !run.record.machine.gpu) {
+      found_.omissions.push_back({Kind::lost, &run, "No GPU variant ran in", run.record.machine.no_gpu_reason.value_or("")});
+    } else if (twin == nullptr) {
+      omit(Kind::lost, run, result, wanted.label() + " is missing from");
+    } else if (!is_faulty(*twin, result)) {  // omit_unmatched() reports every faulty variant.
+      omit(Kind::lost, run, result, twin->label() + " was skipped in", twin->reason);
+    }
+    return std::nullopt;
+  }
+
+  void match_case(const CaseResult& result) {
+    const std::vector<TimedVariant> wanted = wanted_times(result);
+    std::vector<std::pair<const SavedRun*, const CaseResult*>> partners;
+    for (const SavedRun& run : later_runs()) {
+      if (const CaseResult* partner = same_case(run.record, result)) {
         partners.emplace_back(&run, partner);
+      } else if (!wanted.empty()) {
+        omit(Kind::lost, run, result, "not in");
+      }
+    }
+    if (partners.empty()) return;
+    ++found_.shared_cases;
+    ComparedCase compared{&result};
+    for (const TimedVariant& timed : wanted) {
+      const std::optional<ComparedTime> first = entry(reference(), result, timed);
+      if (!first) continue;
+      compared.times.push_back(*first);
+      for (const auto& [run, partner] : partners) {
+        std::optional<ComparedTime> later = counterpart(timed, *run, *partner);
+        if (!later) continue;
+        later->speed = speed_between_runs(*first, *later);
+        compared.times.push_back(*later);
+      }
+      if (!compared.times.back().speed) compared.times.pop_back();
+    }
+    if (!compared.times.empty()) found_.cases.push_back(std::move(compared));
+  }
+
+  /// What a later run has that was not held against the reference.
+  void omit_unmatched(const SavedRun& run, const CaseResult& result) {
+    for (const VariantResult& variant : result.variants) {
+      if (is_wanted(variant) && is_faulty(variant, result)) {
+        omit(Kind::faulty, run, result, fmt::format("{} {} in", variant.label(), fault_phrase(variant, result)),
+             reason_for(variant, result));
+      }
+    }
+    const CaseResult* original = same_case(reference().record, result);
+    if (original == nullptr) {
+      if (!wanted_times(result).empty()) omit(Kind::unmatched, run, result, "not in the reference, only in");
+      return;
+    }
+    std::set<const VariantResult*> matched;
+    for (const TimedVariant& each : wanted_times(*original)) matched.insert(same_variant(result, *each.variant));
+    for (const TimedVariant& timed : wanted_times(result)) {
+      if (matched.contains(timed.variant)) continue;
+      if (timed.on_gpu() && !reference().record.machine.gpu) {
+        found_.omissions.push_back({Kind::unmatched, &run, "GPU variants ran only in"});
       } else {
-        omit(case_title(reference) + ": not in", run);
+        omit(Kind::unmatched, run, result, timed.label() + " has a time only in");
       }
-    }
-    ComparedCase compared{&reference};
-    for (const VariantResult& variant : reference.variants) match_variant(variant, partners, compared);
-    for (const auto& [run, partner] : partners) {
-      for (const VariantResult& variant : partner->variants) {
-        if (variant.timing && same_variant(reference, variant) == nullptr) {
-          omit(fmt::format("{}: {} raced only in", case_title(reference), variant.label()), *run);
-        }
-      }
-    }
-    if (!compared.times.empty()) result_.cases.push_back(std::move(compared));
-  }
-
-  void match_variant(const VariantResult& variant, const Partners& partners, ComparedCase& compared) {
-    const SavedRun& reference = result_.runs.front();
-    std::vector<ComparedTime> others;
-    for (const auto& [run, partner] : partners) {
-      const VariantResult* twin = same_variant(*partner, variant);
-      if (twin != nullptr && twin->timing) {
-        others.push_back({run, twin, twin->timing->time_ns});
-      } else if (variant.timing || (twin != nullptr && twin->status != Status::skipped)) {
-        omit_variant(*compared.reference, variant.label(), twin, *run);
-      }
-    }
-    if (others.empty()) return;
-    if (!variant.timing) return omit_variant(*compared.reference, variant.label(), &variant, reference);
-    compared.times.push_back({&reference, &variant, variant.timing->time_ns});
-    for (ComparedTime& other : others) {
-      other.speed = ratio_of(variant.timing->time_ns, other.time_ns);
-      compared.times.push_back(other);
     }
   }
 
-  Comparison result_;
-  std::map<std::string, std::size_t> places_;
+  Comparison found_;
 };
 
 }  // namespace
-
-std::string_view ComparedTime::verdict() const {
-  if (!speed) return "reference";
-  if (is_tie(*speed, tie_margin)) return "tie";
-  return speed->median > 1 ? "faster" : "slower";
-}
-
-bool ComparedTime::slower_than(double percent) const {
-  return speed && verdict() == "slower" && 1 / speed->median > 1 + percent / 100;
-}
 
 void name_runs(std::span<SavedRun> runs) {
   const auto alike = [&] {
@@ -134,6 +177,18 @@ void name_runs(std::span<SavedRun> runs) {
   for (std::size_t i = 0; i < runs.size(); ++i) runs[i].name += fmt::format(" ({})", i + 1);
 }
 
-Comparison compare(std::span<const SavedRun> runs) { return Matcher(runs).match(); }
+bool goes_by(const VariantResult& variant, std::string_view name) {
+  return variant.name == name || (name == "user" && variant.name.starts_with("user-"));
+}
+
+bool Comparison::compares_gpu() const {
+  return std::ranges::any_of(cases, [](const ComparedCase& each) {
+    return std::ranges::any_of(each.times, &TimedVariant::on_gpu, &ComparedTime::timed);
+  });
+}
+
+Comparison compare(std::span<const SavedRun> runs, ComparisonOptions options) {
+  return Matcher(runs, std::move(options)).match();
+}
 
 }  // namespace photofinish

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
-#include "app/record/record.hpp"
+#include "app/report/findings/speedups.hpp"
 
 namespace photofinish {
 
@@ -13,17 +14,27 @@ struct SavedRun {
   std::string name;  ///< Short, and unlike any other run's.
 };
 
+/// Gives each run its name.
+void name_runs(std::span<SavedRun> runs);
+
+/// Whether `name` means this variant. As for `run`, "user" stands for all of the user's kernels.
+bool goes_by(const VariantResult& variant, std::string_view name);
+
+struct ComparisonOptions {
+  std::vector<std::string> variants;    ///< Empty for all.
+  std::optional<std::string> baseline;  ///< Each variant is then judged by its speed over this one in its own run.
+};
+
+/// A variant of a case in one run.
 struct ComparedTime {
   const SavedRun* run;
-  const VariantResult* variant;
-  Estimate time_ns;
-  std::optional<Estimate> speed;  ///< The reference's time over this. The reference itself has none.
+  const CaseResult* result;
+  TimedVariant timed;
+  std::optional<SpeedRatio> over_baseline;  ///< Within its own run, if a baseline was named.
+  std::optional<SpeedRatio> speed;          ///< Over the reference, which itself has none.
 
-  /// "reference", "tie", "faster" or "slower".
-  [[nodiscard]] std::string_view verdict() const;
-
-  /// By more than `percent`, and by more than the noise.
-  [[nodiscard]] bool slower_than(double percent) const;
+  /// "reference", "faster", "slower", "tie" or "undecided".
+  [[nodiscard]] std::string_view verdict() const { return speed ? word_for(speed->difference) : "reference"; }
 };
 
 struct ComparedCase {
@@ -31,23 +42,31 @@ struct ComparedCase {
   std::vector<ComparedTime> times;  ///< For each variant, the reference's and then the others'.
 };
 
-/// What was left out, and the runs for which that is so.
+/// Something that could not be compared.
 struct Omission {
-  std::string what;
-  std::vector<std::string> runs;
-  bool fault = false;  ///< A variant was wrong or failed there.
+  enum class Kind : std::uint8_t {
+    unmatched,  ///< The reference has no time for it.
+    lost,       ///< The reference has a time for it, and a later run has none.
+    faulty,     ///< In a later run it is wrong, failed or impossible.
+  };
+
+  Kind kind;
+  const SavedRun* run;
+  std::string what;  ///< To be followed by the run's name, as in "blur 512: npp is missing from".
+  std::string why;   ///< May be empty.
 };
 
 /// Points into the runs.
 struct Comparison {
   std::span<const SavedRun> runs;
+  ComparisonOptions options;
+  std::size_t shared_cases = 0;  ///< Including those in which no variant could be compared.
   std::vector<ComparedCase> cases;
   std::vector<Omission> omissions;
+
+  [[nodiscard]] bool compares_gpu() const;
 };
 
-/// Gives each run its name.
-void name_runs(std::span<SavedRun> runs);
-
-Comparison compare(std::span<const SavedRun> runs);
+Comparison compare(std::span<const SavedRun> runs, ComparisonOptions options = {});
 
 }  // namespace photofinish

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "app/record/names.hpp"
+#include "app/report/findings/notes.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish {
@@ -63,22 +64,33 @@ Row identity(const CaseResult& result, const VariantResult& variant, const Machi
   return row;
 }
 
+std::string notes_cell(const CaseResult& result) { return fmt::format("{}", fmt::join(input_notes(result), " ")); }
+
 Row variant_row(const CaseResult& result, const VariantResult& variant, const Machine& machine) {
-  const auto timed = [&](auto read) {
-    return variant.timing ? std::optional(read(*variant.timing)) : std::nullopt;
+  const std::optional<TimedVariant> subject = as_timed(variant, result);
+  const auto timed = [&](auto read) { return subject ? std::optional(read(*subject->timing)) : std::nullopt; };
+  const std::optional<TimedVariant> baseline = subject ? baseline_of(result) : std::nullopt;
+  const std::optional<Speedups> speedups =
+      subject && baseline ? std::optional(speedups_of(*subject, *baseline, result)) : std::nullopt;
+  const auto speedup = [&](std::optional<HostMemory> transfers) {
+    return speedups ? speedups->with(transfers) : std::nullopt;
   };
-  const std::optional<Speedup> speedup = variant.timing ? variant.timing->speedup : std::nullopt;
+  const auto verdict = [](const std::optional<SpeedRatio>& ratio) { return ratio ? word_for(ratio->difference) : ""; };
+  const HostMemory memory = result.params.host_memory;
   Row row = identity(result, variant, machine);
-  row.add("status", name_of(variant.status)).add("reason", variant.reason);
+  row.add("status", status_word(variant, result)).add("reason", reason_for(variant, result));
   row.add("iterations", timed([](const Timing& t) { return static_cast<double>(t.iterations); }));
   row.add_estimate("time_ns", timed([](const Timing& t) { return t.time_ns; }));
   row.add_estimate("end_to_end_ns", timed([](const Timing& t) { return t.end_to_end_ns; }));
-  row.add("baseline", speedup ? speedup->baseline : "").add_estimate("speedup", speedup);
-  row.add_estimate("end_to_end_speedup", variant.timing ? variant.timing->end_to_end_speedup : std::nullopt);
+  row.add("baseline", baseline ? baseline->label() : "").add_estimate("speedup", speedup({}));
+  row.add_estimate("end_to_end_speedup", speedup(memory));
   row.add("bound", timed([](const Timing& t) { return name_of(t.ceiling.bound); }));
   row.add("ceiling_fraction", timed([](const Timing& t) { return t.ceiling.fraction; }));
   row.add("relative_error", timed([](const Timing& t) { return t.relative_error; }));
   row.add("max_abs_error", timed([](const Timing& t) { return t.max_abs_error; }));
+  row.add_estimate("other_memory_end_to_end_speedup", speedup(other(memory)));
+  row.add("verdict", verdict(speedup({}))).add("end_to_end_verdict", verdict(speedup(memory)));
+  row.add("notes", notes_cell(result));
   return row;
 }
 
@@ -90,10 +102,11 @@ Row pitfall_row(const PitfallResult& pitfall, const std::optional<Measurement>& 
   return row;
 }
 
-Row comparison_row(const CaseResult& result, const ComparedTime& time) {
-  Row row = identity(result, *time.variant, time.run->record.machine);
-  row.add("file", time.run->path).add_estimate("time_ns", time.time_ns);
+Row comparison_row(const ComparedTime& time) {
+  Row row = identity(*time.result, *time.timed.variant, time.run->record.machine);
+  row.add("file", time.run->path).add_estimate("time_ns", time.timed.timing->time_ns);
   row.add_estimate("speed_ratio", time.speed).add("verdict", time.verdict());
+  row.add_estimate("over_baseline", time.over_baseline).add("notes", notes_cell(*time.result));
   return row;
 }
 
@@ -120,7 +133,7 @@ std::string to_csv(const Comparison& comparison) {
   std::string text;
   for (const ComparedCase& shared : comparison.cases) {
     for (const ComparedTime& time : shared.times) {
-      const Row row = comparison_row(*shared.reference, time);
+      const Row row = comparison_row(time);
       text += (text.empty() ? row.header() : "") + row.line();
     }
   }

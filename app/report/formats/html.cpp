@@ -1,36 +1,84 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "app/report/formats/formats.hpp"
+#include "app/report/glossary.hpp"
 #include "app/support/embedded.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish {
 namespace {
 
-std::string class_of(Tone tone) {
-  static constexpr std::array names{"", "strong", "faint", "good", "caution", "bad"};
-  return tone == Tone::plain ? "" : fmt::format(R"( class="{}")", names.at(static_cast<std::size_t>(tone)));
+std::string class_attribute(std::vector<std::string> names) {
+  std::erase(names, "");
+  return names.empty() ? "" : fmt::format(R"( class="{}")", fmt::join(names, " "));
 }
 
-std::string table_row(const GridRow& row, const char* tag, std::size_t left_columns, std::size_t columns) {
+std::string class_of(Tone tone) {
+  static constexpr std::array names{"", "strong", "faint", "good", "caution", "bad"};
+  return class_attribute({names.at(static_cast<std::size_t>(tone))});
+}
+
+std::string html_link(std::string_view anchor, std::string_view text) {
+  if (anchor.empty()) return xml_escaped(text);
+  return fmt::format(R"(<a href="#{}">{}</a>)", anchor, xml_escaped(text));
+}
+
+std::string term_anchor(std::string_view term) { return term.empty() ? "" : "term-" + anchor_of(term); }
+
+std::string html_cell(const Grid& grid, std::size_t column, const char* tag, const std::string& content) {
+  const bool minor = column < grid.header.size() && grid.minor_columns.contains(grid.header[column]);
+  return fmt::format("<{0}{1}>{2}</{0}>", tag,
+                     class_attribute({column < grid.left_columns ? "" : "number", minor ? "minor" : "",
+                                      column == 0 && grid.sentences ? "sentence" : ""}),
+                     content);
+}
+
+std::string html_header(const Grid& grid) {
+  if (grid.header.empty()) return "";
+  std::string text;
+  for (std::size_t i = 0; i < grid.header.size(); ++i)
+    text += html_cell(grid, i, "th", html_link(term_anchor(term_for_column(grid.header[i])), grid.header[i]));
+  return "<thead><tr>" + text + "</tr></thead>\n";
+}
+
+std::string html_row(const Grid& grid, const GridRow& row) {
   std::string text = fmt::format("<tr{}>", class_of(row.tone));
-  for (std::size_t i = 0; i < row.cells.size(); ++i) {
-    text += fmt::format("<{0}{1}>{2}</{0}>", tag, i < left_columns ? "" : R"( class="number")",
-                        xml_escaped(row.cells[i]));
-  }
-  if (!row.remark.empty() || row.cells.size() < columns) {
+  for (std::size_t i = 0; i < row.cells.size(); ++i)
+    text += html_cell(grid, i, "td", html_link(i == 0 ? anchor_of(row.link) : "", row.cells[i]));
+  if (!row.remark.empty()) {
     text += fmt::format(R"(<td class="remark" colspan="{}">{}</td>)",
-                        std::max(columns, row.cells.size() + 1) - row.cells.size(), xml_escaped(row.remark));
+                        std::max(grid.header.size(), row.cells.size() + 1) - row.cells.size(), xml_escaped(row.remark));
+  } else {
+    for (std::size_t i = row.cells.size(); i < grid.header.size(); ++i) text += html_cell(grid, i, "td", "");
   }
   return text + "</tr>\n";
 }
 
+std::string html_glossary() {
+  std::string text = "<dl>\n";
+  for (const GlossaryEntry& entry : glossary()) {
+    text += fmt::format("<div id=\"{}\"><dt>{}</dt><dd>{}</dd></div>\n", term_anchor(entry.term),
+                        xml_escaped(entry.term), xml_escaped(entry.meaning));
+  }
+  return text + "</dl>\n";
+}
+
 struct Html {
-  std::string operator()(const Heading& heading) const {
-    return fmt::format("</section>\n<section>\n<h2>{}</h2>\n", xml_escaped(heading.text));
+  std::string first_heading;  ///< Every later section links back to it.
+  std::set<std::string> anchors;
+
+  std::string operator()(const Heading& heading) {
+    const std::string anchor = anchor_of(heading.text);
+    const bool fresh = !anchor.empty() && anchors.insert(anchor).second;
+    const std::string back = first_heading.empty() ? "" : html_link(anchor_of(first_heading), "↑ Top");
+    if (first_heading.empty()) first_heading = heading.text;
+    return fmt::format("</section>\n<section{}>\n<header><h2>{}</h2>{}</header>\n",
+                       fresh ? fmt::format(R"( id="{}")", anchor) : "", xml_escaped(heading.text), back);
   }
 
   std::string operator()(const Paragraph& paragraph) const {
@@ -39,16 +87,17 @@ struct Html {
   }
 
   std::string operator()(const Grid& grid) const {
-    std::string text = R"(<div class="grid"><table>)";
-    if (!grid.header.empty())
-      text += "<thead>" + table_row({grid.header}, "th", grid.left_columns, 0) + "</thead>";
-    for (const GridRow& row : grid.rows) text += table_row(row, "td", grid.left_columns, grid.header.size());
+    std::string text = R"(<div class="grid"><table>)" + html_header(grid);
+    for (const GridRow& row : grid.rows) text += html_row(grid, row);
     return text + "</table></div>\n";
   }
 
   std::string operator()(const Listing& listing) const {
+    const char* const mark = listing.tone == Tone::bad ? "del" : "ins";
     std::string text = "<pre>";
-    for (const std::string& line : listing.lines) text += xml_escaped(line) + "\n";
+    for (std::size_t i = 0; i < listing.lines.size(); ++i) {
+      text += fmt::format("<{0}>{1}\n</{0}>", listing.marked.contains(i) ? mark : "span", xml_escaped(listing.lines[i]));
+    }
     return text + "</pre>\n";
   }
 
@@ -64,6 +113,15 @@ struct Html {
 };
 
 }  // namespace
+
+std::string anchor_of(std::string_view heading) {
+  std::string anchor;
+  for (const unsigned char letter : lower_case(heading)) {
+    if (std::isalnum(letter) != 0 || letter == '-' || letter == '_') anchor += static_cast<char>(letter);
+    if (letter == ' ') anchor += '-';
+  }
+  return anchor;
+}
 
 std::string xml_escaped(std::string_view text) {
   std::string result;
@@ -90,11 +148,12 @@ std::string to_html(std::string_view title, const Document& document) {
 </head>
 <body>
 <section class="opening">
-<h1>{0}</h1>
+<header><h1>{0}</h1><a href="#glossary">Glossary</a></header>
 )",
                                  xml_escaped(title), embedded_files().at("data/styles/page.css"));
-  for (const Element& element : document) text += std::visit(Html(), element);
-  return text + "</section>\n</body>\n</html>\n";
+  Html html;
+  for (const Element& element : document) text += std::visit(html, element);
+  return text + html(Heading{"Glossary"}) + html_glossary() + "</section>\n</body>\n</html>\n";
 }
 
 }  // namespace photofinish

@@ -9,6 +9,47 @@
 namespace photofinish {
 namespace {
 
+constexpr std::size_t widest_column = 100;  // One long cell must not push all other rows apart.
+constexpr std::size_t column_gap = 2;
+
+std::vector<std::size_t> column_widths(const Grid& grid) {
+  std::vector<std::size_t> widths;
+  const auto measure = [&](const std::vector<std::string>& cells) {
+    widths.resize(std::max(widths.size(), cells.size()));
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      widths[i] = std::max(widths[i], std::min(display_width(cells[i]), widest_column));
+    }
+  };
+  measure(grid.header);
+  for (const GridRow& row : grid.rows) measure(row.cells);
+  return widths;
+}
+
+/// The first column, and those from `first` up to `end`.
+Grid part_of(Grid grid, std::size_t first, std::size_t end) {
+  const auto cut = [&](std::vector<std::string>& cells) {
+    cells.resize(end);
+    cells.erase(cells.begin() + 1, cells.begin() + static_cast<std::ptrdiff_t>(first));
+  };
+  cut(grid.header);
+  for (GridRow& row : grid.rows) cut(row.cells);
+  return grid;
+}
+
+std::vector<Grid> parts_that_fit(const Grid& grid) {
+  const std::vector<std::size_t> widths = column_widths(grid);
+  if (!grid.splits || widths.size() < 2) return {grid};
+  std::vector<Grid> parts;
+  for (std::size_t first = 1, end = 1; first < widths.size(); first = end) {
+    std::size_t used = column_gap + widths[0];
+    do {
+      used += column_gap + widths[end++];
+    } while (end < widths.size() && used + column_gap + widths[end] <= terminal_columns);
+    parts.push_back(part_of(grid, first, end));
+  }
+  return parts;
+}
+
 class Terminal {
  public:
   explicit Terminal(bool colour) : colour_(colour) {}
@@ -30,25 +71,20 @@ class Terminal {
     last_ = Last::text;
   }
 
-  void operator()(const Grid& grid) {
-    if (last_ != Last::heading) text_ += '\n';
-    std::vector<std::size_t> widths;
-    const auto measure = [&](const std::vector<std::string>& cells) {
-      widths.resize(std::max(widths.size(), cells.size()));
-      for (std::size_t i = 0; i < cells.size(); ++i) {
-        widths[i] = std::max(widths[i], std::min(display_width(cells[i]), widest_column));
-      }
-    };
-    measure(grid.header);
-    for (const GridRow& row : grid.rows) measure(row.cells);
-    if (!grid.header.empty()) write_row({grid.header, Tone::faint}, widths, grid.left_columns);
-    for (const GridRow& row : grid.rows) write_row(row, widths, grid.left_columns);
-    last_ = Last::grid;
+  void operator()(const Grid& whole) {
+    for (const Grid& grid : parts_that_fit(whole)) {
+      if (last_ != Last::heading) text_ += '\n';
+      const std::vector<std::size_t> widths = column_widths(grid);
+      if (!grid.header.empty()) write_row({grid.header, Tone::faint}, widths, grid.left_columns);
+      for (const GridRow& row : grid.rows) write_row(row, widths, grid.left_columns);
+      last_ = Last::grid;
+    }
   }
 
   void operator()(const Listing& listing) {
-    for (const std::string& line : listing.lines) {
-      text_ += fmt::format("    {} {}\n", paint("│", Tone::faint), printable(line));
+    for (std::size_t i = 0; i < listing.lines.size(); ++i) {
+      const Tone tone = listing.marked.contains(i) ? listing.tone : Tone::plain;
+      text_ += fmt::format("    {} {}\n", paint("│", Tone::faint), paint(printable(listing.lines[i]), tone));
     }
   }
 
@@ -57,7 +93,6 @@ class Terminal {
 
  private:
   enum class Last : std::uint8_t { heading, text, grid };
-  static constexpr std::size_t widest_column = 100;  // One long cell must not push all other rows apart.
 
   [[nodiscard]] std::string paint(std::string_view text, Tone tone) const {
     static constexpr std::array codes{"0", "1", "2", "1;32", "33", "31"};

@@ -3,21 +3,18 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
 #include "app/report/findings/advice.hpp"
 #include "app/report/findings/answer.hpp"
+#include "app/report/findings/costs.hpp"
+#include "app/report/findings/notes.hpp"
 #include "app/report/views/cells.hpp"
 #include "app/report/views/views.hpp"
+#include "app/support/text.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
 namespace {
-
-std::string speedup_cell(const std::optional<Speedup>& speedup, const VariantResult& variant) {
-  if (!speedup) return "";
-  return speedup->baseline == variant.label() ? "baseline" : ratio_cell(*speedup);
-}
 
 std::string error_cell(const Accuracy& accuracy) {
   std::string text = accuracy.max_abs_error == 0 ? "exact" : fmt::format("{:.1e}", accuracy.relative_error);
@@ -25,87 +22,70 @@ std::string error_cell(const Accuracy& accuracy) {
   return padded_exponent == std::string::npos ? text : text.erase(padded_exponent + 2, 1);
 }
 
-GridRow row_of(const VariantResult& variant, const Work& work) {
-  if (!variant.timing) return untimed_row({variant.label()}, variant);
-  const Timing& timing = *variant.timing;
-  const double per_second = 1e9 / timing.time_ns.median;
-  return {{variant.label(), time_cell(timing.time_ns),
-           work.flops > 0 ? format_scaled(work.flops * per_second, "FLOP/s")
-                          : format_scaled(work.bytes * per_second, "B/s"),
-           format_share(timing.ceiling.fraction), speedup_cell(timing.speedup, variant),
-           speedup_cell(timing.end_to_end_speedup, variant), format_count(timing.iterations),
-           error_cell(timing)}};
+GridRow timed_row(const TimedVariant& timed, const std::optional<TimedVariant>& baseline, const CaseResult& result,
+                  CellMarks& marks) {
+  const auto speedup = [&](std::optional<HostMemory> transfers) -> std::string {
+    if (!baseline || (transfers && !fastest_on(Processor::gpu, result))) return "";
+    return timed == *baseline ? "baseline" : marks.ratio(speedups_of(timed, *baseline, result).with(transfers));
+  };
+  const RateUnit unit = rate_unit_of(result.work);
+  return {{timed.label(), time_cell(timed), format_scaled(unit.per_second(result.work, timed.time_ns()), unit.name),
+           marks.share(timed.timing->ceiling.fraction), speedup({}), speedup(result.params.host_memory),
+           format_count(timed.timing->iterations), error_cell(*timed.timing)}};
 }
 
-double time_or_never(const VariantResult* variant) {
-  return variant->timing ? variant->timing->time_ns.median : std::numeric_limits<double>::infinity();
+/// The variant that is shown to be fastest, with any that tie with it.
+std::vector<TimedVariant> winners_of(const CaseResult& result) {
+  const std::vector<TimedVariant> order = fastest_first(result);
+  if (order.size() < 2) return {};
+  Lead lead = lead_among(order);
+  lead.tied.push_back(lead.first);
+  return lead.undecided.empty() ? lead.tied : std::vector<TimedVariant>();
 }
 
-Grid race_grid(const CaseResult& result, const Machine& machine) {
+/// The CPU's variants and then the GPU's, each from the slowest to the fastest.
+Grid variants_grid(const CaseResult& result, const Machine& machine, CellMarks& marks) {
   std::vector<const VariantResult*> order;
   for (const VariantResult& variant : result.variants) {
-    if (variant.side == Processor::cpu || machine.gpu || variant.kernel) order.push_back(&variant);
+    if (is_worth_a_row(variant, machine)) order.push_back(&variant);
   }
-  std::ranges::stable_sort(order, {}, [](const VariantResult* variant) {
-    return std::pair(variant->side, -time_or_never(variant));
+  std::ranges::stable_sort(order, {}, [&](const VariantResult* variant) {
+    const std::optional<TimedVariant> timed = as_timed(*variant, result);
+    return std::pair(variant->side, timed ? -timed->time_ns() : -std::numeric_limits<double>::infinity());
   });
-  const std::vector<Finisher> timed = finishers(result);
-  Grid grid;
-  if (!timed.empty()) {
-    grid.header = {"variant", "time ±95%", "rate", "ceiling", "speedup", "+transfers", "iterations", "error"};
-  }
+  Grid grid{.header = {"variant", "time ±95%", "rate", "ceiling", "speedup", transfers_header(result.params.host_memory),
+                       "iterations", "error"},
+            .minor_columns = {"rate", "ceiling", "iterations", "error"}};
+  const std::optional<TimedVariant> baseline = baseline_of(result);
+  const std::vector<TimedVariant> winners = winners_of(result);
   for (const VariantResult* variant : order) {
-    grid.rows.push_back(row_of(*variant, result.work));
-    if (!timed.empty() && variant == timed.front().variant) grid.rows.back().tone = Tone::good;
+    const std::optional<TimedVariant> timed = as_timed(*variant, result);
+    grid.rows.push_back(timed ? timed_row(*timed, baseline, result, marks) : untimed_row(*variant, result));
+    if (std::ranges::count(winners, variant, &TimedVariant::variant) > 0) grid.rows.back().tone = Tone::good;
   }
+  drop_empty_columns(grid);
+  if (grid.header.size() == 1) grid.header.clear();
   return grid;
-}
-
-Document time_split(const CaseResult& result, const Machine& machine) {
-  const std::optional<Finisher> gpu = fastest_on(Processor::gpu, result);
-  const TransferTimes* transfers = transfers_of(result, result.params.host_memory);
-  if (!gpu || transfers == nullptr) return {};
-  std::string text =
-      fmt::format("{}: upload {}, kernel {}, download {}, after a start-up of {}", gpu->label(),
-                  format_time(transfers->upload_ns.median), format_time(gpu->time_ns()),
-                  format_time(transfers->download_ns.median), format_time(startup_ns(*gpu, machine)));
-  const std::optional<Duel> duel = duel_of(result);
-  if (const auto calls = duel ? payback_calls(*duel, machine) : std::nullopt) {
-    text += fmt::format(", which is paid back after {}", format_calls(*calls));
-  }
-  return {Paragraph{text + "." + stream_sentence(result), Tone::plain, "Time"}};
-}
-
-Paragraph advice_paragraph(const Advice& advice, const std::string& whom = "") {
-  std::string text = fmt::format("{}{}: {}.", whom, advice.step, advice.evidence);
-  text.front() = static_cast<char>(std::toupper(text.front()));
-  return {text, Tone::plain, "Next"};
-}
-
-/// A user's kernel is what its author asks about, wherever it finished.
-Document next_steps(const CaseResult& result, const Machine& machine) {
-  Document document;
-  const std::optional<Advice> overall = advise(result, machine);
-  if (overall) document.emplace_back(advice_paragraph(*overall));
-  std::set<std::string> advised;
-  for (const Finisher& each : finishers(result)) {
-    if (!each.variant->kernel || !advised.insert(each.variant->name).second) continue;
-    const Advice advice = advise_on_kernel(each, result, machine);
-    if (!overall || advice.evidence != overall->evidence)
-      document.emplace_back(advice_paragraph(advice, "for your kernel, "));
-  }
-  return document;
 }
 
 }  // namespace
 
 Document case_view(const CaseResult& result, const Machine& machine) {
-  Document document{Heading{case_title(result)}, race_grid(result, machine)};
+  CellMarks marks;
+  Document document{Heading{case_title(result)}, variants_grid(result, machine, marks)};
   append(document, launch_view(result));
   document.emplace_back(Paragraph{answer(result)});
-  append(document, time_split(result, machine));
-  append(document, next_steps(result, machine));
-  for (const std::string& note : footnotes(result)) document.emplace_back(Paragraph{note, Tone::faint});
+  if (const std::string time = time_sentence(result, machine); !time.empty())
+    document.emplace_back(Paragraph{time + stream_sentence(result), Tone::plain, "Time"});
+  const char* label = "Next";
+  for (const Advice& advice : advise(result, machine)) {
+    document.emplace_back(Paragraph{fmt::format("{}: {}.", capitalised(advice.step), advice.evidence), Tone::plain, label});
+    label = "Then";
+  }
+  for (const std::string& note : input_notes(result)) document.emplace_back(Paragraph{note, Tone::caution, "Input"});
+  append(document, marks.notes());
+  for (const std::string& note : measurement_notes(result)) document.emplace_back(Paragraph{note, Tone::faint});
+  if (const std::string note = startup_note(result); !note.empty()) document.emplace_back(Paragraph{note, Tone::faint});
   for (const Warning& warning : result.warnings) document.emplace_back(warning_paragraph(warning));
   return document;
 }

@@ -2,40 +2,69 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "app/record/names.hpp"
-#include "app/record/statistics.hpp"
-#include "app/report/findings/standings.hpp"
+#include "app/report/findings/costs.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
 
-std::string time_cell(const Estimate& time_ns) {
-  return fmt::format("{} {:>5}", format_time(time_ns.median), format_margin(relative_margin(time_ns)));
+std::string time_cell(const TimedVariant& timed) {
+  const Estimate& time_ns = timed.timing->time_ns;
+  return fmt::format("{} {:>5}", format_time(time_ns.median),
+                     timed.rounds() < fewest_for_interval ? "±?" : format_margin(relative_margin(time_ns)));
 }
 
-std::string ratio_cell(const Estimate& ratio) { return is_tie(ratio) ? "tie" : format_ratio(ratio.median); }
-
-GridRow untimed_row(std::vector<std::string> cells, const VariantResult& variant) {
-  return {std::move(cells), variant.status == Status::skipped ? Tone::faint : Tone::bad,
-          fmt::format("{}: {}", name_of(variant.status), variant.reason)};
+std::string CellMarks::ratio(const std::optional<SpeedRatio>& ratio) {
+  if (!ratio) return "";
+  if (ratio->difference == Difference::tie) return "tie";
+  if (!ratio->undecided()) return format_ratio(ratio->median);
+  (ratio->few_rounds ? few_rounds_ : wide_interval_) = true;
+  return format_ratio(ratio->median) + "?";
 }
 
-Grid standings_grid(const std::string& first_column) {
-  return {{first_column, "variant", "baseline", "time", "ceiling", "speedup", "+transfers"}, {}, 3};
+std::string CellMarks::share(double share) {
+  if (!beats_ceiling(share)) return format_share(share);
+  beaten_ceiling_ = true;
+  return ">100%";
 }
 
-GridRow standing_row(const std::string& name, const CaseResult& result) {
-  const std::vector<Finisher> order = finishers(result);
-  if (order.empty()) return {{name}, Tone::faint, "no variant was timed"};
-  // Among CPU variants alone, the answer is the fastest, baseline or not.
-  const Finisher subject =
-      fastest_on(Processor::gpu, result) ? challenger(result).value_or(order.front()) : order.front();
-  const Timing& timing = *subject.timing;
-  const bool compared = timing.speedup && timing.end_to_end_speedup && !subject.is_baseline();
-  return {{name, subject.label(), compared ? timing.speedup->baseline : "-", format_time(subject.time_ns()),
-           fmt::format("{} {:>4}", name_of(timing.ceiling.bound), format_share(timing.ceiling.fraction)),
-           compared ? ratio_cell(*timing.speedup) : "-",
-           compared ? ratio_cell(*timing.end_to_end_speedup) : "-"}};
+Document CellMarks::notes() const {
+  Document document;
+  if (few_rounds_ || wide_interval_) {
+    document.emplace_back(
+        Paragraph{fmt::format("A ratio with a ? is undecided: {}.", how_to_decide(few_rounds_)), Tone::faint});
+  }
+  if (beaten_ceiling_) {
+    document.emplace_back(Paragraph{
+        ">100% beat the measured ceiling, which is then not the limit. A job that reads more than it writes can "
+        "beat a copy, and a busy machine measures a low ceiling.",
+        Tone::faint});
+  }
+  return document;
+}
+
+std::string transfers_header(HostMemory memory) { return fmt::format("+{}", name_of(memory)); }
+
+GridRow untimed_row(const VariantResult& variant, const CaseResult& result) {
+  return {{variant.label()},
+          is_faulty(variant, result) ? Tone::bad : Tone::faint,
+          fmt::format("{}: {}", status_word(variant, result), reason_for(variant, result))};
+}
+
+void drop_empty_columns(Grid& grid) {
+  for (std::size_t column = grid.header.size(); column-- > 1;) {
+    const auto reaches = [&](const GridRow& row) { return column < row.cells.size(); };
+    if (std::ranges::any_of(grid.rows, [&](const GridRow& row) { return reaches(row) && !row.cells[column].empty(); }))
+      continue;
+    const auto place = static_cast<std::ptrdiff_t>(column);
+    grid.header.erase(grid.header.begin() + place);
+    for (GridRow& row : grid.rows) {
+      if (reaches(row)) row.cells.erase(row.cells.begin() + place);
+    }
+    if (column < grid.left_columns) --grid.left_columns;
+  }
 }
 
 Paragraph warning_paragraph(const Warning& warning) {

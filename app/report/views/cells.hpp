@@ -1,23 +1,39 @@
 // Figures as several views show them.
 #pragma once
 
-#include "app/record/record.hpp"
 #include "app/report/document.hpp"
+#include "app/report/findings/speedups.hpp"
 
 namespace photofinish {
 
-/// Such as "12.3 µs ±0.4%".
-std::string time_cell(const Estimate& time_ns);
+/// Such as "12.3 µs ±0.4%". Too few rounds give no interval, and "±?".
+std::string time_cell(const TimedVariant& timed);
 
-/// A ratio, or "tie".
-std::string ratio_cell(const Estimate& ratio);
+/// Writes the cells that may need a mark, and then explains the marks that it has used.
+class CellMarks {
+ public:
+  /// A ratio; "tie"; or, if it is undecided, the ratio and a question mark.
+  std::string ratio(const std::optional<SpeedRatio>& ratio);
 
-/// The cells so far, and then why the variant has no time.
-GridRow untimed_row(std::vector<std::string> cells, const VariantResult& variant);
+  /// A share of the ceiling, or ">100%".
+  std::string share(double share);
 
-/// A grid of cases, one on each line, with the variant whose speedup is worth telling.
-Grid standings_grid(const std::string& first_column);
-GridRow standing_row(const std::string& name, const CaseResult& result);
+  [[nodiscard]] Document notes() const;
+
+ private:
+  bool few_rounds_ = false;
+  bool wide_interval_ = false;
+  bool beaten_ceiling_ = false;
+};
+
+/// The header of the speedups with transfers: "+pinned" or "+pageable".
+std::string transfers_header(HostMemory memory);
+
+/// The variant's label, and then why it has no time.
+GridRow untimed_row(const VariantResult& variant, const CaseResult& result);
+
+/// Leaves out the columns in which no row has anything.
+void drop_empty_columns(Grid& grid);
 
 Paragraph warning_paragraph(const Warning& warning);
 

@@ -1,123 +1,187 @@
+// Saved runs side by side.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
 #include "app/report/charts/charts.hpp"
 #include "app/report/findings/answer.hpp"
+#include "app/report/findings/notes.hpp"
+#include "app/report/findings/regressions.hpp"
 #include "app/report/views/cells.hpp"
 #include "app/report/views/machine_view.hpp"
 #include "app/report/views/views.hpp"
+#include "app/support/grouped.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
 namespace {
 
-std::string listed(const std::vector<std::string>& names) {
-  return fmt::format("{}", fmt::join(names, ", "));
-}
+/// How often each verdict was given.
+class VerdictCounts {
+ public:
+  static std::vector<std::string> header(std::vector<std::string> first) {
+    first.insert(first.end(), {"faster", "slower", "ties", "undecided"});
+    return first;
+  }
 
-Document runs_view(const Comparison& comparison) {
-  std::map<const SavedRun*, std::map<std::string_view, int>> verdicts;
-  for (const ComparedCase& shared : comparison.cases) {
-    for (const ComparedTime& time : shared.times) ++verdicts[time.run][time.verdict()];
+  void add(const ComparedTime& time) {
+    if (time.speed) ++counts_.at(static_cast<std::size_t>(time.speed->difference));
   }
-  Grid grid{{"file", "processor", "faster", "ties", "slower"}, {}, 2};
-  for (const SavedRun& run : comparison.runs) {
-    const Machine& machine = run.record.machine;
-    GridRow& row = grid.rows.emplace_back(
-        GridRow{{run.name, shortened(machine.gpu ? machine.gpu->name : machine.cpu.model, 42)}});
-    if (&run == &comparison.runs.front()) {
-      row.remark = "the reference";
-      continue;
-    }
-    for (const char* verdict : {"faster", "tie", "slower"})
-      row.cells.push_back(std::to_string(verdicts[&run][verdict]));
-  }
-  return {Heading{"The runs"}, grid};
-}
 
-Document compared_case_view(const ComparedCase& compared) {
-  Grid grid{{"variant", "file", "time ±95%", "speed", "95% interval", ""}, {}, 2};
-  for (const ComparedTime& time : compared.times) {
-    GridRow row{{time.speed ? "" : time.variant->label(), time.run->name, time_cell(time.time_ns)}};
-    if (time.speed) {
-      row.cells.insert(row.cells.end(), {format_ratio(time.speed->median), format_interval(time.speed->ci95),
-                                         std::string(time.verdict())});
-    }
-    if (time.verdict() == "slower") row.tone = Tone::caution;
-    grid.rows.push_back(std::move(row));
+  [[nodiscard]] std::vector<std::string> cells(std::vector<std::string> first) const {
+    for (const int count : counts_) first.push_back(std::to_string(count));
+    return first;
   }
-  Document document{Heading{case_title(*compared.reference)}, grid};
-  append(document, comparison_chart(compared));
+
+ private:
+  std::array<int, 4> counts_{};  ///< In the order of Difference.
+};
+
+Document doubts_view(std::span<const SavedRun> runs) {
+  Grouped<std::string> doubts;
+  for (const SavedRun& run : runs) {
+    if (!run.record.complete) doubts.add("incomplete", run.name);
+    for (const Warning& warning : run.record.warnings) doubts.add(warning.code, run.name);
+    for (const CaseResult& result : run.record.cases) {
+      for (const Warning& warning : result.warnings) doubts.add(warning.code, run.name);
+    }
+  }
+  Document document;
+  for (const auto& [doubt, names] : doubts) {
+    document.emplace_back(
+        Paragraph{fmt::format("{} in {}; photofinish report says more.", doubt, listed(names)), Tone::caution, "Warning:"});
+  }
   return document;
 }
 
-/// For each fact on which the runs disagree, each value and who has it.
-Document differences_view(std::span<const SavedRun> runs) {
+Document runs_view(const Comparison& comparison) {
+  std::map<const SavedRun*, VerdictCounts> counts;
+  for (const ComparedCase& shared : comparison.cases) {
+    for (const ComparedTime& time : shared.times) counts[time.run].add(time);
+  }
+  const bool gpu = comparison.compares_gpu();
+  Grid grid{.header = VerdictCounts::header({"file", "processor"}), .left_columns = 2, .minor_columns = {"processor"}};
+  for (const SavedRun& run : comparison.runs) {
+    const Machine& machine = run.record.machine;
+    const std::vector<std::string> cells{run.name, shortened(gpu && machine.gpu ? machine.gpu->name : machine.cpu.model, 36)};
+    const bool reference = &run == &comparison.runs.front();
+    grid.rows.push_back(reference ? GridRow{cells, Tone::plain, "the reference"} : GridRow{counts[&run].cells(cells)});
+  }
+  Document document{Heading{"The runs"}, grid};
+  if (const auto& baseline = comparison.options.baseline) {
+    document.emplace_back(Paragraph{fmt::format(
+        "Each variant is judged by its speed over {} in the same run, not by its own time.", *baseline)});
+  }
+  append(document, doubts_view(comparison.runs));
+  return document;
+}
+
+Grid cases_index(const Comparison& comparison) {
+  Grid grid{VerdictCounts::header({"case"})};
+  for (const ComparedCase& shared : comparison.cases) {
+    VerdictCounts counts;
+    for (const ComparedTime& time : shared.times) counts.add(time);
+    grid.rows.push_back({.cells = counts.cells({case_name(*shared.reference)}), .link = case_title(*shared.reference)});
+  }
+  return grid;
+}
+
+Document compared_case_view(const ComparedCase& compared, const ComparisonOptions& options) {
+  const std::string over_baseline = "over " + options.baseline.value_or("");
+  Grid grid{.header = {"variant", "file", "time ±95%", over_baseline, "speed", "95% interval", "verdict"},
+            .left_columns = 2,
+            .minor_columns = {"time ±95%", over_baseline, "95% interval"}};
+  Grouped<std::string> notes;
+  std::string label;
+  for (const ComparedTime& time : compared.times) {
+    // A later run repeats the label only if its block is another.
+    if (!time.speed) label = time.timed.label();
+    GridRow& row = grid.rows.emplace_back(
+        GridRow{{time.speed && time.timed.label() == label ? "" : time.timed.label(), time.run->name,
+                 time_cell(time.timed), time.over_baseline ? format_ratio(time.over_baseline.value().median) : ""}});
+    for (const std::string& note : input_notes(*time.result)) notes.add(note, time.run->name);
+    if (!time.speed) continue;
+    const SpeedRatio& speed = time.speed.value();
+    row.cells.insert(row.cells.end(), {format_ratio(speed.median), speed.few_rounds ? "" : format_interval(speed.ci95),
+                                       std::string(time.verdict())});
+    if (speed.difference == Difference::slower) row.tone = Tone::caution;
+  }
+  drop_empty_columns(grid);
+  Document document{Heading{case_title(*compared.reference)}, grid};
+  for (const auto& [note, names] : notes)
+    document.emplace_back(Paragraph{fmt::format("In {}: {}", listed(names), note), Tone::caution, "Input"});
+  for (const bool few_rounds : {true, false}) {
+    const auto is_undecided = [&](const ComparedTime& time) {
+      return time.speed && time.speed->undecided() && time.speed->few_rounds == few_rounds;
+    };
+    if (std::ranges::any_of(compared.times, is_undecided))
+      document.emplace_back(Paragraph{fmt::format("Undecided: {}.", how_to_decide(few_rounds)), Tone::faint});
+  }
+  append(document, comparison_chart(compared, options));
+  return document;
+}
+
+/// The check for slowdowns names those that fail it, so they are not said twice.
+Document omissions_view(const Comparison& comparison, bool checked) {
+  Document document{Heading{"Left out"}};
+  for (const Omission::Kind kind : {Omission::Kind::faulty, Omission::Kind::lost, Omission::Kind::unmatched}) {
+    if (checked && kind != Omission::Kind::unmatched) continue;
+    for (const std::string& sentence : omission_sentences(comparison, kind))
+      document.emplace_back(Paragraph{sentence, kind == Omission::Kind::faulty ? Tone::bad : Tone::plain});
+  }
+  return document.size() == 1 ? Document() : document;
+}
+
+/// For each fact on which the runs disagree, each value and who has it. A GPU that no compared variant ran on
+/// explains nothing.
+Document differences_view(const Comparison& comparison) {
+  const bool gpu = comparison.compares_gpu();
   std::vector<std::map<std::string, std::string>> facts;
-  std::vector<std::string> names;
-  for (const SavedRun& run : runs) {
-    const Facts own = machine_facts(run.record);
+  Grouped<bool> names;
+  for (const SavedRun& run : comparison.runs) {
+    const Facts own = machine_facts(run.record, gpu);
     facts.emplace_back(own.begin(), own.end());
-    for (const auto& [name, value] : own) {
-      if (std::ranges::count(names, name) == 0) names.push_back(name);
-    }
+    for (const auto& [name, value] : own) names.add(name, true);
   }
   Grid grid;
-  for (const std::string& name : names) {
-    std::map<std::string, std::vector<std::string>> owners;
-    for (std::size_t i = 0; i < runs.size(); ++i)
-      owners[facts[i].try_emplace(name, "none").first->second].push_back(runs[i].name);
-    if (owners.size() == 1) continue;
+  for (const auto& [name, present] : names) {
+    Grouped<std::string> values;
+    for (std::size_t i = 0; i < facts.size(); ++i)
+      values.add(facts[i].try_emplace(name, "none").first->second, comparison.runs[i].name);
+    if (values.size() == 1) continue;
     std::string label = name;
-    for (const auto& [value, who] : owners) {
-      grid.rows.push_back(
-          {{std::exchange(label, "")}, Tone::plain, fmt::format("{} ({})", value, listed(who))});
-    }
+    for (const auto& [value, runs] : values)
+      grid.rows.push_back({{std::exchange(label, "")}, Tone::plain, fmt::format("{} ({})", value, listed(runs))});
   }
   const Heading heading{"What differs between the machines"};
   if (grid.rows.empty()) return {heading, Paragraph{"Nothing that the files record."}};
   return {heading, grid};
 }
 
-Document doubts_view(std::span<const SavedRun> runs) {
-  std::map<std::string, std::vector<std::string>> owners;
-  for (const SavedRun& run : runs) {
-    const auto add = [&](const std::string& doubt) {
-      std::vector<std::string>& who = owners[doubt];
-      if (who.empty() || who.back() != run.name) who.push_back(run.name);
-    };
-    if (!run.record.complete) add("incomplete");
-    for (const Warning& warning : run.record.warnings) add(warning.code);
-    for (const CaseResult& result : run.record.cases) {
-      for (const Warning& warning : result.warnings) add(warning.code);
-    }
+Document regression_check_view(const Comparison& comparison, std::optional<double> percent) {
+  if (!percent) return {};
+  const RegressionCheck check = check_regressions(comparison, *percent);
+  Document document{Heading{fmt::format("The {:g}% check {}", *percent, check.passed() ? "passed" : "failed")}};
+  for (const std::string& failure : check.failures) document.emplace_back(Paragraph{failure, Tone::bad});
+  if (check.passed()) {
+    document.emplace_back(Paragraph{fmt::format("Of {} time{} compared, none is longer by more than {:g}% and the noise.",
+                                                check.compared, check.compared == 1 ? "" : "s", *percent)});
   }
-  Document document;
-  for (const auto& [doubt, who] : owners) {
-    document.emplace_back(
-        Paragraph{fmt::format("{} in {}; photofinish report says more.", doubt, listed(who)), Tone::caution,
-                  "Warning:"});
-  }
+  for (const std::string& doubt : check.doubts) document.emplace_back(Paragraph{doubt, Tone::caution});
+  if (std::ranges::count(comparison.omissions, Omission::Kind::lost, &Omission::kind) > 0)
+    document.emplace_back(Paragraph{"To check only some variants, name them with --variants.", Tone::faint});
   return document;
 }
 
-Document regressions_view(const Comparison& comparison, double percent) {
-  Document document{Heading{fmt::format("Slower by more than {:g}% and the noise", percent)}};
-  for (const ComparedCase& shared : comparison.cases) {
-    for (const ComparedTime& time : shared.times) {
-      if (!time.slower_than(percent)) continue;
-      document.emplace_back(Paragraph{
-          fmt::format("{}: {} takes {} longer in {}.", case_title(*shared.reference), time.variant->label(),
-                      format_share(1 / time.speed.value().median - 1), time.run->name),
-          Tone::bad});
-    }
-  }
-  if (document.size() == 1) document.emplace_back(Paragraph{"Nothing."});
+Document comparison_details(const Comparison& comparison, bool checked) {
+  Document document;
+  for (const ComparedCase& compared : comparison.cases) append(document, compared_case_view(compared, comparison.options));
+  append(document, omissions_view(comparison, checked));
+  append(document, differences_view(comparison));
   return document;
 }
 
@@ -125,15 +189,16 @@ Document regressions_view(const Comparison& comparison, double percent) {
 
 Document comparison_view(const Comparison& comparison, std::optional<double> limit_percent) {
   Document document = runs_view(comparison);
-  append(document, doubts_view(comparison.runs));
-  for (const ComparedCase& compared : comparison.cases) append(document, compared_case_view(compared));
-  if (!comparison.omissions.empty()) document.emplace_back(Heading{"Left out"});
-  for (const Omission& omission : comparison.omissions) {
-    document.emplace_back(Paragraph{fmt::format("{} {}.", omission.what, listed(omission.runs)),
-                                    omission.fault ? Tone::bad : Tone::plain});
-  }
-  append(document, differences_view(comparison.runs));
-  if (limit_percent) append(document, regressions_view(comparison, *limit_percent));
+  append(document, comparison_details(comparison, limit_percent.has_value()));
+  append(document, regression_check_view(comparison, limit_percent));
+  return document;
+}
+
+Document comparison_page(const Comparison& comparison, std::optional<double> limit_percent) {
+  Document document = regression_check_view(comparison, limit_percent);
+  append(document, runs_view(comparison));
+  if (!comparison.cases.empty()) document.emplace_back(cases_index(comparison));
+  append(document, comparison_details(comparison, limit_percent.has_value()));
   return document;
 }
 

@@ -1,13 +1,12 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 
-#include "app/record/statistics.hpp"
 #include "app/report/findings/advice.hpp"
 #include "app/report/views/cells.hpp"
 #include "app/report/views/views.hpp"
+#include "app/support/text.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
@@ -15,9 +14,10 @@ namespace {
 
 std::string bytes_cell(std::uint64_t bytes) { return format_count(bytes) + " B"; }
 
-GridRow row_of(const VariantResult& variant) {
+GridRow launch_row(const VariantResult& variant, const CaseResult& result) {
   const std::string spills = variant.kernel ? bytes_cell(variant.kernel->spill_bytes) : "";
-  const std::string time = variant.timing ? format_time(variant.timing->time_ns.median) : "";
+  const std::optional<TimedVariant> timed = as_timed(variant, result);
+  const std::string time = timed ? format_time(timed->time_ns()) : "";
   if (const std::optional<Launch> launch = main_launch(variant)) {
     return {{variant.label(), time, fmt::format("{}x{}", launch->grid[0], launch->grid[1] * launch->grid[2]),
              std::to_string(launch->registers), bytes_cell(launch->shared_bytes),
@@ -28,22 +28,28 @@ GridRow row_of(const VariantResult& variant) {
     return {{variant.label(), time, "", std::to_string(kernel->registers), bytes_cell(kernel->shared_bytes),
              "", "", spills}};
   }
-  return untimed_row({variant.label()}, variant);
+  return untimed_row(variant, result);
+}
+
+std::string blocks_of(std::span<const TimedVariant> shapes) {
+  std::vector<std::string> blocks;
+  for (const TimedVariant& each : shapes) blocks.push_back(each.variant->block.value_or(""));
+  return listed(blocks);
 }
 
 /// `shapes` are one variant's, fastest first.
-std::string best_block(const std::vector<Finisher>& shapes) {
-  const auto block = [](const Finisher& each) { return each.variant->block.value_or(""); };
-  const Finisher& best = shapes.front();
-  std::vector<std::string> level;
-  for (const Finisher& rival : std::span(shapes).subspan(1)) {
-    if (!wins(speed_over(best, rival))) level.push_back(block(rival));
+std::string best_block(std::span<const TimedVariant> shapes) {
+  const Lead lead = lead_among(shapes);
+  const std::string& name = lead.first.variant->name;
+  if (lead.few_rounds) return fmt::format("The best block for {} is undecided: {}.", name, how_to_decide(true));
+  if (!lead.undecided.empty()) {
+    return fmt::format("For {}, {} against {} is undecided: {}.", name, blocks_of(shapes.first(1)),
+                       blocks_of(lead.undecided), how_to_decide(false));
   }
-  std::string text = fmt::format("{} is best with {}", best.variant->name, block(best));
-  if (!level.empty()) text += fmt::format(", which ties with {}", fmt::join(level, " and "));
-  const Estimate gain = speed_over(best, shapes.back());
-  if (wins(gain))
-    text += fmt::format(", at {} the speed of {}", format_ratio(gain.median), block(shapes.back()));
+  std::string text = fmt::format("{} is best with {}", name, blocks_of(shapes.first(1)));
+  if (!lead.tied.empty()) text += ", which ties with " + blocks_of(lead.tied);
+  if (const SpeedRatio gain = speed_over(lead.first, shapes.back()); gain.wins())
+    text += fmt::format(", at {} the speed of {}", format_ratio(gain.median), blocks_of(shapes.last(1)));
   return text + ".";
 }
 
@@ -57,6 +63,7 @@ Document launch_view(const CaseResult& result) {
 
   Grid grid{{"block", "time", "grid", "registers", "shared", "occupancy", "idle lanes"}};
   if (own_kernels) grid.header.emplace_back("spills");
+  grid.minor_columns = {"grid", "registers", "shared", "spills"};
 
   for (const VariantResult& variant : result.variants) {
     if (shapes[variant.name] < 2 && !variant.kernel) continue;
@@ -64,14 +71,14 @@ Document launch_view(const CaseResult& result) {
       return each.name == variant.name && (each.kernel || !each.launches.empty());
     });
     if (!ran) continue;
-    std::vector<std::string>& cells = grid.rows.emplace_back(row_of(variant)).cells;
+    std::vector<std::string>& cells = grid.rows.emplace_back(launch_row(variant, result)).cells;
     cells.resize(std::min(cells.size(), grid.header.size()));
   }
   if (grid.rows.empty()) return {};
 
   Document document{grid};
-  std::map<std::string, std::vector<Finisher>> timed;
-  for (const Finisher& each : finishers(result)) {
+  std::map<std::string, std::vector<TimedVariant>> timed;
+  for (const TimedVariant& each : fastest_first(result)) {
     if (each.variant->block) timed[each.variant->name].push_back(each);
   }
   for (const auto& [name, own] : timed) {

@@ -1,11 +1,13 @@
 #include "app/report/views/machine_view.hpp"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <map>
+#include <set>
 
 #include "app/record/statistics.hpp"
+#include "app/report/findings/costs.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
 
@@ -26,11 +28,12 @@ Throughput throughput_of(const std::string& compute_capability) {
   return found == known.end() ? Throughput{} : found->second;
 }
 
-GridRow ceiling_row(const char* name, const Estimate& measured, const char* unit, double theoretical = 0) {
+GridRow ceiling_row(const std::string& name, const Estimate& measured, const char* unit, double theoretical = 0) {
   GridRow row{{name, format_quantity(measured.median, unit), format_margin(relative_margin(measured))}};
   if (theoretical > 0) {
     row.cells.push_back(format_scaled(theoretical, unit));
-    row.cells.push_back(fmt::format("{:.0f}%", 100 * measured.median / theoretical));
+    const double share = measured.median / theoretical;
+    row.cells.push_back(beats_ceiling(share) ? ">100%" : format_share(share));
   }
   return row;
 }
@@ -55,8 +58,8 @@ Facts gpu_facts(const GpuInfo& gpu) {
       {"a block", fmt::format("{} threads, {} of shared memory", format_count(gpu.max_block_threads),
                               kibibytes(gpu.block_shared_bytes))},
       {"memory",
-       fmt::format("{}, {} bits wide at {:.0f} MHz", format_bytes(static_cast<double>(gpu.memory_bytes)),
-                   gpu.memory_bus_bits, gpu.memory_clock_mhz)},
+       fmt::format("{}, {} bits wide at {:.0f} MHz, which gives {}", format_bytes(static_cast<double>(gpu.memory_bytes)),
+                   gpu.memory_bus_bits, gpu.memory_clock_mhz, format_scaled(gpu.bus_bytes_per_s(), "B/s"))},
       {"L2 cache", kibibytes(gpu.cache_bytes)}};
 }
 
@@ -77,29 +80,51 @@ Grid grid_of(const Facts& facts) {
   return grid;
 }
 
-}  // namespace
+/// A copy's rate, counting what it reads and what it writes.
+struct Bandwidth {
+  std::string name;
+  Estimate bytes_per_s;
+};
 
-Document cpu_view(const CpuInfo& cpu, const std::optional<Estimate>& copy_bytes_per_s) {
+std::optional<Bandwidth> long_copy(const std::optional<Estimate>& bytes_per_s) {
+  return bytes_per_s ? std::optional(Bandwidth{"copy, read + write", *bytes_per_s}) : std::nullopt;
+}
+
+/// Of the copies that a run timed for its ceilings, the largest owes least to its launch and to the caches.
+std::optional<Bandwidth> largest_copy(const Record& record, std::optional<Estimate> CaseResult::* copy_ns) {
+  std::optional<Bandwidth> found;
+  double most_bytes = 0;
+  for (const CaseResult& result : record.cases) {
+    const std::optional<Estimate>& time_ns = result.*copy_ns;
+    if (!time_ns || result.work.bytes <= most_bytes) continue;
+    most_bytes = result.work.bytes;
+    found = {fmt::format("bandwidth, over {}{}", format_bytes(most_bytes), result.params.cache == CacheState::warm ? ", warm" : ""),
+             divide(1e9 * most_bytes, *time_ns)};
+  }
+  return found;
+}
+
+Document cpu_section(const CpuInfo& cpu, const std::optional<Bandwidth>& copy) {
   Document document{Heading{"CPU: " + cpu.model}, grid_of(cpu_facts(cpu))};
   if (!cpu.peaks) return document;
   Grid ceilings{{"ceiling", "measured", "±95%"}};
-  if (copy_bytes_per_s) ceilings.rows.push_back(ceiling_row("copy, read + write", *copy_bytes_per_s, "B/s"));
+  if (copy) ceilings.rows.push_back(ceiling_row(copy->name, copy->bytes_per_s, "B/s"));
   ceilings.rows.push_back(ceiling_row("fp32 FMA", cpu.peaks->fma_flop_per_s, "FLOP/s"));
   ceilings.rows.push_back(ceiling_row("fp64 FMA", cpu.peaks->fp64_flop_per_s, "FLOP/s"));
   document.emplace_back(std::move(ceilings));
   return document;
 }
 
-Document gpu_view(const GpuInfo& gpu, const std::optional<Estimate>& copy_bytes_per_s) {
+Document gpu_section(const GpuInfo& gpu, const std::optional<Bandwidth>& copy) {
   Document document{Heading{fmt::format("GPU {}: {}", gpu.device, gpu.name)}, grid_of(gpu_facts(gpu))};
   if (!gpu.peaks) return document;
   const Peaks& peaks = *gpu.peaks;
   const double flops_per_fma_lane = 2e6 * gpu.max_sm_clock_mhz * gpu.multiprocessors;
   const Throughput lanes = throughput_of(gpu.compute_capability);
   Grid ceilings{{"ceiling", "measured", "±95%", "theoretical", "share"}};
+  ceilings.minor_columns = {"±95%", "theoretical"};
   std::vector<GridRow>& rows = ceilings.rows;
-  if (copy_bytes_per_s)
-    rows.push_back(ceiling_row("copy, read + write", *copy_bytes_per_s, "B/s", gpu.bus_bytes_per_s()));
+  if (copy) rows.push_back(ceiling_row(copy->name, copy->bytes_per_s, "B/s", gpu.bus_bytes_per_s()));
   rows.push_back(ceiling_row("fp32 FMA", peaks.fma_flop_per_s, "FLOP/s", lanes.fp32 * flops_per_fma_lane));
   rows.push_back(ceiling_row("fp64, any unit", peaks.fp64_flop_per_s, "FLOP/s"));
   if (const auto& tensor = peaks.tensor_flop_per_s) {
@@ -111,20 +136,30 @@ Document gpu_view(const GpuInfo& gpu, const std::optional<Estimate>& copy_bytes_
   return document;
 }
 
+}  // namespace
+
+Document cpu_view(const CpuInfo& cpu, const std::optional<Estimate>& copy_bytes_per_s) {
+  return cpu_section(cpu, long_copy(copy_bytes_per_s));
+}
+
+Document gpu_view(const GpuInfo& gpu, const std::optional<Estimate>& copy_bytes_per_s) {
+  return gpu_section(gpu, long_copy(copy_bytes_per_s));
+}
+
 Document machine_view(const Record& record) {
-  Document document = cpu_view(record.machine.cpu, std::nullopt);
-  if (record.machine.gpu) append(document, gpu_view(*record.machine.gpu, std::nullopt));
+  Document document = cpu_section(record.machine.cpu, largest_copy(record, &CaseResult::cpu_copy_ns));
+  if (const auto& gpu = record.machine.gpu) append(document, gpu_section(*gpu, largest_copy(record, &CaseResult::gpu_copy_ns)));
   Facts facts = build_facts(record.machine);
   facts.insert(facts.begin(), {{"started", record.started_utc}, {"seed", std::to_string(record.seed)}});
   append(document, {Heading{"This run"}, grid_of(facts)});
   return document;
 }
 
-Facts machine_facts(const Record& record) {
+Facts machine_facts(const Record& record, bool with_gpu) {
   const Machine& machine = record.machine;
   Facts facts;
   const auto add = [&](const Facts& more) { facts.insert(facts.end(), more.begin(), more.end()); };
-  if (machine.gpu) {
+  if (machine.gpu && with_gpu) {
     add({{"GPU", machine.gpu->name}});
     add(gpu_facts(*machine.gpu));
   }
@@ -132,6 +167,8 @@ Facts machine_facts(const Record& record) {
   add(cpu_facts(machine.cpu));
   add(build_facts(machine));
   add({{"seed", std::to_string(record.seed)}});
+  static const std::set<std::string> gpu_software{"CUDA", "cublas", "cuda_runtime", "npp"};
+  if (!with_gpu) std::erase_if(facts, [](const auto& fact) { return gpu_software.contains(fact.first); });
   return facts;
 }
 

@@ -14,7 +14,7 @@ Document machine_view(const Record& record);
 
 /// Names and values of all that may differ between two runs of the same case.
 using Facts = std::vector<std::pair<std::string, std::string>>;
-Facts machine_facts(const Record& record);
+Facts machine_facts(const Record& record, bool with_gpu);
 
 std::string version_text(const Machine& machine);
 

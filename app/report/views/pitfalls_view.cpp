@@ -6,6 +6,7 @@
 
 #include "app/record/names.hpp"
 #include "app/record/statistics.hpp"
+#include "app/report/findings/changed_lines.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
@@ -14,7 +15,7 @@ namespace photofinish {
 namespace {
 
 Tone tone_of(Verdict verdict) {
-  return std::array{Tone::good, Tone::caution, Tone::faint}.at(static_cast<std::size_t>(verdict));
+  return std::array{Tone::good, Tone::caution, Tone::faint, Tone::bad}.at(static_cast<std::size_t>(verdict));
 }
 
 std::string measurement_text(const Measurement& measurement) {
@@ -24,8 +25,26 @@ std::string measurement_text(const Measurement& measurement) {
   return text;
 }
 
-Paragraph attempt(const char* label, const Measurement& reading, Tone tone) {
-  return {fmt::format("{}: {}", reading.label, measurement_text(reading)), tone, label};
+bool was_measured(const PitfallResult& pitfall) { return pitfall.measurements.size() >= 2; }
+
+/// The wrong way or the right one: its reading, and its code with the lines marked that the other lacks.
+Document attempt(const PitfallResult& pitfall, bool wrong) {
+  const Tone tone = wrong ? Tone::bad : Tone::good;
+  std::string reading;
+  if (was_measured(pitfall)) {
+    const Measurement& measurement = pitfall.measurements[wrong ? 0 : 1];
+    reading = fmt::format("{}: {}", measurement.label, measurement_text(measurement));
+  }
+  const ChangedLines changed = changed_lines(pitfall.wrong_code, pitfall.right_code);
+  return {Paragraph{reading, tone, wrong ? "Wrong" : "Right"},
+          wrong ? Listing{pitfall.wrong_code, changed.removed, tone} : Listing{pitfall.right_code, changed.added, tone}};
+}
+
+std::string tally(std::span<const PitfallResult> pitfalls) {
+  const auto count = [&](Verdict verdict) { return std::ranges::count(pitfalls, verdict, &PitfallResult::verdict); };
+  const auto failed = count(Verdict::failed);
+  return fmt::format("{} of {} reproduced{}.", count(Verdict::reproduced), pitfalls.size(),
+                     failed > 0 ? fmt::format(", and {} failed", failed) : "");
 }
 
 /// Only a grid's first row can bring a new column.
@@ -61,14 +80,14 @@ Document details(const PitfallResult& pitfall) {
 }  // namespace
 
 Document pitfall_view(const PitfallResult& pitfall) {
-  if (pitfall.measurements.size() < 2) return {};
-  Document document{Heading{pitfall.name},
-                    Paragraph{pitfall.symptom, Tone::strong},
-                    attempt("Wrong", pitfall.measurements[0], Tone::bad),
-                    Listing{pitfall.wrong_code},
-                    attempt("Right", pitfall.measurements[1], Tone::good),
-                    Listing{pitfall.right_code}};
-  append(document, details(pitfall));
+  return was_measured(pitfall) ? pitfall_section(pitfall) : Document();
+}
+
+Document pitfall_section(const PitfallResult& pitfall) {
+  Document document{Heading{pitfall.name}, Paragraph{pitfall.symptom, Tone::strong}};
+  append(document, attempt(pitfall, true));
+  append(document, attempt(pitfall, false));
+  if (was_measured(pitfall)) append(document, details(pitfall));
   document.emplace_back(Paragraph{pitfall.why, Tone::plain, "Why"});
   if (pitfall.note) document.emplace_back(Paragraph{*pitfall.note, Tone::plain, "Note"});
   document.emplace_back(Paragraph{pitfall.rule, Tone::faint, "Rule"});
@@ -83,15 +102,31 @@ Document pitfall_summary_view(std::span<const PitfallResult> pitfalls) {
   for (const PitfallResult& pitfall : pitfalls) {
     GridRow& row = grid.rows.emplace_back(GridRow{{pitfall.name, std::string(name_of(pitfall.verdict))}});
     if (pitfall.verdict != Verdict::reproduced) row.tone = tone_of(pitfall.verdict);
-    if (pitfall.verdict == Verdict::skipped) row.remark = pitfall.reason;
+    if (!was_measured(pitfall)) row.remark = pitfall.reason;
     for (const Measurement& each : pitfall.measurements | std::views::take(2)) {
       row.cells.push_back(format_quantity(each.value, each.unit));
     }
     if (const auto& factor = pitfall.factor) row.cells.push_back(format_ratio(factor.value()));
   }
-  const auto reproduced = std::ranges::count(pitfalls, Verdict::reproduced, &PitfallResult::verdict);
-  return {Heading{"The pitfalls in summary"}, grid,
-          Paragraph{fmt::format("{} of {} reproduced.", reproduced, pitfalls.size())}};
+  return {Heading{"The pitfalls in summary"}, grid, Paragraph{tally(pitfalls)}};
+}
+
+Document symptoms_view(std::span<const PitfallResult> pitfalls) {
+  if (pitfalls.empty()) return {};
+  Grid grid{.header = {"what you see", "pitfall", "verdict", "off by"},
+            .left_columns = 3,
+            .minor_columns = {"pitfall", "off by"},
+            .sentences = true};
+  for (const PitfallResult& pitfall : pitfalls) {
+    grid.rows.push_back({.cells = {pitfall.symptom, pitfall.name, std::string(name_of(pitfall.verdict)),
+                                   pitfall.factor ? format_ratio(pitfall.factor.value()) : ""},
+                         .tone = pitfall.verdict == Verdict::reproduced ? Tone::plain : tone_of(pitfall.verdict),
+                         .link = pitfall.name});
+  }
+  return {Heading{"Symptoms"},
+          Paragraph{"Find what you see. Each symptom leads to the code that causes it, with the lines marked that "
+                    "differ from the right code. " + tally(pitfalls)},
+          grid};
 }
 
 }  // namespace photofinish

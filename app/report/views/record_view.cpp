@@ -1,10 +1,13 @@
 // A whole run: on a terminal, and on a page.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "app/report/charts/charts.hpp"
 #include "app/report/findings/answer.hpp"
-#include "app/report/views/cells.hpp"
+#include "app/report/findings/notes.hpp"
 #include "app/report/views/machine_view.hpp"
+#include "app/report/views/overview.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/units.hpp"
 
@@ -14,35 +17,50 @@ namespace {
 /// Must not be missed by a reader who stops at the summary.
 Document caveats(const Record& record) {
   Document document;
+  std::set<std::string> noted;
   for (const CaseResult& result : record.cases) {
     for (const VariantResult& variant : result.variants) {
-      if (variant.status != Status::wrong && variant.status != Status::failed) continue;
-      document.emplace_back(Paragraph{fmt::format("{}: {} {}.", case_name(result), variant.label(),
-                                                  variant.status == Status::wrong ? "is wrong" : "failed"),
-                                      Tone::bad});
+      if (!is_faulty(variant, result)) continue;
+      document.emplace_back(Paragraph{
+          fmt::format("{}: {} {}.", case_name(result), variant.label(), fault_phrase(variant, result)), Tone::bad});
+    }
+    for (const std::string& note : input_notes(result)) {
+      if (noted.insert(note).second) document.emplace_back(Paragraph{note, Tone::caution, "Input"});
     }
   }
   return document;
 }
 
-Document summary(const Record& record, const std::vector<Sweep>& sweeps, bool with_answers) {
-  Document document{Heading{with_answers ? "The answers" : "Summary"}};
-  Grid grid = standings_grid("case");
-  for (const Sweep& sweep : sweeps) {
-    if (with_answers) append(document, break_even_view(sweep, record.machine));
-    grid.rows.push_back(
-        standing_row(sweep.back()->workload + " " + short_size(sweep.back()->params.size), *sweep.back()));
-  }
-  if (sweeps.size() == 1) document.emplace_back(Paragraph{answer(*sweeps.front().back())});
-  document.emplace_back(std::move(grid));
+Document summary(const Record& record, const std::vector<Sweep>& sweeps) {
+  CellMarks marks;
+  Overview overview(Overview::Of::cases);
+  for (const Sweep& sweep : sweeps)
+    overview.add(sweep.back()->workload + " " + size_of(sweep.back()), sweep_title(sweep), *sweep.back(), record.machine, marks);
+  Document document{overview.grid()};
   append(document, caveats(record));
+  if (sweeps.size() < record.cases.size()) document.emplace_back(Paragraph{"A sweep is listed with its largest size.", Tone::faint});
+  append(document, overview.legend());
+  append(document, marks.notes());
+  return document;
+}
+
+Document answers(const Record& record, const std::vector<Sweep>& sweeps) {
+  if (sweeps.empty()) return {};
+  Document document{Heading{"The answers"}};
+  if (record.cases.size() == 1) document.emplace_back(Paragraph{answer(record.cases.front())});
+  for (const Sweep& sweep : sweeps) {
+    if (sweep.size() == 1) continue;
+    const std::string break_even = break_even_answer(sweep, record.machine);
+    document.emplace_back(Paragraph{break_even.empty() ? sweep_answer(sweep) : break_even, Tone::plain,
+                                    break_even.empty() ? sweep.front()->workload : ""});
+  }
+  append(document, summary(record, sweeps));
   return document;
 }
 
 Document incomplete(const Record& record) {
   if (record.complete) return {};
-  return {Heading{"Incomplete"},
-          Paragraph{"The run ended early. Only the work shown was finished.", Tone::caution}};
+  return {Paragraph{"The run ended early. Only the work shown was finished.", Tone::caution}};
 }
 
 Document illustrated(const Sweep& sweep, const Machine& machine) {
@@ -55,7 +73,7 @@ Document illustrated(const Sweep& sweep, const Machine& machine) {
   for (const CaseResult* result : sweep) {
     append(document, case_view(*result, machine));
     if (result != sweep.back()) continue;  // Of a sweep, the largest case stands for all.
-    append(document, speedup_chart(*result));
+    append(document, speed_chart(*result));
     append(document, roofline_chart({result}, machine));
     append(document, samples_chart(*result));
     append(document, split_chart(*result, machine));
@@ -84,8 +102,13 @@ Document opening_view(const Record& record) {
 
 Document closing_view(const Record& record) {
   const std::vector<Sweep> sweeps = sweeps_of(record.cases);
-  Document document = sweeps.size() > 1 && !record.profiled ? summary(record, sweeps, false) : Document();
+  Document document;
+  if (sweeps.size() > 1 && !record.profiled) {
+    document.emplace_back(Heading{"Summary"});
+    append(document, summary(record, sweeps));
+  }
   append(document, pitfall_summary_view(record.pitfalls));
+  if (!record.complete) document.emplace_back(Heading{"Incomplete"});
   append(document, incomplete(record));
   return document;
 }
@@ -102,23 +125,12 @@ Document page_view(const Record& record) {
   const std::vector<Sweep> sweeps = sweeps_of(record.cases);
   Document document = opening_view(record);
   append(document, incomplete(record));
-  if (!sweeps.empty()) {
-    append(document, summary(record, sweeps, true));
-    document.emplace_back(
-        Paragraph{"Every time belongs to a checked answer, and is the median of rounds that the variants ran "
-                  "in turn. A speedup is over the baseline, kernel only and then with upload and download. "
-                  "A ceiling is the least time that this machine was measured to need.",
-                  Tone::faint});
-  }
-  append(document, pitfall_summary_view(record.pitfalls));
+  append(document, answers(record, sweeps));
+  append(document, symptoms_view(record.pitfalls));
   for (const Sweep& sweep : sweeps) append(document, illustrated(sweep, record.machine));
-  for (const PitfallResult& pitfall : record.pitfalls) append(document, pitfall_view(pitfall));
+  for (const PitfallResult& pitfall : record.pitfalls) append(document, pitfall_section(pitfall));
   append(document, machine_view(record));
   return document;
-}
-
-std::string page_title(const Record& record) {
-  return "photofinish on " + (record.machine.gpu ? record.machine.gpu->name : record.machine.cpu.model);
 }
 
 }  // namespace photofinish

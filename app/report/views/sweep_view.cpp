@@ -1,169 +1,133 @@
-// A sweep of sizes, a line for each.
+// A sweep of sizes: a line for each, every variant's times and speedups, and what holds at which sizes.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <set>
 
-#include "app/record/names.hpp"
 #include "app/report/findings/advice.hpp"
 #include "app/report/findings/answer.hpp"
-#include "app/report/views/cells.hpp"
+#include "app/report/findings/notes.hpp"
+#include "app/report/views/overview.hpp"
 #include "app/report/views/views.hpp"
-#include "app/support/text.hpp"
+#include "app/support/grouped.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
 namespace {
 
-std::string size_of(const CaseResult* result) { return short_size(result->params.size); }
-
-Grid verdict_grid(const Sweep& sweep, const Machine& machine) {
-  Grid grid = standings_grid("size");
-  bool duels = false;
-  for (const CaseResult* result : sweep) {
-    GridRow& row = grid.rows.emplace_back(standing_row(size_of(result), *result));
-    const std::optional<Duel> duel = duel_of(*result);
-    if (!duel) continue;
-    const std::optional<double> calls = payback_calls(*duel, machine);
-    row.cells.push_back(calls ? format_calls(*calls) : "never");
-    duels = true;
+Grid transposed(const Grid& grid) {
+  Grid turned{.header = {grid.header.front()}, .splits = grid.splits};
+  for (const GridRow& row : grid.rows) turned.header.push_back(row.cells.front());
+  for (std::size_t column = 1; column < grid.header.size(); ++column) {
+    GridRow& line = turned.rows.emplace_back(GridRow{{grid.header[column]}});
+    for (const GridRow& row : grid.rows) line.cells.push_back(row.cells[column]);
   }
-  if (duels) grid.header.emplace_back("pays back in");
-  return grid;
+  return turned;
 }
 
-/// Every variant's time, in as many grids as it takes to fit the terminal.
-Document time_grids(const Sweep& sweep) {
-  std::vector<std::string> labels;
-  for (const CaseResult* result : sweep) {
-    for (const VariantResult& variant : result->variants) {
-      if (variant.timing && std::ranges::count(labels, variant.label()) == 0)
-        labels.push_back(variant.label());
+using CellOfVariant = std::function<std::string(const TimedVariant&, const CaseResult&)>;
+
+/// A cell for each variant and size. Whichever there are more of run down the page.
+Grid variants_by_size(const std::string& corner, const Sweep& sweep, const CellOfVariant& cell_of) {
+  Grid grid{.header = {corner}, .splits = true};
+  std::map<std::string, std::size_t> rows;
+  for (std::size_t i = 0; i < sweep.size(); ++i) {
+    grid.header.push_back(size_of(sweep[i]));
+    for (const TimedVariant& each : timed_variants(*sweep[i])) {
+      const auto [place, fresh] = rows.try_emplace(each.label(), grid.rows.size());
+      if (fresh) grid.rows.emplace_back(GridRow{{each.label()}}).cells.resize(1 + sweep.size(), "-");
+      grid.rows[place->second].cells[1 + i] = cell_of(each, *sweep[i]);
     }
   }
-  if (labels.size() < 3) return {};
-  Document document;
-  constexpr std::size_t most_sizes = 8;
-  const std::size_t grids = (sweep.size() + most_sizes - 1) / most_sizes;
-  for (std::size_t part = 0; part < grids; ++part) {
-    const auto sizes =
-        std::span(sweep).first(sweep.size() * (part + 1) / grids).subspan(sweep.size() * part / grids);
-    Grid grid{{"time of a call"}};
-    for (const CaseResult* result : sizes) grid.header.push_back(size_of(result));
-    for (const std::string& label : labels) {
-      GridRow& row = grid.rows.emplace_back(GridRow{{label}});
-      for (const CaseResult* result : sizes) {
-        const auto found = std::ranges::find(result->variants, label, &VariantResult::label);
-        const bool timed = found != result->variants.end() && found->timing;
-        row.cells.push_back(timed ? format_time(found->timing.value().time_ns.median) : "-");
-      }
-    }
-    document.emplace_back(std::move(grid));
-  }
+  return sweep.size() > grid.rows.size() ? transposed(grid) : grid;
+}
+
+Document variant_grids(const Sweep& sweep, CellMarks& marks) {
+  if (std::ranges::all_of(sweep, [](const CaseResult* result) { return timed_variants(*result).empty(); })) return {};
+  Document document{variants_by_size("time of a call", sweep, [](const TimedVariant& timed, const CaseResult&) {
+    return format_time(timed.time_ns());
+  })};
+  const auto speedup_cell = [&](const TimedVariant& timed, const CaseResult& result) -> std::string {
+    const std::optional<TimedVariant> baseline = baseline_of(result);
+    if (!baseline) return "-";
+    return timed == *baseline ? "baseline" : marks.ratio(speed_over(timed, *baseline));
+  };
+  if (std::ranges::any_of(sweep, [](const CaseResult* result) { return timed_variants(*result).size() > 1; }))
+    document.emplace_back(variants_by_size("speedup", sweep, speedup_cell));
   return document;
-}
-
-std::string break_even_clause(const BreakEven& found) {
-  if (found.from == nullptr) {
-    return found.wins_below
-               ? fmt::format("wins at some sizes, but not at the largest, {}", size_of(found.below))
-               : "never wins in this range";
-  }
-  if (found.below == nullptr) return fmt::format("wins at every size, from {}", size_of(found.from));
-  return fmt::format("wins from {} up, and not at {}{}", size_of(found.from), size_of(found.below),
-                     found.wins_below ? ", though at some smaller sizes" : "");
 }
 
 /// What several sizes have to say, each thing once, after the sizes to which it applies.
 class Remarks {
  public:
-  explicit Remarks(std::size_t sizes) : sizes_(sizes) {}
-
   void add(const Paragraph& paragraph, const CaseResult* result) {
-    const auto [place, fresh] = places_.try_emplace(paragraph.text, said_.size());
-    if (fresh) said_.emplace_back(paragraph, std::vector<std::string>());
-    std::vector<std::string>& sizes = said_[place->second].second;
-    if (sizes.empty() || sizes.back() != size_of(result)) sizes.push_back(size_of(result));
+    cases_.add(paragraph.text, result);
+    paragraphs_.try_emplace(paragraph.text, paragraph);
   }
 
-  [[nodiscard]] Document document() const {
+  [[nodiscard]] Document document(const Sweep& sweep) const {
     Document document;
-    for (auto [paragraph, sizes] : said_) {
-      const std::string where =
-          sizes.size() == sizes_ ? "every size" : fmt::format("{}", fmt::join(sizes, ", "));
-      paragraph.text = fmt::format("At {}: {}", where, paragraph.text);
+    for (const auto& [text, cases] : cases_) {
+      Paragraph paragraph = paragraphs_.at(text);
+      paragraph.text = fmt::format("At {}: {}", cases == sweep ? "every size" : sizes_text(cases, sweep), text);
       document.emplace_back(paragraph);
     }
     return document;
   }
 
  private:
-  std::size_t sizes_;
-  std::map<std::string, std::size_t> places_;
-  std::vector<std::pair<Paragraph, std::vector<std::string>>> said_;
+  Grouped<const CaseResult*> cases_;
+  std::map<std::string, Paragraph> paragraphs_;
 };
 
 void add_absences(Remarks& remarks, const CaseResult* result, const Machine& machine) {
   for (const VariantResult& variant : result->variants) {
-    if (variant.timing || (variant.side == Processor::gpu && !machine.gpu && !variant.kernel)) continue;
-    GridRow row = untimed_row({}, variant);
+    if (as_timed(variant, *result) || !is_worth_a_row(variant, machine)) continue;
+    GridRow row = untimed_row(variant, *result);
     if (variant.reason.starts_with("too slow")) row.remark = "skipped: too slow for the time allowed";
     remarks.add({fmt::format("{} {}.", variant.label(), row.remark), row.tone}, result);
   }
 }
 
 Document remarks_on(const Sweep& sweep, const Machine& machine) {
-  Remarks steps(sweep.size());
-  Remarks notes(sweep.size());
+  Remarks steps;
+  Remarks notes;
   for (const CaseResult* result : sweep) {
-    if (const auto advice = advise(*result, machine))
-      steps.add({advice->step + ".", Tone::plain, "Next"}, result);
+    if (const std::vector<Advice> advice = advise(*result, machine); !advice.empty())
+      steps.add({advice.front().step + ".", Tone::plain, "Next"}, result);
+    for (const std::string& note : input_notes(*result)) notes.add({note, Tone::caution, "Input"}, result);
     add_absences(notes, result, machine);
-    for (const std::string& note : variant_notes(*result)) notes.add({note, Tone::faint}, result);
-    for (const auto& [side, state] : unmet_caches(*result)) {
-      notes.add({fmt::format("the {}'s cache was {}.", side, state), Tone::faint}, result);
-    }
+    for (const std::string& note : measurement_notes(*result)) notes.add({note, Tone::faint}, result);
     for (Warning warning : result->warnings) {
       warning.message = warning.message.substr(0, warning.message.find(": "));  // Without its names.
       notes.add(warning_paragraph(warning), result);
     }
   }
-  Document document = steps.document();
-  append(document, notes.document());
+  Document document = steps.document(sweep);
+  append(document, notes.document(sweep));
   return document;
 }
 
 }  // namespace
 
-Document break_even_view(const Sweep& sweep, const Machine& machine) {
-  const BreakEven kernel = break_even(sweep, &Duel::kernel_speedup);
-  if (sweep.size() < 2 || kernel.compared == 0) return {};
-  const BreakEven whole = break_even(sweep, &Duel::end_to_end_speedup);
-  std::string text =
-      fmt::format("Break-even for {}: kernel only, the GPU {}. With transfers from {} memory, it {}.",
-                  sweep.front()->workload, break_even_clause(kernel),
-                  name_of(sweep.front()->params.host_memory), break_even_clause(whole));
-  const std::optional<Duel> duel = whole.from == nullptr ? std::nullopt : duel_of(*whole.from);
-  if (const auto calls = duel ? payback_calls(*duel, machine) : std::nullopt) {
-    text += fmt::format(" At {}, its start-up of {} is paid back after {}.", size_of(whole.from),
-                        format_time(startup_ns(duel.value().gpu, machine)), format_calls(*calls));
-  }
-  return {Paragraph{text}};
-}
-
 Document sweep_view(const Sweep& sweep, const Machine& machine) {
   if (sweep.size() == 1) return case_view(*sweep.front(), machine);
-  Document document{
-      Heading{case_title(*sweep.front(), size_of(sweep.front()) + " to " + size_of(sweep.back()))},
-      verdict_grid(sweep, machine)};
-  append(document, time_grids(sweep));
+  CellMarks marks;
+  Overview overview(Overview::Of::sizes);
+  for (const CaseResult* result : sweep) overview.add(size_of(result), case_title(*result), *result, machine, marks);
+  Document document{Heading{sweep_title(sweep)}, overview.grid()};
+  append(document, variant_grids(sweep, marks));
   if (const Document launches = launch_view(*sweep.back()); !launches.empty()) {
     document.emplace_back(Paragraph{fmt::format("The launches at {}:", size_of(sweep.back()))});
     append(document, launches);
   }
-  append(document, break_even_view(sweep, machine));
+  document.emplace_back(Paragraph{sweep_answer(sweep)});
+  if (const std::string text = break_even_answer(sweep, machine); !text.empty()) document.emplace_back(Paragraph{text});
   append(document, remarks_on(sweep, machine));
+  append(document, overview.legend());
+  append(document, marks.notes());
   return document;
 }
 

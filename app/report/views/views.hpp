@@ -12,7 +12,7 @@ namespace photofinish {
 /// A run on a terminal is its opening, each sweep or pitfall as it finishes, and its closing.
 Document opening_view(const Record& record);
 Document sweep_view(const Sweep& sweep, const Machine& machine);
-Document pitfall_view(const PitfallResult& pitfall);
+Document pitfall_view(const PitfallResult& pitfall);  ///< Empty for one that was not measured.
 Document closing_view(const Record& record);
 
 /// All of those, in that order.
@@ -24,15 +24,19 @@ std::string page_title(const Record& record);
 
 Document case_view(const CaseResult& result, const Machine& machine);
 
-/// Where block shapes were swept, or a user's kernel raced: how each was launched, and which is best.
+/// Where block shapes were swept, or a user's kernel ran: how each was launched, and which is best.
 Document launch_view(const CaseResult& result);
 
-/// From which size the GPU wins, and when its start-up has paid off.
-Document break_even_view(const Sweep& sweep, const Machine& machine);
+/// A pitfall's symptom, code and cause, whether it was measured or not.
+Document pitfall_section(const PitfallResult& pitfall);
 
+/// A terminal ends with the readings, and a page opens with the symptoms as its index.
 Document pitfall_summary_view(std::span<const PitfallResult> pitfalls);
+Document symptoms_view(std::span<const PitfallResult> pitfalls);
 
-/// With a `limit_percent`, it ends with the slowdowns beyond that.
+/// With a `limit_percent`, a terminal ends with the check for slowdowns, and a page opens with it.
 Document comparison_view(const Comparison& comparison, std::optional<double> limit_percent);
+Document comparison_page(const Comparison& comparison, std::optional<double> limit_percent);
+std::string comparison_title(const Comparison& comparison);
 
 }  // namespace photofinish

@@ -3,6 +3,7 @@
 
 #include <resolv.h>
 #include <cerrno>
+#include <fstream>
 #include <limits>
 #include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>
@@ -19,6 +20,23 @@ namespace {
 
 [[noreturn]] void refuse(const std::filesystem::path& path, std::string_view why) {
   throw UsageError(fmt::format("cannot read the image '{}': {}", path.string(), why));
+}
+
+/// libjpeg makes up the missing rows of such a file, and OpenCV passes them on as if they had been read.
+bool is_cut_short_jpeg(const std::filesystem::path& path) {
+  constexpr int marker = 0xff, first_restart = 0xd0, start_of_image = 0xd8, end_of_image = 0xd9;
+  std::ifstream file(path, std::ios::binary);
+  if (file.get() != marker || file.get() != start_of_image) return false;
+  while (file.ignore(std::numeric_limits<std::streamsize>::max(), marker).good()) {
+    int code = file.get();
+    while (code == marker) code = file.get();
+    if (code == end_of_image) return false;
+    if (code <= 1 || (code >= first_restart && code <= start_of_image)) continue;  // These have no length.
+    // A segment is passed over whole, since it may hold a thumbnail with an end of its own.
+    const int high_byte = file.get();
+    file.ignore(std::max(0, 256 * high_byte + file.get() - 2));
+  }
+  return true;
 }
 
 /// Stretches the finite values over 0 to 255, so that a 12-bit scan in a 16-bit file does not come out black.
@@ -52,6 +70,7 @@ UserImage read_image(const std::filesystem::path& path) {
   if (access(path.c_str(), R_OK) != 0)
     refuse(path, std::generic_category().message(errno) + "; check the path");
   if (!std::filesystem::is_regular_file(path)) refuse(path, "it is not a file; name an image file");
+  if (is_cut_short_jpeg(path)) refuse(path, "the JPEG file is cut short; copy or download it again");
   UserImage image{.name = path.filename().string()};
   try {
     image.pixels = cv::imread(path.string(), cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);

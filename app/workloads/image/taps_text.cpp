@@ -67,6 +67,33 @@ float weight_of(std::string_view cell, const Line& line) {
   return static_cast<float>(*value) + 0.0F;  // The addition turns -0 into 0, for the hash.
 }
 
+/// Whether the text from a # on is what a spreadsheet saves for a cell that has no value: #REF!, #NAME?, #N/A
+/// and their translations, which have no small letters, or ### for a column that is too narrow.
+bool is_error_cell(std::string_view before, std::string_view rest) {
+  constexpr std::string_view separators = ",;\t";
+  const std::string_view word = rest.substr(0, rest.find_first_of(",;\t \""));
+  if (word.size() < 3 || std::ranges::any_of(word, [](char letter) { return letter >= 'a' && letter <= 'z'; }))
+    return false;
+  if (word.find_first_not_of('#') == std::string_view::npos) {
+    if (word == rest) return !before.empty() && separators.find(before.back()) != std::string_view::npos;
+    return separators.find(rest[word.size()]) != std::string_view::npos;
+  }
+  const bool has_digits = word.find_first_of("0123456789") != std::string_view::npos;
+  return word.ends_with('!') || word.ends_with('?') || (word.find('/') != std::string_view::npos && !has_digits) ||
+         word == "#NV" || word == "#GETTING_DATA";
+}
+
+std::string without_comment(std::string_view content, const Line& line) {
+  const std::string_view before = content.substr(0, content.find('#'));
+  const std::string_view rest = content.substr(before.size());
+  if (is_error_cell(before, rest)) {
+    line.refuse(fmt::format("'{}' is a spreadsheet's error, not a weight; mend that cell, or put a space after "
+                            "the # of a comment",
+                            shortened(rest.substr(0, rest.find_first_of(",;\t \"")), 40)));
+  }
+  return std::string(before);
+}
+
 std::vector<Line> rows_of(std::string_view text) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   if (text.find('\0') != std::string::npos) throw UsageError("it is UTF-16, or not text; save it as UTF-8");
@@ -76,7 +103,7 @@ std::vector<Line> rows_of(std::string_view text) {
     text.remove_prefix(content.size());
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
     Line line{number};
-    for (const std::string& cell : cells_of(std::string(content.substr(0, content.find('#'))), line)) {
+    for (const std::string& cell : cells_of(without_comment(content, line), line)) {
       line.weights.push_back(weight_of(cell, line));
     }
     if (!line.weights.empty()) rows.push_back(line);

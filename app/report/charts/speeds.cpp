@@ -1,0 +1,123 @@
+// The charts of speeds: bars from zero on a linear axis, so that the fastest has the longest.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/record/names.hpp"
+#include "app/report/charts/charts.hpp"
+#include "app/report/charts/palette.hpp"
+#include "app/report/charts/scales.hpp"
+#include "app/report/findings/answer.hpp"
+#include "app/report/findings/costs.hpp"
+#include "app/report/findings/notes.hpp"
+#include "app/support/text.hpp"
+#include "app/support/units.hpp"
+
+namespace photofinish {
+namespace {
+
+struct SpeedBar {
+  std::string label;
+  Estimate speed;
+  Colour colour;
+  std::string ratio;  ///< May be empty.
+  bool has_interval = true;
+};
+
+SpeedBar rate_bar(std::string label, const Estimate& time_ns, const TimedVariant& timed, const Work& work) {
+  return {.label = std::move(label),
+          .speed = divide(rate_unit_of(work).per_second(work, 1), time_ns),
+          .colour = colour_of(timed.variant->side),
+          .has_interval = timed.rounds() >= fewest_for_interval};
+}
+
+std::string ratio_words(const std::optional<SpeedRatio>& ratio) {
+  if (!ratio) return "";
+  const bool differs = !ratio->undecided() && ratio->difference != Difference::tie;
+  return differs ? format_ratio(ratio->median) : std::string(word_for(ratio->difference));
+}
+
+/// Each bar has its label and its figures on a line above it, where no bar can run into them.
+void draw_bars(Canvas& canvas, const std::vector<SpeedBar>& bars, std::string_view unit, std::string_view axis_title) {
+  constexpr double left = Canvas::margin, right = Canvas::width - Canvas::margin;
+  constexpr double row_height = 30, bar_top = 18, bar_height = 9, ratio_width = 72;
+  double highest = 0;
+  for (const SpeedBar& bar : bars) highest = std::max(highest, bar.has_interval ? bar.speed.ci95[1] : bar.speed.median);
+  const auto x = [&](double speed) { return left + (right - left) * speed / highest; };
+  const bool ratios = std::ranges::any_of(bars, [](const SpeedBar& bar) { return !bar.ratio.empty(); });
+
+  double y = canvas.top();
+  for (const SpeedBar& bar : bars) {
+    canvas.text({left, y + 14}, shortened(bar.label, 35));
+    canvas.text({ratios ? right - ratio_width : right, y + 14}, format_quantity(bar.speed.median, unit), Anchor::end);
+    if (!bar.ratio.empty()) canvas.text({right, y + 14}, bar.ratio, Anchor::end);
+    canvas.box({left, y + bar_top}, {std::max(x(bar.speed.median) - left, 1.0), bar_height}, bar.colour);
+    const double middle = y + bar_top + bar_height / 2;
+    if (bar.has_interval) canvas.line({{x(bar.speed.ci95[0]), middle}, {x(bar.speed.ci95[1]), middle}}, Colour::ink);
+    y += row_height;
+  }
+  y += 4;
+  canvas.line({{left, y}, {right, y}}, Colour::ink);
+  for (const double tick : linear_ticks(highest)) {
+    const std::string label = tick == 0 ? "0" : tick_label(format_quantity(tick, unit));
+    const double reach = Canvas::text_width(label) / 2 - Canvas::margin;
+    canvas.line({{x(tick), y}, {x(tick), y + 4}}, Colour::ink);
+    canvas.text({std::min(x(tick), right - reach), y + 17}, label, Anchor::middle, Lettering::note);
+  }
+  canvas.text({(left + right) / 2, y + 33}, axis_title, Anchor::middle, Lettering::note);
+  canvas.skip_to(y + 38);
+}
+
+constexpr const char* rate_title = "rate (longer is faster)";
+
+}  // namespace
+
+Document speed_chart(const CaseResult& result) {
+  const std::vector<TimedVariant> order = fastest_first(result);
+  const std::optional<TimedVariant> baseline = baseline_of(result);
+  if (order.size() < 2 || !baseline) return {};
+  const std::optional<TimedVariant> fastest_gpu = fastest_on(Processor::gpu, result);
+  std::vector<SpeedBar> bars;
+  for (const TimedVariant& each : order) {
+    const Speedups speedups = speedups_of(each, *baseline, result);
+    bars.push_back(rate_bar(each.label(), each.timing->time_ns, each, result.work));
+    bars.back().ratio = each == *baseline ? "baseline" : ratio_words(speedups.kernel);
+    for (const HostMemory memory : {HostMemory::pinned, HostMemory::pageable}) {
+      const std::optional<Estimate> time_ns = end_to_end_ns(each, memory, result);
+      if (each != fastest_gpu || baseline->on_gpu() || !time_ns) continue;
+      bars.push_back(rate_bar(fmt::format("… with transfers, {}", name_of(memory)), *time_ns, each, result.work));
+      bars.back().colour = colour_of(memory);
+      bars.back().ratio = ratio_words(speedups.with(memory));
+    }
+  }
+  Canvas canvas(case_name(result) + " speedup", case_name(result) + ": rate and speedup");
+  if (fastest_gpu && fastest_on(Processor::cpu, result))
+    canvas.legend({{colour_of(Processor::gpu), "GPU kernel"}, {colour_of(Processor::cpu), "CPU"}});
+  draw_bars(canvas, bars, rate_unit_of(result.work).name, rate_title);
+  return {canvas.finish(input_notes(result))};
+}
+
+Document comparison_chart(const ComparedCase& compared, const ComparisonOptions& options) {
+  // The reference's fastest variant stands for the case. The table has the others.
+  const auto first = std::ranges::min_element(compared.times, {}, [](const ComparedTime& each) {
+    return std::pair(each.speed.has_value(), each.timed.time_ns());
+  });
+  const auto end = std::find_if(first + 1, compared.times.end(), [](const ComparedTime& each) { return !each.speed; });
+  const Work& work = compared.reference->work;
+  std::vector<SpeedBar> bars;
+  for (const ComparedTime& each : std::span(first, end)) {
+    SpeedBar& bar = bars.emplace_back(rate_bar(each.run->name, each.timed.timing->time_ns, each.timed, work));
+    if (const auto& ratio = each.over_baseline) bar.speed = {ratio->median, ratio->ci95};
+    bar.ratio = each.speed ? ratio_words(each.speed) : "reference";
+  }
+  const std::string name = case_name(*compared.reference);
+  Canvas canvas(name + " compared", fmt::format("{}: {}", name, first->timed.label()));
+  if (options.baseline) {
+    draw_bars(canvas, bars, "×", fmt::format("speed over {} (longer is faster)", shortened(*options.baseline, 30)));
+  } else {
+    draw_bars(canvas, bars, rate_unit_of(work).name, rate_title);
+  }
+  return {canvas.finish(input_notes(*compared.reference))};
+}
+
+}  // namespace photofinish

@@ -1,0 +1,42 @@
+#include "app/report/findings/costs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace photofinish {
+
+RateUnit rate_unit_of(const Work& work) {
+  return work.flops >= work.bytes ? RateUnit{&Work::flops, "FLOP/s"} : RateUnit{&Work::bytes, "B/s"};
+}
+
+bool beats_ceiling(double share) { return std::round(100 * share) > 100; }
+
+std::optional<TimeSplit> time_split(const TimedVariant& gpu, HostMemory memory, const CaseResult& result) {
+  const std::optional<Estimate> total_ns = end_to_end_ns(gpu, memory, result);
+  const TransferTimes* alone = transfers_of(result, memory);
+  if (!total_ns || alone == nullptr || total_ns->median <= gpu.time_ns()) return std::nullopt;
+  const double moving_ns = total_ns->median - gpu.time_ns();
+  const double upload_share = alone->upload_ns.median / (alone->upload_ns.median + alone->download_ns.median);
+  return TimeSplit{total_ns->median, upload_share * moving_ns, gpu.time_ns(), (1 - upload_share) * moving_ns};
+}
+
+double transfer_share(const TimedVariant& gpu) { return 1 - gpu.time_ns() / gpu.timing->end_to_end_ns.median; }
+
+double startup_ns(const TimedVariant& gpu, const Machine& machine) {
+  return (machine.gpu ? machine.gpu->context_ns : 0) + gpu.timing->startup_ns.value_or(0);
+}
+
+std::optional<double> payback_calls(const CaseResult& result, const Machine& machine) {
+  const std::optional<Speedups> gpu = gpu_against_cpu(result);
+  if (!gpu || !gpu->with(result.params.host_memory).value_or(SpeedRatio{}).wins()) return std::nullopt;
+  const double saved_ns = gpu->baseline.time_ns() - gpu->subject.timing->end_to_end_ns.median;
+  if (saved_ns <= 0) return std::nullopt;
+  return std::max(1.0, std::ceil(startup_ns(gpu->subject, machine) / saved_ns));
+}
+
+const TransferTimes* transfers_of(const CaseResult& result, HostMemory memory) {
+  const auto found = std::ranges::find(result.transfers, memory, &TransferTimes::host_memory);
+  return found == result.transfers.end() ? nullptr : &*found;
+}
+
+}  // namespace photofinish

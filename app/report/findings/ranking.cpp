@@ -1,0 +1,90 @@
+#include "app/report/findings/ranking.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/record/names.hpp"
+#include "app/support/units.hpp"
+
+namespace photofinish {
+
+bool is_impossible(const VariantResult& variant, const CaseResult& result) {
+  if (!variant.timing) return false;
+  if (variant.timing->impossible) return *variant.timing->impossible;
+  // A file without that field has only the warning, which was given for such variants.
+  const Ceiling& ceiling = variant.timing->ceiling;
+  return ceiling.bound == Bound::compute && ceiling.fraction > 1.02 &&
+         std::ranges::count(result.warnings, "above-peak", &Warning::code) > 0;
+}
+
+std::optional<TimedVariant> as_timed(const VariantResult& variant, const CaseResult& result) {
+  if (!variant.timing || is_impossible(variant, result)) return std::nullopt;
+  return TimedVariant{&variant, &*variant.timing};
+}
+
+std::string status_word(const VariantResult& variant, const CaseResult& result) {
+  return is_impossible(variant, result) ? "impossible" : std::string(name_of(variant.status));
+}
+
+std::string reason_for(const VariantResult& variant, const CaseResult& result) {
+  if (!variant.timing || !is_impossible(variant, result)) return variant.reason;
+  return fmt::format("{} is {} as fast as this hardware was measured to go, so that time is not used",
+                     format_time(variant.timing->time_ns.median), format_ratio(variant.timing->ceiling.fraction));
+}
+
+bool is_faulty(const VariantResult& variant, const CaseResult& result) {
+  return variant.status == Status::wrong || variant.status == Status::failed || is_impossible(variant, result);
+}
+
+std::string fault_phrase(const VariantResult& variant, const CaseResult& result) {
+  if (is_impossible(variant, result)) return "has an impossible time";
+  return variant.status == Status::wrong ? "is wrong" : "failed";
+}
+
+bool is_worth_a_row(const VariantResult& variant, const Machine& machine) {
+  return variant.side == Processor::cpu || machine.gpu || variant.kernel;
+}
+
+std::vector<TimedVariant> timed_variants(const CaseResult& result) {
+  std::vector<TimedVariant> timed;
+  for (const VariantResult& variant : result.variants) {
+    if (const auto each = as_timed(variant, result)) timed.push_back(*each);
+  }
+  return timed;
+}
+
+std::vector<TimedVariant> fastest_first(const CaseResult& result) {
+  std::vector<TimedVariant> order = timed_variants(result);
+  std::ranges::stable_sort(order, {}, &TimedVariant::time_ns);
+  return order;
+}
+
+std::optional<TimedVariant> fastest_on(Processor side, const CaseResult& result) {
+  for (const TimedVariant& each : fastest_first(result)) {
+    if (each.variant->side == side) return each;
+  }
+  return std::nullopt;
+}
+
+std::optional<TimedVariant> baseline_of(const CaseResult& result) {
+  const std::vector<TimedVariant> timed = timed_variants(result);
+  for (const TimedVariant& each : timed) {
+    if (each.timing->speedup && each.timing->speedup->baseline == each.label()) return each;
+  }
+  if (timed.size() < 2) return std::nullopt;
+  if (const auto cpu = fastest_on(Processor::cpu, result)) return cpu;
+  const auto library = std::ranges::find_if(timed, [](const TimedVariant& each) { return each.variant->library; });
+  return library == timed.end() ? timed.front() : *library;
+}
+
+std::optional<TimedVariant> featured_variant(const CaseResult& result) {
+  const std::vector<TimedVariant> order = fastest_first(result);
+  const std::optional<TimedVariant> baseline = baseline_of(result);
+  for (const TimedVariant& each : order) {
+    if (each.on_gpu() && each != baseline) return each;
+  }
+  return order.empty() ? std::nullopt : std::optional(order.front());
+}
+
+}  // namespace photofinish

@@ -1,0 +1,95 @@
+#include "app/report/findings/regressions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "app/report/findings/answer.hpp"
+#include "app/support/grouped.hpp"
+#include "app/support/text.hpp"
+#include "app/support/units.hpp"
+
+namespace photofinish {
+namespace {
+
+bool is_over_limit(const SpeedRatio& speed, double percent) { return 1 / speed.median > 1 + percent / 100; }
+
+std::string slowdown_clause(const ComparedTime& later, const ComparisonOptions& options) {
+  const double factor = 1 / later.speed.value().median;
+  return fmt::format("{}: {} takes {} in {}{}", case_title(*later.result), later.timed.label(),
+                     factor < 2 ? format_share(factor - 1) + " longer" : format_ratio(factor) + " as long",
+                     later.run->name, options.baseline ? ", relative to " + *options.baseline : "");
+}
+
+/// The runs, and the variants asked for by name, of which nothing was compared.
+void require_coverage(const Comparison& comparison, std::vector<std::string>& failures) {
+  for (const SavedRun& run : comparison.runs.subspan(1)) {
+    std::vector<const VariantResult*> compared;
+    for (const ComparedCase& shared : comparison.cases) {
+      for (const ComparedTime& time : shared.times) {
+        if (time.run == &run) compared.push_back(time.timed.variant);
+      }
+    }
+    if (!run.record.complete) failures.push_back(run.name + " is incomplete: its run ended early.");
+    if (compared.empty()) {
+      failures.push_back(fmt::format("Nothing in {} could be compared.", run.name));
+      continue;
+    }
+    for (const std::string& name : comparison.options.variants) {
+      const auto is_named = [&](const VariantResult* variant) { return goes_by(*variant, name); };
+      if (name != comparison.options.baseline && std::ranges::none_of(compared, is_named))
+        failures.push_back(fmt::format("{} could be compared in no case of {}.", name, run.name));
+    }
+  }
+}
+
+}  // namespace
+
+bool is_regression(const ComparedTime& later, double percent) {
+  return later.speed && later.speed->difference == Difference::slower && is_over_limit(*later.speed, percent);
+}
+
+RegressionCheck check_regressions(const Comparison& comparison, double percent) {
+  RegressionCheck check{.failures = omission_sentences(comparison, Omission::Kind::faulty)};
+  std::set<std::string> too_short;
+  for (const ComparedCase& shared : comparison.cases) {
+    for (const ComparedTime& time : shared.times) {
+      if (!time.speed) continue;
+      ++check.compared;
+      if (time.speed->few_rounds) {
+        too_short.insert(time.run->name);
+      } else if (is_regression(time, percent)) {
+        check.failures.push_back(slowdown_clause(time, comparison.options) + ".");
+      } else if (time.speed->undecided() && is_over_limit(*time.speed, percent)) {
+        check.doubts.push_back(fmt::format("{}, but that is undecided: {}.",
+                                           slowdown_clause(time, comparison.options), how_to_decide(false)));
+      }
+    }
+  }
+  for (const std::string& name : too_short) {
+    check.failures.push_back(fmt::format("{} cannot be judged against {}: {}.", name,
+                                         comparison.runs.front().name, how_to_decide(true)));
+  }
+  std::ranges::move(omission_sentences(comparison, Omission::Kind::lost), std::back_inserter(check.failures));
+  require_coverage(comparison, check.failures);
+  return check;
+}
+
+std::vector<std::string> omission_sentences(const Comparison& comparison, Omission::Kind kind) {
+  Grouped<std::string> runs;
+  std::map<std::string, std::string> first_reasons;
+  for (const Omission& omission : comparison.omissions) {
+    if (omission.kind != kind) continue;
+    runs.add(omission.what, omission.run->name);
+    first_reasons.try_emplace(omission.what, omission.why);
+  }
+  std::vector<std::string> sentences;
+  for (const auto& [what, names] : runs) {
+    const std::string& why = first_reasons.at(what);
+    sentences.push_back(fmt::format("{} {}{}.", what, listed(names), why.empty() ? "" : ": " + why));
+  }
+  return sentences;
+}
+
+}  // namespace photofinish

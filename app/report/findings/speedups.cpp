@@ -1,0 +1,88 @@
+#include "app/report/findings/speedups.hpp"
+
+#include <algorithm>
+
+#include "app/record/names.hpp"
+
+namespace photofinish {
+namespace {
+
+std::size_t shared_rounds(const TimedVariant& first, const TimedVariant& second) {
+  return std::min(first.rounds(), second.rounds());
+}
+
+/// The record's speedup was paired round by round. Against any other variant, only the two times are left.
+std::optional<SpeedRatio> speed_with_transfers(const TimedVariant& subject, const TimedVariant& baseline,
+                                               HostMemory memory, const CaseResult& result) {
+  const std::size_t rounds = shared_rounds(subject, baseline);
+  const std::optional<Speedup>& recorded = memory == result.params.host_memory
+                                               ? subject.timing->end_to_end_speedup
+                                               : subject.timing->other_memory_end_to_end_speedup;
+  if (recorded && recorded->baseline == baseline.label()) return speed_ratio(*recorded, rounds);
+  const std::optional<Estimate> own_ns = end_to_end_ns(subject, memory, result);
+  const std::optional<Estimate> baseline_ns = end_to_end_ns(baseline, memory, result);
+  if (!own_ns || !baseline_ns) return std::nullopt;
+  return speed_ratio(ratio_of(*baseline_ns, *own_ns), rounds);
+}
+
+}  // namespace
+
+SpeedRatio speed_ratio(const Estimate& ratio, std::size_t rounds, double margin) {
+  return {ratio, difference_of(ratio, rounds, margin), rounds < fewest_for_interval};
+}
+
+std::string_view word_for(Difference difference) {
+  static constexpr Names<4> words{"faster", "slower", "tie", "undecided"};
+  return words.at(static_cast<std::size_t>(difference));
+}
+
+std::string_view how_to_decide(bool few_rounds) {
+  static_assert(fewest_for_interval == 6);
+  return few_rounds ? "there are too few rounds; use --iterations 6 or more"
+                    : "the interval is too wide; raise --max-time, or --iterations if you gave that";
+}
+
+SpeedRatio speed_over(const TimedVariant& subject, const TimedVariant& other) {
+  const std::optional<Speedup>& recorded = subject.timing->speedup;
+  const Estimate ratio = recorded && recorded->baseline == other.label()
+                             ? Estimate{recorded->median, recorded->ci95}
+                             : paired_speedup(other.timing->turns, subject.timing->turns);
+  return speed_ratio(ratio, shared_rounds(subject, other));
+}
+
+std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory, const CaseResult& result) {
+  if (!timed.on_gpu() || memory == result.params.host_memory) return timed.timing->end_to_end_ns;
+  return timed.timing->other_memory_end_to_end_ns;
+}
+
+std::optional<SpeedRatio> Speedups::with(std::optional<HostMemory> transfers) const {
+  if (!transfers) return kernel;
+  return transfers == HostMemory::pinned ? pinned : pageable;
+}
+
+Speedups speedups_of(const TimedVariant& subject, const TimedVariant& baseline, const CaseResult& result) {
+  return {subject, baseline, speed_over(subject, baseline),
+          speed_with_transfers(subject, baseline, HostMemory::pinned, result),
+          speed_with_transfers(subject, baseline, HostMemory::pageable, result)};
+}
+
+std::optional<Speedups> gpu_against_cpu(const CaseResult& result) {
+  const std::optional<TimedVariant> gpu = fastest_on(Processor::gpu, result);
+  std::optional<TimedVariant> cpu = baseline_of(result);
+  if (!cpu || cpu->on_gpu()) cpu = fastest_on(Processor::cpu, result);
+  if (!cpu || !gpu) return std::nullopt;
+  return speedups_of(*gpu, *cpu, result);
+}
+
+Lead lead_among(std::span<const TimedVariant> order) {
+  Lead lead{order.front()};
+  for (const TimedVariant& other : order.subspan(1)) {
+    const SpeedRatio ratio = speed_over(lead.first, other);
+    if (ratio.wins()) continue;
+    (ratio.difference == Difference::tie ? lead.tied : lead.undecided).push_back(other);
+    lead.few_rounds = lead.few_rounds || ratio.few_rounds;
+  }
+  return lead;
+}
+
+}  // namespace photofinish

@@ -1,0 +1,64 @@
+// How one variant stands against another, and how sure that is.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "app/record/statistics.hpp"
+#include "app/report/findings/ranking.hpp"
+
+namespace photofinish {
+
+/// A ratio of speeds. Its verdict comes from its figures, so that a file is read alike whichever release
+/// wrote it.
+struct SpeedRatio : Estimate {
+  Difference difference = Difference::undecided;
+  bool few_rounds = false;  ///< Its interval is then only a range, and is not shown.
+
+  [[nodiscard]] bool wins() const { return difference == Difference::faster; }
+  [[nodiscard]] bool undecided() const { return difference == Difference::undecided; }
+};
+
+SpeedRatio speed_ratio(const Estimate& ratio, std::size_t rounds, double margin = 0.01);
+
+/// "faster", "slower", "tie" or "undecided".
+std::string_view word_for(Difference difference);
+
+/// Why something is undecided, and the option that would decide it.
+std::string_view how_to_decide(bool few_rounds);
+
+/// How many times faster `subject` ran than `other`, round by round and without transfers.
+SpeedRatio speed_over(const TimedVariant& subject, const TimedVariant& other);
+
+/// The time with upload and download from that kind of memory, if it was measured. A CPU variant has none to do.
+std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory, const CaseResult& result);
+
+struct Speedups {
+  TimedVariant subject;
+  TimedVariant baseline;
+  SpeedRatio kernel;
+  std::optional<SpeedRatio> pinned;
+  std::optional<SpeedRatio> pageable;
+
+  /// With transfers from that kind of memory; given none, the kernel's.
+  [[nodiscard]] std::optional<SpeedRatio> with(std::optional<HostMemory> transfers) const;
+  [[nodiscard]] bool involve_gpu() const { return subject.on_gpu() || baseline.on_gpu(); }
+};
+
+Speedups speedups_of(const TimedVariant& subject, const TimedVariant& baseline, const CaseResult& result);
+
+/// The fastest GPU variant against the baseline, if that is on the CPU, or else against the fastest there.
+std::optional<Speedups> gpu_against_cpu(const CaseResult& result);
+
+/// The variant with the lowest time, and those that it is not shown to beat.
+struct Lead {
+  TimedVariant first;
+  std::vector<TimedVariant> tied;
+  std::vector<TimedVariant> undecided;
+  bool few_rounds = false;
+};
+
+/// `order` is fastest first, and not empty.
+Lead lead_among(std::span<const TimedVariant> order);
+
+}  // namespace photofinish
