@@ -1,8 +1,9 @@
-// What the report concludes from given figures.
+// What the report concludes from one case's figures.
 #include <gmock/gmock.h>
 
 #include "app/report/findings/advice.hpp"
 #include "app/report/findings/answer.hpp"
+#include "app/report/formats/csv.hpp"
 #include "app/report/formats/formats.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/text.hpp"
@@ -11,34 +12,85 @@
 namespace photofinish::test {
 namespace {
 
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Not;
 
-Timing& timing_of(VariantResult& variant) { return variant.timing.value(); }
+std::string printed(const CaseResult& result) { return to_terminal(case_view(result, machine_with_card())); }
 
 TEST(Stream, IsHeldAgainstOneDirectionAndAgainstBoth) {
-  CaseResult result = duel(8, 1e6, 1e4, 3e5);
+  CaseResult result = cpu_and_gpu(8, 1e6, 1e4, 3e5);
   result.transfers = {{HostMemory::pinned, within(2e5), within(1e5), within(2.25e5)}};
-  timing_of(result.variants[1]).stream_frames_per_s = within(4000);
+  timing_of(result, 1).stream_frames_per_s = within(4000);
   EXPECT_THAT(stream_sentence(result),
               HasSubstr("4,000 frames a second: 80% of what the slower direction carries alone, "
-                        "and 90% of both at once."));
+                        "and 90% of what both carry at once."));
+  timing_of(result, 1).stream_frames_per_s = within(4800);
+  EXPECT_THAT(stream_sentence(result), HasSubstr("and more than what both carry at once."));
 }
 
 TEST(Answer, IsInWords) {
-  CaseResult result = duel(8, 1e6, 1e4, 5e5);
-  timing_of(result.variants[1]).other_memory_end_to_end_speedup = Speedup{within(0.5, 0.02)};
+  CaseResult result = with_pageable(cpu_and_gpu(8, 1e6, 1e4, 5e5), 2e6);
   EXPECT_EQ(
       answer(result),
       "gpu-tuned is fastest. It runs at 100× (99.9–100) the speed of cpu-tuned; with transfers, at 2.00× "
-      "(2.00–2.00) from pinned memory and 0.500× (0.490–0.510) from pageable. The job is bound by memory "
-      "bandwidth, and gpu-tuned reaches 90% of that ceiling.");
-  result.variants.push_back(finisher("npp", 1.005e4, 5e5, 1e6));
-  EXPECT_THAT(answer(result), HasSubstr("gpu-tuned ties for first with npp."));
+      "(2.00–2.00) from pinned memory and 0.500× (0.499–0.501) from pageable memory. The job is bound by "
+      "memory bandwidth, and gpu-tuned reaches 90% of that ceiling.");
+  result.variants.push_back(timed_variant("npp", 1.005e4, 5e5, 1e6));
+  EXPECT_THAT(answer(result), HasSubstr("gpu-tuned and npp tie for fastest."));
+}
+
+TEST(Answer, CallsAWideIntervalUndecidedThoughAnOlderFileSaysTie) {
+  CaseResult result = cpu_and_gpu(8, 1e6, 0.9e6, 2e6);
+  timing_of(result, 1).end_to_end_speedup = Speedup{{0.465, {0.3, 1.2}}, "cpu-tuned", true};
+  EXPECT_THAT(answer(result), HasSubstr("0.465× (0.300–1.20, undecided)"));
+  EXPECT_THAT(printed(result),
+              AllOf(ContainsRegex("0.465×\\?.*undecided: .*--max-time"), Not(HasSubstr("tie"))));
+
+  timing_of(result, 1).speedup = Speedup{{1.1, {0.8, 1.4}}, "cpu-tuned", true};
+  EXPECT_THAT(answer(result),
+              testing::StartsWith("The fastest is undecided between cpu-tuned and gpu-tuned: "));
+  EXPECT_THAT(to_terminal(case_view(result, machine_with_card()), true), Not(HasSubstr("\x1b[1;32m")));
+}
+
+TEST(Answer, ShowsNoShareAboveTheCeilingAsALimit) {
+  CaseResult result = cpu_and_gpu(8, 1e6, 8e3, 9e3);
+  timing_of(result, 1).ceiling.fraction = 1.37;
+  EXPECT_THAT(to_markdown("", page_view({.machine = machine_with_card(), .cases = {result}})),
+              AllOf(HasSubstr(">100%"), HasSubstr("gpu-tuned beats the ceiling"), HasSubstr("not the limit"),
+                    Not(HasSubstr("137"))));
+}
+
+TEST(Answer, NeverRestsOnAnImpossibleTime) {
+  CaseResult marked = cpu_and_gpu(8, 1e6, 1e4, 5e5);
+  marked.variants.push_back(timed_variant("user-cheat", 1e3, 4e5, 1e6));
+  timing_of(marked, 2).ceiling = {Bound::compute, 7.44};
+  CaseResult warned = marked;
+  timing_of(marked, 2).impossible = true;
+  warned.warnings = {{"above-peak"}};
+  for (const CaseResult& result : {marked, warned}) {
+    const Record record{.machine = machine_with_card(), .cases = {result}};
+    EXPECT_THAT(answer(result), testing::StartsWith("gpu-tuned is fastest."));
+    EXPECT_THAT(printed(result), ContainsRegex("user-cheat +impossible: 1.00 µs is 7.44× as fast as"));
+    EXPECT_THAT(to_html("", page_view(record)),
+                AllOf(HasSubstr("user-cheat has an impossible time"), Not(HasSubstr("user-cheat</text>")),
+                      Not(HasSubstr("1,000×"))));
+    EXPECT_THAT(to_csv(record), ContainsRegex("user-cheat,[^\n]*,impossible,\"[^\"]*\",,,,"));
+  }
+}
+
+TEST(Answer, TakesAnotherBaselineForOneThatIsImpossible) {
+  CaseResult result = cpu_and_gpu(8, 1e3, 1e4, 5e5);
+  result.variants.push_back(timed_variant("cpu-serial", 1e6, 1e6, 1e3));
+  timing_of(result, 0).impossible = true;
+  EXPECT_THAT(answer(result), HasSubstr("It runs at 100× (100–100) the speed of cpu-serial"));
 }
 
 TEST(CaseView, FitsTheTerminalSlowestFirst) {
-  CaseResult result = duel(8, 1e6, 1e4, 5e5);
-  result.variants.push_back(finisher("gpu-naive", 1e10, 1e10, 1e6));
+  CaseResult result = cpu_and_gpu(8, 1e6, 1e4, 5e5);
+  result.variants.push_back(timed_variant("gpu-naive", 1e10, 1e10, 1e6));
   result.variants.back().block = "1024x1";
   result.variants.push_back({.name = "gpu-tiled",
                              .side = Processor::gpu,
@@ -46,62 +98,74 @@ TEST(CaseView, FitsTheTerminalSlowestFirst) {
                              .reason = std::string(60, 'x') + " " + std::string(60, 'y')});
   const Document view = case_view(result, machine_with_card());
   for (const std::string& line : lines_of(to_terminal(view))) EXPECT_LE(display_width(line), 100U) << line;
-  EXPECT_THAT(to_terminal(view), testing::ContainsRegex("cpu-tuned.*gpu-tiled +wrong.*gpu-naive.*gpu-tuned"));
+  EXPECT_THAT(to_terminal(view), ContainsRegex("cpu-tuned.*gpu-tiled +wrong.*gpu-naive.*gpu-tuned"));
   EXPECT_THAT(to_terminal(view, true), HasSubstr("\x1b[1;32m  gpu-tuned"));
 }
 
-std::string break_even_of(const std::vector<CaseResult>& cases) {
-  return std::get<Paragraph>(break_even_view(sweeps_of(cases).at(0), machine_with_card()).at(0)).text;
+TEST(CaseView, CountsBytesWhereThereAreMoreOfThemThanOperations) {
+  CaseResult result = cpu_and_gpu(8, 1e6, 1e3, 5e5);
+  result.work = {.flops = 1e6, .bytes = 12e6};
+  EXPECT_THAT(printed(result), AllOf(HasSubstr("12.0 TB/s"), Not(HasSubstr("FLOP"))));
+  result.work.flops = 24e6;
+  EXPECT_THAT(printed(result), HasSubstr("24.0 TFLOP/s"));
 }
 
-TEST(BreakEven, IsTheSizeFromWhichTheGpuKeepsWinning) {
-  // Out of order, with a tie at 64. At 256, each call saves a millisecond of the second that start-up took.
-  EXPECT_EQ(
-      break_even_of({duel(256, 2e6, 1e4, 1e6), duel(32, 500, 1000, 1e4), duel(64, 1005, 1000, 1e4),
-                     duel(128, 9000, 1000, 1e4)}),
-      "Break-even for blur: kernel only, the GPU wins from 128 up, and not at 64. With transfers from pinned "
-      "memory, it "
-      "wins from 256 up, and not at 128. At 256, its start-up of 1.00 s is paid back after 1,000 calls.");
+TEST(CaseView, HasNoColumnForASideThatDidNotRun) {
+  CaseResult result = cpu_and_gpu(8, 1e6, 1e3, 5e5);
+  EXPECT_THAT(printed(result), HasSubstr("+pinned"));
+  result.variants[1] = timed_variant("cpu-serial", 2e6, 2e6, 1e6);
+  EXPECT_THAT(printed(result), AllOf(HasSubstr("0.500×"), Not(HasSubstr("pinned"))));
+  EXPECT_THAT(printed(gpu_and_library(8, 1e4, 2e4)),
+              ContainsRegex("cublas[^\n]*baseline.*2.00×.*Speedups are over cublas"));
 }
 
-TEST(BreakEven, MayBeNeverOrAlwaysOrNeither) {
-  EXPECT_THAT(break_even_of({duel(1, 20, 10, 30), duel(2, 20, 10, 30)}),
-              testing::ContainsRegex("wins at every size, from 1\\. .*never wins in this range\\.$"));
-  EXPECT_THAT(break_even_of({duel(1, 20, 10, 30), duel(2, 5, 10, 30)}),
-              HasSubstr("some sizes, but not at the largest, 2"));
-  EXPECT_THAT(break_even_of({duel(1, 20, 10, 30), duel(2, 5, 10, 30), duel(4, 20, 10, 30)}),
-              HasSubstr("from 4 up, and not at 2, though at some smaller sizes"));
+std::vector<std::string> steps_for(const CaseResult& result) {
+  std::vector<std::string> steps;
+  for (const Advice& advice : advise(result, machine_with_card())) steps.push_back(advice.step);
+  return steps;
 }
 
-TEST(BreakEven, NeedsBothSides) {
-  std::vector cases{duel(1, 20, 10, 30), duel(2, 20, 10, 30)};
-  for (CaseResult& result : cases) result.variants.pop_back();
-  EXPECT_TRUE(break_even_view(sweeps_of(cases).at(0), {}).empty());
+TEST(Advice, SettlesFirstWhereTheDataShouldLive) {
+  EXPECT_THAT(steps_for(cpu_and_gpu(8, 1e3, 2e3, 9e3)), ElementsAre("stay on the CPU"));
+  EXPECT_THAT(steps_for(cpu_and_gpu(8, 5e3, 2e3, 9e3)), ElementsAre("keep the data on the card"));
+  EXPECT_THAT(steps_for(cpu_and_gpu(8, 1e6, 2e3, 9e3)), ElementsAre("keep the data on the card"));
+  EXPECT_THAT(steps_for(with_pageable(cpu_and_gpu(8, 1e4, 2e3, 9e3), 5e4)),
+              ElementsAre("use pinned memory", "keep the data on the card"));
+  CaseResult unsure = cpu_and_gpu(8, 1e3, 2e3, 9e3);
+  timing_of(unsure, 1).speedup = Speedup{{0.5, {0.3, 1.2}}, "cpu-tuned"};
+  EXPECT_THAT(steps_for(unsure), ElementsAre("measure again"));
 }
 
-std::string step_for(const CaseResult& result) {
-  return advise(result, machine_with_card()).value_or(Advice{"none"}).step;
-}
-
-TEST(Advice, FollowsFromTheFigures) {
-  EXPECT_EQ(step_for(duel(8, 1e3, 2e3, 9e3)), "stay on the CPU");
-  EXPECT_EQ(step_for(duel(8, 5e3, 2e3, 9e3)), "keep the data on the card");
-  EXPECT_EQ(step_for(duel(8, 1e6, 2e3, 9e3)), "keep the data on the card");
-
-  CaseResult result = duel(8, 1e6, 8e3, 9e3);
-  VariantResult& gpu = result.variants[1];
-  EXPECT_EQ(step_for(result), "stop");
-  timing_of(gpu).ceiling.fraction = 0.3;
-  EXPECT_EQ(step_for(result), "profile");
-  gpu.block = "10x10";
-  gpu.launches = {{.block = {10, 10, 1}, .idle_lanes = 0.22}};
-  EXPECT_EQ(step_for(result), "change the block");
-  timing_of(gpu).ceiling.bound = Bound::launch;
-  EXPECT_EQ(step_for(result), "batch");
+TEST(Advice, TurnsToTheKernelOnceTransfersAreCheap) {
+  CaseResult result = cpu_and_gpu(8, 1e6, 8e3, 9e3);
+  EXPECT_THAT(steps_for(result), ElementsAre("stop tuning"));
+  timing_of(result, 1).ceiling.fraction = 0.3;
+  EXPECT_THAT(steps_for(result), ElementsAre("profile"));
+  result.variants[1].block = "10x10";
+  result.variants[1].launches = {{.block = {10, 10, 1}, .idle_lanes = 0.22}};
+  EXPECT_THAT(steps_for(result), ElementsAre("change the block"));
+  timing_of(result, 1).ceiling.bound = Bound::launch;
+  EXPECT_THAT(steps_for(result), ElementsAre("batch"));
 
   result.variants.pop_back();
-  timing_of(result.variants[0]).ceiling.fraction = 0.3;
-  EXPECT_EQ(step_for(result), "none");
+  timing_of(result, 0).ceiling.fraction = 0.3;
+  EXPECT_THAT(steps_for(result), testing::IsEmpty());
+}
+
+TEST(Advice, NeverContradictsItself) {
+  CaseResult mostly_transfers = cpu_and_gpu(8, 1e6, 2e3, 5e4);
+  timing_of(mostly_transfers, 1).ceiling.bound = Bound::launch;
+  EXPECT_THAT(steps_for(mostly_transfers), ElementsAre("keep the data on the card"));
+  mostly_transfers.variants[1].kernel = KernelInfo{};
+  EXPECT_THAT(steps_for(mostly_transfers), ElementsAre("keep the data on the card", "try a larger size"));
+
+  EXPECT_THAT(steps_for(gpu_and_library(8, 1e4, 2e4)), ElementsAre("stop tuning"));
+
+  CaseResult slow_own_kernel = cpu_and_gpu(8, 1e5, 2e5, 9e5);
+  slow_own_kernel.variants[1].kernel = KernelInfo{};
+  EXPECT_THAT(steps_for(slow_own_kernel), ElementsAre("stay on the CPU"));
+  timing_of(slow_own_kernel, 1).ceiling.fraction = 0.02;
+  EXPECT_THAT(steps_for(slow_own_kernel), ElementsAre("profile"));
 }
 
 }  // namespace

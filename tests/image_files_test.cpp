@@ -5,6 +5,7 @@
 #include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>
 
+#include "app/support/errors.hpp"
 #include "app/workloads/image/image.hpp"
 #include "tests/helpers/program.hpp"
 
@@ -27,9 +28,9 @@ class ImageFiles : public Program {
     return {image.pixels.datastart, image.pixels.dataend};
   }
 
-  static std::string jpeg_of(ImageShape shape) {
+  static std::string jpeg_of(ImageShape shape, const std::vector<int>& settings = {}) {
     std::vector<std::uint8_t> file;
-    cv::imencode(".jpg", draw_scene(shape, 1), file);
+    cv::imencode(".jpg", draw_scene(shape, 1), file, settings);
     return {file.begin(), file.end()};
   }
 };
@@ -62,11 +63,25 @@ TEST_F(ImageFiles, AreTurnedAsExifSays) {
   EXPECT_EQ(read_image(folder() / "portrait.jpg").pixels.size(), cv::Size(24, 40));
 }
 
-TEST_F(ImageFiles, PassOnTheWarningOfATruncatedFile) {
-  const std::string whole = jpeg_of({200, 200, 3});
-  write("cut.jpg", whole.substr(0, whole.size() / 2));
-  EXPECT_THAT(run(std::string("run sobel --image cut.jpg") + quickly).err,
-              HasSubstr("Premature end of JPEG"));
+TEST_F(ImageFiles, AreRefusedIfCutShort) {
+  const std::string thumbnail = jpeg_of({8, 8, 1});
+  const std::size_t length = thumbnail.size() + 2;
+  const std::string segment =
+      std::string{'\xff', '\xe5', static_cast<char>(length / 256), static_cast<char>(length % 256)} +
+      thumbnail;
+  for (const std::string& whole :
+       {jpeg_of({200, 200, 3}).insert(2, segment), jpeg_of({200, 200, 3}, {cv::IMWRITE_JPEG_PROGRESSIVE, 1}),
+        jpeg_of({200, 200, 3}, {cv::IMWRITE_JPEG_RST_INTERVAL, 2})}) {
+    write("whole.jpg", whole + "what a camera appends");
+    EXPECT_EQ(read_image(folder() / "whole.jpg").pixels.size(), cv::Size(200, 200));
+    for (const std::size_t kept : {std::size_t{5}, whole.size() / 2, whole.size() - 1}) {
+      write("cut.jpg", whole.substr(0, kept));
+      EXPECT_THAT([&] { read_image(folder() / "cut.jpg"); },
+                  testing::ThrowsMessage<UsageError>(HasSubstr("cut short")))
+          << kept;
+    }
+  }
+  expect_refusal("run sobel --image cut.jpg", "'cut.jpg': the JPEG file is cut short");
 }
 
 TEST_F(ImageFiles, AreRefusedPastTheLimit) {

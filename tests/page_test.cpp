@@ -10,6 +10,8 @@
 namespace photofinish::test {
 namespace {
 
+using testing::ElementsAre;
+
 /// Measures the page in each frame from outside, since the page itself allows no script.
 constexpr const char* inspector = R"(<script>
 function luminance(colour) {
@@ -20,19 +22,33 @@ function inspect(frame) {
   const page = frame.contentDocument, all = selector => [...page.querySelectorAll(selector)];
   const style = element => frame.contentWindow.getComputedStyle(element);
   const paper = luminance(style(page.querySelector("section + section")).backgroundColor);
-  const inks = [...all("p, td, th").map(e => style(e).color), ...all("text").map(e => style(e).fill)].map(luminance);
+  const inks = [...all("p, td, th, a, dd").map(e => style(e).color), ...all("text").map(e => style(e).fill)].map(luminance);
+  const box = element => element.getBoundingClientRect();
   const sticksOut = text => {
-    const box = text.getBBox(), view = text.ownerSVGElement.viewBox.baseVal;
-    return box.x < 0 || box.x + box.width > view.width || box.y + box.height > view.height;
+    const own = box(text), chart = box(text.ownerSVGElement);
+    return own.left < chart.left || own.right > chart.right || own.bottom > chart.bottom;
   };
+  const slack = 1.5;  // A text's box is taller than its letters.
+  const cross = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom - slack && b.top < a.bottom - slack;
+  const crossesAnother = text =>
+    [...text.ownerSVGElement.querySelectorAll("text")].some(other => other != text && cross(box(text), box(other)));
+  const target = link => page.getElementById(link.getAttribute("href").slice(1));
+  const words = elements => elements.map(element => element.textContent);
+  const summary = page.querySelector("table");
   return {
     scrolls_sideways: page.documentElement.scrollWidth > frame.clientWidth,
     dark: paper < 0.2,
     contrast: Math.min(...inks.map(ink => Math.max(ink / paper, paper / ink))),
     charts: all("svg").length,
-    cut_off: all("text").filter(sticksOut).map(text => text.textContent),
+    cut_off: words(all("text").filter(sticksOut)),
+    crossing: words(all("text").filter(crossesAnother)),
     pictures: all("img").filter(image => image.naturalWidth > 0).length,
-    foreign: all("script, link, a, iframe, blink").length,
+    foreign: all("script, link, a:not([href^='#']), iframe, blink").length,
+    dead_links: words(all("a").filter(link => !target(link))),
+    summary_leads_to: [...summary.querySelectorAll("td a")].map(link => target(link)?.querySelector("h2").textContent),
+    lead_back: all("section").slice(2).every(section => target(section.querySelector("header a")) == summary.closest("section")),
+    summary_columns: words([...summary.querySelectorAll("th")].filter(th => box(th).width > 0 && box(th).right <= frame.clientWidth)),
+    terms: words(all("dt")),
     first_heading: page.querySelector("h2").textContent,
     title: page.title,
   };
@@ -78,7 +94,26 @@ TEST_F(Page, CanBeReadOnADeskAndOnAPhoneInTheDark) {
     EXPECT_GE(frame["contrast"], 4.5);
     EXPECT_EQ(frame["charts"], 12);
     EXPECT_EQ(frame["cut_off"], nlohmann::json::array());
+    EXPECT_EQ(frame["crossing"], nlohmann::json::array());
     EXPECT_EQ(frame["pictures"], 2);
+    EXPECT_EQ(frame["dead_links"], nlohmann::json::array());
+    EXPECT_THAT(frame["summary_leads_to"],
+                ElementsAre("matmul 32 to 2048, fp32", "blur 32 to 2048, grey, window 5"));
+    EXPECT_EQ(frame["lead_back"], true);
+    EXPECT_THAT(frame["terms"], testing::IsSupersetOf({"Ceiling", "Pinned memory", "Interval", "Occupancy"}));
+  }
+  EXPECT_EQ(frames.at(0)["summary_columns"].size(), 8);
+  EXPECT_THAT(frames.at(1)["summary_columns"], ElementsAre("case", "speedup", "+pinned", "+pageable"));
+}
+
+TEST_F(Page, OfPitfallsOpensWithTheirSymptoms) {
+  const nlohmann::json record = saved_json("pitfalls.json");
+  nlohmann::json names;
+  for (const nlohmann::json& pitfall : record["pitfalls"]) names.push_back(pitfall["name"]);
+  for (const nlohmann::json& frame : inspect(record)) {
+    EXPECT_EQ(frame["first_heading"], "Symptoms");
+    EXPECT_EQ(frame["summary_leads_to"], names);
+    EXPECT_EQ(frame["scrolls_sideways"], false);
   }
 }
 
@@ -92,7 +127,8 @@ TEST_F(Page, KeepsTextAsText) {
   }
   const nlohmann::json frame = inspect(record).at(0);
   EXPECT_EQ(frame["foreign"], 0);
-  EXPECT_EQ(frame["title"], "photofinish on " + name);
+  EXPECT_EQ(frame["dead_links"], nlohmann::json::array());
+  EXPECT_THAT(frame["title"].get<std::string>(), testing::EndsWith(", on " + name));
 }
 
 }  // namespace

@@ -4,8 +4,10 @@
 
 #include "app/pitfalls/source.hpp"
 #include "app/pitfalls/verdict.hpp"
+#include "app/report/findings/changed_lines.hpp"
 #include "app/report/formats/formats.hpp"
 #include "app/report/views/views.hpp"
+#include "app/support/errors.hpp"
 #include "app/support/process.hpp"
 #include "app/support/text.hpp"
 #include "tests/helpers/program.hpp"
@@ -83,6 +85,32 @@ TEST(Pitfalls, LayCellsOutAsGrids) {
       .measurements = {{}, {}, {"a: x", 1}, {"a: y", 2}, {"b: x", 3}, {"b: y", 4}, {"b: z", 5}, {"c", 6}}};
   EXPECT_THAT(to_terminal(pitfall_view(result)),
               HasSubstr("\n     x  y\n  a  1  2\n  b  3  4\n\n     z\n  b  5\n\n  c  6\n"));
+}
+
+TEST(Pitfalls, FailIfTheyCrashAndAreSkippedOnlyForWhatIsMissing) {
+  OpenMachine machine(1, std::nullopt, false);
+  const auto outcome_of = [&](Experiment* experiment) {
+    return try_out({"dead-code", Reads::low, 10, false, experiment}, machine);
+  };
+  const PitfallResult crashed =
+      outcome_of([](OpenMachine&) -> Findings { throw std::runtime_error("it broke"); });
+  EXPECT_EQ(crashed.verdict, Verdict::failed);
+  EXPECT_THAT(to_terminal(pitfall_summary_view({&crashed, 1})),
+              testing::ContainsRegex("dead-code +failed +it broke.*0 of 1 reproduced, and 1 failed"));
+  EXPECT_EQ(outcome_of([](OpenMachine&) -> Findings { throw Unavailable("needs more"); }).verdict,
+            Verdict::skipped);
+}
+
+TEST(Pitfalls, MarkTheLinesThatDiffer) {
+  const PitfallResult moved{.wrong_code = {"start", "wait", "launch", "  stop"},
+                            .right_code = {"start", "launch", "wait", "stop"}};
+  const ChangedLines changed = changed_lines(moved.wrong_code, moved.right_code);
+  EXPECT_THAT(changed.removed, testing::ElementsAre(1));
+  EXPECT_THAT(changed.added, testing::ElementsAre(2));
+  EXPECT_THAT(to_html("", pitfall_section(moved)),
+              testing::ContainsRegex("<del>wait\n</del>.*<ins>wait\n</ins>"));
+  EXPECT_THAT(to_markdown("", pitfall_section(moved)),
+              testing::ContainsRegex("      start\n    - wait\n.*    \\+ wait\n"));
 }
 
 TEST(Process, ReturnsStatusAndOutput) {

@@ -21,10 +21,71 @@ class Report : public Program {
   nlohmann::json json = saved_json("race.json");
 };
 
-TEST_F(Report, PrintsWhatTheRunItselfPrinted) {
-  EXPECT_EQ(report().out, saved_text("race.txt"));
+TEST_F(Report, ShowsEveryFigureThatTheRunItselfPrinted) {
+  const std::string now = report().out;
+  for (const std::string& line : lines_of(saved_text("race.txt"))) {
+    for (std::string word : split(line, " ")) {
+      while (word.ends_with('.') || word.ends_with(',') || word.ends_with(':')) word.pop_back();
+      if (word.find_first_of("0123456789") == 0) {
+        EXPECT_THAT(now, HasSubstr(word)) << line;
+      }
+    }
+  }
   json = saved_json("pitfalls.json");
   EXPECT_EQ(report().out, saved_text("pitfalls.txt"));
+}
+
+TEST_F(Report, PrintsWhatARunPrints) {
+  const Outcome outcome = run("run blur gray --size 16,32 --iterations 6 --json own.json");
+  EXPECT_THAT(outcome.out, HasSubstr("Summary"));
+  EXPECT_EQ(run("report own.json").out, outcome.out);
+}
+
+TEST_F(Report, NamesNoWinnerAfterOneIteration) {
+  const Outcome outcome =
+      run("run blur --size 16 --iterations 1 --json own.json --html own.html --csv own.csv");
+  for (const std::string& text : {outcome.out, read("own.html")}) {
+    EXPECT_THAT(text, AllOf(HasSubstr("undecided: there are too few rounds; use --iterations 6 or more"),
+                            Not(HasSubstr("±0.0%")), Not(HasSubstr(" is fastest")),
+                            Not(HasSubstr("<tr class=\"good\">"))));
+  }
+  EXPECT_THAT(read("own.csv"), HasSubstr(",undecided,undecided,"));
+  const nlohmann::json speedup =
+      row(nlohmann::json::parse(read("own.json"))["cases"][0], "cpu-serial")["speedup"];
+  EXPECT_EQ(speedup["tie"], false);
+  EXPECT_EQ(speedup["undecided"], true);
+}
+
+TEST_F(Report, SummarisesWithBothKindsOfMemory) {
+  EXPECT_THAT(report().out, testing::ContainsRegex("Summary\n[^\n]*speedup +\\+pinned +\\+pageable\n.*"
+                                                   "blur 2048[^\n]*51.6× +1.53× +0.196×\n.*cv::Mat"));
+}
+
+TEST_F(Report, ShowsAConversionOfTheInputInEveryExport) {
+  const std::string note = "12 bits were timed as 8";
+  for (nlohmann::json& result : json["cases"]) result["notes"] = {note};
+  const Outcome outcome = report("--csv r.csv --markdown r.md --html r.html --json r.json --charts charts");
+  const Outcome compared = run("compare run.json r.json --csv c.csv");
+  for (const std::string& text : {outcome.out, read("r.csv"), read("r.md"), read("r.html"), read("r.json"),
+                                  compared.out, read("c.csv")})
+    EXPECT_THAT(text, HasSubstr(note));
+  EXPECT_EQ(shell("grep -l 'timed as 8' charts/* | wc -l").out, "12\n");
+}
+
+TEST_F(Report, ShowsTheBandwidthOfBothProcessors) {
+  EXPECT_THAT(report("--markdown -").out,
+              testing::ContainsRegex("## CPU.*bandwidth, over 50.3 MB \\| [0-9.]+ GB/s.*"
+                                     "## GPU.*bandwidth, over 50.3 MB \\| [0-9.]+ TB/s[^\n]*3.35 TB/s"));
+}
+
+TEST_F(Report, GivesEachPageItsOwnTitle) {
+  const auto title = [&] { return lines_of(report("--markdown -").out).at(0); };
+  EXPECT_EQ(title(),
+            "# matmul and blur at 32 to 2048: cpu-tuned, gpu-naive and gpu-tuned, on NVIDIA H100 80GB HBM3");
+  json["cases"] = {json["cases"].back()};
+  EXPECT_THAT(title(), testing::StartsWith("# blur 2048x2048, grey, window 5: "));
+  json = saved_json("pitfalls.json");
+  EXPECT_THAT(title(), HasSubstr("iming pitfalls"));
 }
 
 TEST_F(Report, FitsAHundredColumns) {
@@ -89,6 +150,28 @@ TEST_F(Report, RefusesExportsThatWouldCollide) {
   expect_refusal("report run.json --csv a --html ./a", "both write to");
   expect_refusal("report run.json --json run.json", "would replace an input");
   expect_refusal("report run.json --charts -", "name a folder");
+}
+
+TEST_F(Report, RefusesExportsThatWouldMeetThroughALink) {
+  write("run.json", json.dump());
+  std::filesystem::create_symlink("later", folder() / "near");
+  std::filesystem::create_symlink("near", folder() / "far");
+  std::filesystem::create_symlink("loop", folder() / "loop");
+  expect_refusal("report run.json --json far --csv later", "both write to");
+  expect_refusal("report run.json --json later --csv near", "both write to");
+  expect_refusal("report run.json --json near --charts later", "needs a folder");
+  expect_refusal("report run.json --json loop", "symbolic links");
+  EXPECT_EQ(report("--csv far").status, 0);
+  EXPECT_THAT(read("later"), testing::StartsWith("workload,"));
+  EXPECT_TRUE(std::filesystem::is_symlink(folder() / "far"));
+}
+
+TEST_F(Report, RefusesAFileInThePlaceOfAFolderBeforeTheRun) {
+  for (const char* folder : {"--charts d", "--charts ./d/", "--charts d/charts", "--save-output d"})
+    expect_refusal(std::string("run blur --size 16 --json d ") + folder, "needs a folder");
+  EXPECT_EQ(shell("ls").out, "");
+  write("d/old.svg", "");
+  expect_refusal("run blur --size 16 --json d/blur-sizes.svg --charts d", "could be replaced by a chart");
 }
 
 }  // namespace

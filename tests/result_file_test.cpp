@@ -43,6 +43,16 @@ TEST_F(ResultFile, ReadsTheSameWhenSavedAgain) {
   }
 }
 
+TEST_F(ResultFile, KeepsTheFieldsThatOlderFilesLack) {
+  Json json = Json::parse(text);
+  json["cases"][0]["notes"] = {"12 bits were scaled to 8"};
+  json["cases"][0]["variants"][0]["impossible"] = true;
+  json["cases"][0]["variants"][0]["speedup"]["undecided"] = true;
+  json["pitfalls"] = {saved_json("pitfalls.json")["pitfalls"][0]};
+  json["pitfalls"][0]["verdict"] = "failed";
+  EXPECT_EQ(Json::diff(json, Json::parse(to_json(from_json(json.dump())))), Json::array());
+}
+
 TEST_F(ResultFile, IsRefusedIfItIsNotOne) {
   for (const auto& [content, words] : {std::pair<std::string, std::string>("", "cut short"),
                                        {text.substr(0, 5000), "cut short"},

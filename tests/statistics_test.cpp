@@ -72,11 +72,31 @@ TEST(Statistics, IntervalsCoverTheTruth95TimesIn100) {
   }
 }
 
-TEST(Statistics, ATieReachesWithinOnePercentOfOne) {
-  EXPECT_TRUE(is_tie({1.02, {1.009, 1.03}}));
-  EXPECT_TRUE(is_tie({0.98, {0.97, 0.991}}));
-  EXPECT_FALSE(is_tie({1.02, {1.011, 1.03}}));
-  EXPECT_FALSE(is_tie({0.98, {0.97, 0.989}}));
+TEST(Statistics, CallsATieOnlyWhatItShowsToBeClose) {
+  EXPECT_EQ(difference_of({1.02, {1.009, 1.03}}, 24), Difference::tie);
+  EXPECT_EQ(difference_of({0.98, {0.97, 0.991}}, 24), Difference::tie);
+  EXPECT_EQ(difference_of({1.02, {1.011, 1.03}}, 24), Difference::faster);
+  EXPECT_EQ(difference_of({0.98, {0.97, 0.989}}, 24), Difference::slower);
+  EXPECT_EQ(difference_of({0.465, {0.3, 1.2}}, 24), Difference::undecided);
+  EXPECT_EQ(difference_of({1, {0.99, 1.06}}, 24), Difference::undecided);
+  EXPECT_EQ(difference_of({1, {0.94, 1.01}}, 24), Difference::undecided);
+}
+
+TEST(Statistics, DecidesNothingFromTooFewRounds) {
+  const auto speedup = [](double baseline_ns, int rounds) {
+    std::vector<Turn> baseline;
+    std::vector<Turn> own;
+    for (int round = 0; round < rounds; ++round) {
+      baseline.push_back({round, {baseline_ns}});
+      own.push_back({round, {100}});
+    }
+    const Speedup found = speedup_over("other", baseline, own);
+    return std::pair(found.tie, found.undecided.value_or(false));
+  };
+  EXPECT_EQ(speedup(100, 5), std::pair(false, true));
+  EXPECT_EQ(speedup(900, 5), std::pair(false, true));
+  EXPECT_EQ(speedup(100, 6), std::pair(true, false));
+  EXPECT_EQ(speedup(900, 6), std::pair(false, false));
 }
 
 }  // namespace

@@ -56,6 +56,18 @@ TEST(Taps, NameTheLineOfEachFault) {
   }
 }
 
+TEST(Taps, RefuseASpreadsheetsErrorCells) {
+  for (const char* text : {"1,2,3\n#N/A,#N/A,#N/A\n#N/A,5,6", "1,2,3\n4,5,6,#REF!", "1;2;3\n#DIV/0!;5;6",
+                           "1\n#NAME?\n#NAME?", "1\t2\t3\n#VALUE!\t5\t6", "1\n\"#N/A\"", "1\n#NV",
+                           "1\n#WERT!", "1\n#Н/Д", "1\n###,5,6", "1\n4,###"}) {
+    EXPECT_THAT([&] { parse_taps(text); },
+                ThrowsMessage<UsageError>(testing::ContainsRegex("line 2: '#.*' is a spreadsheet's error")))
+        << text;
+  }
+  EXPECT_EQ(taps_hash(parse_taps("########\n### BLUR\n#sharp!\n# N/A\n#1/9\n1 2 3 #TODO\n#4,5,6")),
+            taps_hash(parse_taps("1 2 3")));
+}
+
 TEST(Taps, AreHeldToTheByteOnlyWhereFloatIsExact) {
   EXPECT_TRUE(sums_exactly(read_taps("sharpen").weights));
   EXPECT_TRUE(sums_exactly(read_taps("unsharp").weights));

@@ -23,7 +23,8 @@ namespace fs = std::filesystem;
 bool same_place(const std::string& first, const std::string& second) {
   if (first == "-" || second == "-") return first == second;
   std::error_code ignored;
-  return !fs::is_other(first, ignored) && !fs::is_other(second, ignored) && target_of(first) == target_of(second);
+  return !fs::is_other(first, ignored) && !fs::is_other(second, ignored) &&
+         target_of(first) == target_of(second);
 }
 
 /// An input that cannot be found is left for its reader to report.

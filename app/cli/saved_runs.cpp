@@ -29,12 +29,15 @@ ComparisonOptions comparison_options(const Options& options, std::span<const Sav
     }
   }
   const std::vector<std::string> known(names.begin(), names.end());
-  ComparisonOptions chosen{.baseline = options.text("--baseline")};
-  if (const auto list = options.text("--variants")) chosen.variants = split_list("--variants", *list);
-  if (known.empty()) return chosen;
-  for (const std::string& name : chosen.variants) require_known("variant", name, known);
-  if (chosen.baseline) require_known("variant", *chosen.baseline, known);
-  return chosen;
+  const auto named_by = [&](const char* option) {
+    const std::optional<std::string> text = options.text(option);
+    std::vector<std::string> list = text ? split_list(option, *text) : std::vector<std::string>();
+    for (const std::string& name : list) {
+      if (!known.empty()) require_known("variant", name, known);
+    }
+    return list;
+  };
+  return {named_by("--variants"), named_by("--baseline")};
 }
 
 [[noreturn]] void refuse_to_compare(const Comparison& comparison) {
@@ -73,7 +76,8 @@ int compare_command(const Options& options) {
   name_runs(runs);
 
   const Comparison comparison = compare(runs, comparison_options(options, runs));
-  // Files of different jobs are a mistake of usage. A job that has lost its times is what the check looks for.
+  // Files of different jobs are a mistake of usage. A job that has lost its times is what the check looks
+  // for.
   const bool same_job = comparison.shared_cases > 0 || !runs.back().record.complete;
   if (comparison.cases.empty() && !(limit_percent && same_job)) refuse_to_compare(comparison);
   outputs.print(comparison_view(comparison, limit_percent));

@@ -27,7 +27,7 @@ std::vector<double> in_fresh_process(const std::string& part, int device,
   if (child.timed_out) throw Unavailable(fmt::format("a fresh process took over {} s", time_limit_s));
   if (child.status != 0)
     throw std::runtime_error(fmt::format("a fresh process ended with status {}: {}", child.status,
-                                  split(child.err, "\n").front()));
+                                         split(child.err, "\n").front()));
   std::vector<double> numbers;
   for (const std::string& line : lines_of(child.out)) {
     // A profiler that follows children adds lines of its own.

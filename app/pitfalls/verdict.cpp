@@ -84,7 +84,8 @@ PitfallResult judge(const Pitfall& pitfall, const Findings& findings) {
 
 PitfallResult try_out(const Pitfall& pitfall, OpenMachine& machine) {
   throw_if_interrupted();
-  if (pitfall.needs_gpu && machine.sides().gpu == nullptr) return unmeasured(pitfall, Verdict::skipped, "needs a GPU");
+  if (pitfall.needs_gpu && machine.sides().gpu == nullptr)
+    return unmeasured(pitfall, Verdict::skipped, "needs a GPU");
   PitfallResult result;
   try {
     result = judge(pitfall, pitfall.run(machine));

@@ -74,7 +74,8 @@ Difference difference_of(const Estimate& ratio, std::size_t rounds, double margi
   return low >= 1 / close && high <= close ? Difference::tie : Difference::undecided;
 }
 
-Speedup speedup_over(std::string baseline_label, std::span<const Turn> baseline, std::span<const Turn> turns) {
+Speedup speedup_over(std::string baseline_label, std::span<const Turn> baseline,
+                     std::span<const Turn> turns) {
   const Estimate ratio = paired_speedup(baseline, turns);
   const Difference difference = difference_of(ratio, std::min(baseline.size(), turns.size()));
   return {ratio, std::move(baseline_label), difference == Difference::tie,

@@ -22,13 +22,27 @@ std::vector<GlossaryEntry> glossary() {
 }
 
 std::string_view term_for_column(std::string_view header) {
-  static const std::map<std::string_view, std::string_view> terms{
-      {"+pageable", "Pageable memory"}, {"+pinned", "Pinned memory"}, {"95% interval", "Interval"},
-      {"baseline", "Baseline"}, {"block", "Block"}, {"case", "Case"}, {"ceiling", "Ceiling"},
-      {"error", "Error"}, {"idle lanes", "Warp"}, {"iterations", "Iteration"}, {"occupancy", "Occupancy"},
-      {"pays back in", "Start-up"}, {"rate", "Rate"}, {"registers", "Registers"}, {"shared", "Shared memory"},
-      {"speedup", "Speedup"}, {"spills", "Registers"}, {"ties", "Tie"}, {"time ±95%", "Interval"},
-      {"undecided", "Undecided"}, {"variant", "Variant"}};
+  static const std::map<std::string_view, std::string_view> terms{{"+pageable", "Pageable memory"},
+                                                                  {"+pinned", "Pinned memory"},
+                                                                  {"95% interval", "Interval"},
+                                                                  {"baseline", "Baseline"},
+                                                                  {"block", "Block"},
+                                                                  {"case", "Case"},
+                                                                  {"ceiling", "Ceiling"},
+                                                                  {"error", "Error"},
+                                                                  {"idle lanes", "Warp"},
+                                                                  {"iterations", "Iteration"},
+                                                                  {"occupancy", "Occupancy"},
+                                                                  {"pays back in", "Start-up"},
+                                                                  {"rate", "Rate"},
+                                                                  {"registers", "Registers"},
+                                                                  {"shared", "Shared memory"},
+                                                                  {"speedup", "Speedup"},
+                                                                  {"spills", "Registers"},
+                                                                  {"ties", "Tie"},
+                                                                  {"time ±95%", "Interval"},
+                                                                  {"undecided", "Undecided"},
+                                                                  {"variant", "Variant"}};
   const auto found = terms.find(header);
   return found == terms.end() ? "" : found->second;
 }

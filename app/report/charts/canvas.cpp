@@ -88,12 +88,13 @@ void Canvas::caption(std::string_view words) {
 }
 
 void Canvas::box(Point corner, Point size, Colour colour) {
-  body_ += fmt::format(R"(<rect {} x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)", painted("fill", colour),
-                       corner.x, corner.y, size.x, size.y);
+  body_ += fmt::format(R"(<rect {} x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)",
+                       painted("fill", colour), corner.x, corner.y, size.x, size.y);
 }
 
 void Canvas::line(const std::vector<Point>& points, Colour colour, Stroke stroke) {
-  static constexpr std::array strokes{"", R"( stroke-width="2")", R"( stroke-width="1.5" stroke-dasharray="4 3")"};
+  static constexpr std::array strokes{"", R"( stroke-width="2")",
+                                      R"( stroke-width="1.5" stroke-dasharray="4 3")"};
   body_ += fmt::format(R"(<polyline {} fill="none"{} points=")", painted("stroke", colour),
                        strokes.at(static_cast<std::size_t>(stroke)));
   for (const Point point : points) body_ += fmt::format("{:.1f},{:.1f} ", point.x, point.y);
@@ -112,20 +113,22 @@ void Canvas::text(Point at, std::string_view words, Anchor anchor, Lettering let
 }
 
 void Canvas::upright_text(double middle, std::string_view words) {
-  body_ += fmt::format("<text {} transform=\"translate({},{:.1f}) rotate(-90)\" text-anchor=\"middle\">{}</text>\n",
-                       lettered(Lettering::note), margin + 6, middle, xml_escaped(words));
+  body_ += fmt::format(
+      "<text {} transform=\"translate({},{:.1f}) rotate(-90)\" text-anchor=\"middle\">{}</text>\n",
+      lettered(Lettering::note), margin + 6, middle, xml_escaped(words));
 }
 
 Chart Canvas::finish(const std::vector<std::string>& captions) {
   for (const std::string& words : captions) caption(words);
-  return {name_, fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" role="img" viewBox="0 0 {0} {1:.0f}" )"
-                             R"(width="{0}" height="{1:.0f}" font-family="system-ui, sans-serif" font-size="12" )"
-                             R"(stroke-linejoin="round"><title>{2}</title>)"
-                             "\n<style>{3}</style>\n"
-                             R"(<rect {4} width="{0}" height="{1:.0f}" rx="6"/>)"
-                             "\n{5}</svg>\n",
-                             width, top_ + 8, xml_escaped(name_), embedded_files().at("data/styles/chart.css"),
-                             painted("fill", Colour::paper), body_)};
+  return {name_,
+          fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" role="img" viewBox="0 0 {0} {1:.0f}" )"
+                      R"(width="{0}" height="{1:.0f}" font-family="system-ui, sans-serif" font-size="12" )"
+                      R"(stroke-linejoin="round"><title>{2}</title>)"
+                      "\n<style>{3}</style>\n"
+                      R"(<rect {4} width="{0}" height="{1:.0f}" rx="6"/>)"
+                      "\n{5}</svg>\n",
+                      width, top_ + 8, xml_escaped(name_), embedded_files().at("data/styles/chart.css"),
+                      painted("fill", Colour::paper), body_)};
 }
 
 }  // namespace photofinish

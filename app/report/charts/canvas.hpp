@@ -49,7 +49,8 @@ class Canvas {
   void box(Point corner, Point size, Colour colour);
   void line(const std::vector<Point>& points, Colour colour, Stroke stroke = Stroke::thin);
   void marker(Point centre, Colour colour);
-  void text(Point at, std::string_view words, Anchor anchor = Anchor::start, Lettering lettering = Lettering::label);
+  void text(Point at, std::string_view words, Anchor anchor = Anchor::start,
+            Lettering lettering = Lettering::label);
   /// The title of a vertical axis, along the left edge.
   void upright_text(double middle, std::string_view words);
 

@@ -23,6 +23,6 @@ Document sweep_chart(const Sweep& sweep);
 Document roofline_chart(const Sweep& sweep, const Machine& machine);
 
 /// One variant's speed in each run.
-Document comparison_chart(const ComparedCase& compared, const ComparisonOptions& options);
+Document comparison_chart(const ComparedCase& compared);
 
 }  // namespace photofinish

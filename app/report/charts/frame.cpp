@@ -8,19 +8,22 @@
 
 namespace photofinish {
 
-PlotFrame::PlotFrame(const Canvas& canvas, std::span<const double> values, double left_edge, double right_edge)
+PlotFrame::PlotFrame(const Canvas& canvas, std::span<const double> values, double left_edge,
+                     double right_edge)
     : left(left_edge), right(right_edge), top(canvas.top() + 12), bottom(top + 215), y(values, bottom, top) {}
 
 void PlotFrame::draw_y_axis(Canvas& canvas, std::string_view unit, std::string_view title) const {
   for (const double tick : y.ticks(7)) {
     canvas.line({{left, y(tick)}, {right, y(tick)}}, Colour::rule);
-    canvas.text({left - 6, y(tick) + 4}, tick_label(format_quantity(tick, unit)), Anchor::end, Lettering::note);
+    canvas.text({left - 6, y(tick) + 4}, tick_label(format_quantity(tick, unit)), Anchor::end,
+                Lettering::note);
   }
   canvas.line({{left, top}, {left, bottom}}, Colour::ink);
   canvas.upright_text((top + bottom) / 2, title);
 }
 
-void PlotFrame::draw_x_axis(Canvas& canvas, const std::vector<AxisTick>& ticks, std::string_view title) const {
+void PlotFrame::draw_x_axis(Canvas& canvas, const std::vector<AxisTick>& ticks,
+                            std::string_view title) const {
   constexpr double line_height = 14;
   canvas.line({{left, bottom}, {right, bottom}}, Colour::ink);
   std::array<double, 3> free_from{};  // For each line.

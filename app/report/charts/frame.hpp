@@ -18,8 +18,8 @@ class PlotFrame {
 
   void draw_y_axis(Canvas& canvas, std::string_view unit, std::string_view title) const;
 
-  /// A label with no room beside its neighbour goes a line lower, or else is left out. The canvas's free space
-  /// then begins under the axis.
+  /// A label with no room beside its neighbour goes a line lower, or else is left out. The canvas's free
+  /// space then begins under the axis.
   void draw_x_axis(Canvas& canvas, const std::vector<AxisTick>& ticks, std::string_view title) const;
 
   double left, right, top, bottom;

@@ -8,9 +8,13 @@ namespace photofinish {
 
 constexpr Colour colour_of(Processor side) { return side == Processor::gpu ? Colour::blue : Colour::orange; }
 
-constexpr Colour library_colour(Processor side) { return side == Processor::gpu ? Colour::green : Colour::red; }
+constexpr Colour library_colour(Processor side) {
+  return side == Processor::gpu ? Colour::green : Colour::red;
+}
 
 /// Of a GPU variant with its transfers.
-constexpr Colour colour_of(HostMemory memory) { return memory == HostMemory::pinned ? Colour::sky : Colour::purple; }
+constexpr Colour colour_of(HostMemory memory) {
+  return memory == HostMemory::pinned ? Colour::sky : Colour::purple;
+}
 
 }  // namespace photofinish

@@ -40,17 +40,21 @@ std::vector<Dot> dots_of(const Sweep& sweep) {
     const Work& work = result->work;
     for (const TimedVariant& each : fastest_first(*result)) {
       if (sweep.size() > 1 && each != fastest_on(each.variant->side, *result)) continue;
-      dots.push_back({{counts_flops(sweep) ? work.flops / work.bytes : work.bytes, unit.per_second(work, each.time_ns())}, each});
+      dots.push_back({{counts_flops(sweep) ? work.flops / work.bytes : work.bytes,
+                       unit.per_second(work, each.time_ns())},
+                      each});
     }
   }
   return dots;
 }
 
 /// With no peak of arithmetic, the roof is in bytes: the cost of a call, and then a copy's rate.
-std::optional<Roof> roof_of(Processor side, double peak_flop_per_s, const Sweep& sweep, const Machine& machine) {
+std::optional<Roof> roof_of(Processor side, double peak_flop_per_s, const Sweep& sweep,
+                            const Machine& machine) {
   double bytes_per_s = 0;
   for (const CaseResult* result : sweep) {
-    const std::optional<Estimate>& copy_ns = side == Processor::cpu ? result->cpu_copy_ns : result->gpu_copy_ns;
+    const std::optional<Estimate>& copy_ns =
+        side == Processor::cpu ? result->cpu_copy_ns : result->gpu_copy_ns;
     if (copy_ns) bytes_per_s = std::max(bytes_per_s, 1e9 * result->work.bytes / copy_ns->median);
   }
   std::optional<Peaks> peaks = machine.cpu.peaks;
@@ -81,9 +85,11 @@ void name_dots(Canvas& canvas, const PlotFrame& frame, const LogScale& x, const 
   double y = frame.top - line_height;
   for (std::size_t i = 0; i < dots.size(); ++i) {
     const Point at{x(dots[i].at.x), frame.y(dots[i].at.y)};
-    y = std::min(std::max(y + line_height, at.y), frame.bottom - line_height * static_cast<double>(dots.size() - i) + 8);
+    y = std::min(std::max(y + line_height, at.y),
+                 frame.bottom - line_height * static_cast<double>(dots.size() - i) + 8);
     canvas.line({{at.x + 6, at.y}, {frame.right, at.y}, {frame.right + 12, y}}, Colour::faint);
-    canvas.text({frame.right + 15, y + 4}, shortened(dots[i].timed.label(), 16), Anchor::start, Lettering::note);
+    canvas.text({frame.right + 15, y + 4}, shortened(dots[i].timed.label(), 16), Anchor::start,
+                Lettering::note);
   }
 }
 
@@ -91,7 +97,8 @@ std::vector<LegendEntry> roof_legend(const std::vector<Roof>& roofs) {
   std::vector<LegendEntry> legend;
   for (const Processor side : {Processor::gpu, Processor::cpu}) {
     if (std::ranges::count(roofs, side, &Roof::side) > 0)
-      legend.push_back({colour_of(side), side == Processor::gpu ? "GPU, and its ceiling" : "CPU, and its ceiling"});
+      legend.push_back(
+          {colour_of(side), side == Processor::gpu ? "GPU, and its ceiling" : "CPU, and its ceiling"});
   }
   return legend;
 }
@@ -130,12 +137,17 @@ Document roofline_chart(const Sweep& sweep, const Machine& machine) {
   if (named) name_dots(canvas, frame, x, dots);
   for (const Roof& roof : roofs) {
     const double start = std::max(x.lowest(), frame.y.lowest() / roof.slope);
-    canvas.line({{x(start), frame.y(start * roof.slope)}, {x(roof.ridge()), frame.y(roof.peak)}, {frame.right, frame.y(roof.peak)}},
+    canvas.line({{x(start), frame.y(start * roof.slope)},
+                 {x(roof.ridge()), frame.y(roof.peak)},
+                 {frame.right, frame.y(roof.peak)}},
                 colour_of(roof.side), Stroke::thick);
   }
-  for (const Dot& dot : dots) canvas.marker({x(dot.at.x), frame.y(dot.at.y)}, colour_of(dot.timed.variant->side));
+  for (const Dot& dot : dots)
+    canvas.marker({x(dot.at.x), frame.y(dot.at.y)}, colour_of(dot.timed.variant->side));
   canvas.caption(flops ? "The slope is set by memory, and the flat part by arithmetic."
-                       : "The slope is set by the cost of a call, and the flat part by memory.");
+                       : "The slope is set by a call's cost, and the flat part by memory.");
+  if (std::ranges::count(roofs, Processor::gpu, &Roof::side) > 1)
+    canvas.caption("The GPU's higher ceiling is for variants that use tensor cores.");
   if (sweep.size() > 1) canvas.caption("Each point is the fastest variant at one size.");
   return {canvas.finish(input_notes(*sweep.back()))};
 }

@@ -63,7 +63,8 @@ void strip(Canvas& canvas, const std::string& label, std::vector<Point> points, 
   canvas.text({strip_left - 6, middle + 4}, shortened(label, 20), Anchor::end);
   canvas.line({{strip_left, middle}, {strip_right, middle}}, Colour::rule);
   canvas.line(points, colour);
-  canvas.text({Canvas::width - Canvas::margin, middle + 4}, format_margin(reach), Anchor::end, Lettering::note);
+  canvas.text({Canvas::width - Canvas::margin, middle + 4}, format_margin(reach), Anchor::end,
+              Lettering::note);
   canvas.skip_to(middle + strip_height / 2);
 }
 
@@ -75,7 +76,8 @@ Document samples_chart(const CaseResult& result) {
   const double rounds = order.front().timing->turns.back().round + 1.0;
   Canvas canvas(case_name(result) + " samples", case_name(result) + ": samples over time");
   for (const TimedVariant& each : order)
-    strip(canvas, each.label(), samples_of(*each.timing), each.time_ns(), rounds, colour_of(each.variant->side));
+    strip(canvas, each.label(), samples_of(*each.timing), each.time_ns(), rounds,
+          colour_of(each.variant->side));
   if (const std::vector<Point> clocks = lowest_clocks(order); !clocks.empty()) {
     const double first = std::max(clocks.front().y, 1.0);
     strip(canvas, fmt::format("SM clock, {:.0f} MHz", first), clocks, first, rounds, Colour::grey);
@@ -86,7 +88,8 @@ Document samples_chart(const CaseResult& result) {
   canvas.text({(strip_left + strip_right) / 2, y + 14}, "round", Anchor::middle, Lettering::note);
   canvas.text({strip_right, y + 14}, fmt::format("{:.0f}", rounds), Anchor::end, Lettering::note);
   canvas.skip_to(y + 20);
-  canvas.caption("Each line is a variant's time about its median; higher is slower. On the right is the strip's range.");
+  canvas.caption(
+      "Each line is a variant's time about its median; higher is slower. On the right is the strip's range.");
   return {canvas.finish(input_notes(result))};
 }
 

@@ -30,7 +30,8 @@ SizeCurve variant_curve(const Sweep& sweep, Processor side, bool library) {
     }
   }
   const char* const processor = side == Processor::gpu ? "GPU" : "CPU";
-  curve.entry.name = labels.size() == 1 ? *labels.begin() : fmt::format("best {} {}", processor, library ? "library" : "code");
+  curve.entry.name = labels.size() == 1 ? *labels.begin()
+                                        : fmt::format("best {} {}", processor, library ? "library" : "code");
   return curve;
 }
 
@@ -60,7 +61,8 @@ std::vector<SizeCurve> curves_of(const Sweep& sweep) {
 
 /// The sizes are evenly spaced, since shapes have no one measure.
 double place_of_size(std::size_t index, const Sweep& sweep, const PlotFrame& frame) {
-  return frame.left + (frame.right - frame.left) * (static_cast<double>(index) + 0.5) / static_cast<double>(sweep.size());
+  return frame.left +
+         (frame.right - frame.left) * (static_cast<double>(index) + 0.5) / static_cast<double>(sweep.size());
 }
 
 /// A dashed line at each break-even size, explained under the axis.
@@ -75,10 +77,12 @@ void mark_break_evens(Canvas& canvas, const Sweep& sweep, const PlotFrame& frame
     canvas.line({{x, frame.top}, {x, frame.bottom}}, colour, Stroke::dashed);
     const double y = canvas.top();
     canvas.line({{Canvas::margin, y + 8}, {Canvas::margin + 18, y + 8}}, colour, Stroke::dashed);
-    canvas.text({Canvas::margin + 24, y + 12},
-                fmt::format("{} wins from {}", transfers ? fmt::format("with {} transfers, the GPU", name_of(*transfers)) : "the kernel",
-                            size_of(found.from)),
-                Anchor::start, Lettering::note);
+    canvas.text(
+        {Canvas::margin + 24, y + 12},
+        fmt::format("{} wins from {}",
+                    transfers ? fmt::format("with {} transfers, the GPU", name_of(*transfers)) : "the kernel",
+                    size_of(found.from)),
+        Anchor::start, Lettering::note);
     canvas.skip_to(y + 15);
   }
 }
@@ -99,7 +103,8 @@ Document sweep_chart(const Sweep& sweep) {
   const PlotFrame frame(canvas, times_ns, 74, Canvas::width - Canvas::margin);
   frame.draw_y_axis(canvas, "ns", "time of a call (lower is faster)");
   std::vector<AxisTick> ticks(sweep.size());
-  for (std::size_t i = 0; i < sweep.size(); ++i) ticks[i] = {place_of_size(i, sweep, frame), size_of(sweep[i])};
+  for (std::size_t i = 0; i < sweep.size(); ++i)
+    ticks[i] = {place_of_size(i, sweep, frame), size_of(sweep[i])};
   frame.draw_x_axis(canvas, ticks, "size");
   mark_break_evens(canvas, sweep, frame);
   for (const SizeCurve& curve : curves) {

@@ -38,22 +38,26 @@ std::string ratio_words(const std::optional<SpeedRatio>& ratio) {
 }
 
 /// Each bar has its label and its figures on a line above it, where no bar can run into them.
-void draw_bars(Canvas& canvas, const std::vector<SpeedBar>& bars, std::string_view unit, std::string_view axis_title) {
+void draw_bars(Canvas& canvas, const std::vector<SpeedBar>& bars, std::string_view unit,
+               std::string_view axis_title) {
   constexpr double left = Canvas::margin, right = Canvas::width - Canvas::margin;
-  constexpr double row_height = 30, bar_top = 18, bar_height = 9, ratio_width = 72;
+  constexpr double row_height = 33, bar_top = 18, bar_height = 9, ratio_width = 72;
   double highest = 0;
-  for (const SpeedBar& bar : bars) highest = std::max(highest, bar.has_interval ? bar.speed.ci95[1] : bar.speed.median);
+  for (const SpeedBar& bar : bars)
+    highest = std::max(highest, bar.has_interval ? bar.speed.ci95[1] : bar.speed.median);
   const auto x = [&](double speed) { return left + (right - left) * speed / highest; };
   const bool ratios = std::ranges::any_of(bars, [](const SpeedBar& bar) { return !bar.ratio.empty(); });
 
-  double y = canvas.top();
+  double y = canvas.top() + 4;
   for (const SpeedBar& bar : bars) {
     canvas.text({left, y + 14}, shortened(bar.label, 35));
-    canvas.text({ratios ? right - ratio_width : right, y + 14}, format_quantity(bar.speed.median, unit), Anchor::end);
+    canvas.text({ratios ? right - ratio_width : right, y + 14}, format_quantity(bar.speed.median, unit),
+                Anchor::end);
     if (!bar.ratio.empty()) canvas.text({right, y + 14}, bar.ratio, Anchor::end);
     canvas.box({left, y + bar_top}, {std::max(x(bar.speed.median) - left, 1.0), bar_height}, bar.colour);
     const double middle = y + bar_top + bar_height / 2;
-    if (bar.has_interval) canvas.line({{x(bar.speed.ci95[0]), middle}, {x(bar.speed.ci95[1]), middle}}, Colour::ink);
+    if (bar.has_interval)
+      canvas.line({{x(bar.speed.ci95[0]), middle}, {x(bar.speed.ci95[1]), middle}}, Colour::ink);
     y += row_height;
   }
   y += 4;
@@ -85,7 +89,8 @@ Document speed_chart(const CaseResult& result) {
     for (const HostMemory memory : {HostMemory::pinned, HostMemory::pageable}) {
       const std::optional<Estimate> time_ns = end_to_end_ns(each, memory, result);
       if (each != fastest_gpu || baseline->on_gpu() || !time_ns) continue;
-      bars.push_back(rate_bar(fmt::format("… with transfers, {}", name_of(memory)), *time_ns, each, result.work));
+      bars.push_back(
+          rate_bar(fmt::format("… with transfers, {}", name_of(memory)), *time_ns, each, result.work));
       bars.back().colour = colour_of(memory);
       bars.back().ratio = ratio_words(speedups.with(memory));
     }
@@ -97,12 +102,13 @@ Document speed_chart(const CaseResult& result) {
   return {canvas.finish(input_notes(result))};
 }
 
-Document comparison_chart(const ComparedCase& compared, const ComparisonOptions& options) {
+Document comparison_chart(const ComparedCase& compared) {
   // The reference's fastest variant stands for the case. The table has the others.
   const auto first = std::ranges::min_element(compared.times, {}, [](const ComparedTime& each) {
     return std::pair(each.speed.has_value(), each.timed.time_ns());
   });
-  const auto end = std::find_if(first + 1, compared.times.end(), [](const ComparedTime& each) { return !each.speed; });
+  const auto end =
+      std::find_if(first + 1, compared.times.end(), [](const ComparedTime& each) { return !each.speed; });
   const Work& work = compared.reference->work;
   std::vector<SpeedBar> bars;
   for (const ComparedTime& each : std::span(first, end)) {
@@ -112,8 +118,9 @@ Document comparison_chart(const ComparedCase& compared, const ComparisonOptions&
   }
   const std::string name = case_name(*compared.reference);
   Canvas canvas(name + " compared", fmt::format("{}: {}", name, first->timed.label()));
-  if (options.baseline) {
-    draw_bars(canvas, bars, "×", fmt::format("speed over {} (longer is faster)", shortened(*options.baseline, 30)));
+  if (first->over_baseline) {
+    draw_bars(canvas, bars, "×",
+              fmt::format("speed over {} (longer is faster)", shortened(first->baseline, 30)));
   } else {
     draw_bars(canvas, bars, rate_unit_of(work).name, rate_title);
   }

@@ -17,7 +17,7 @@ constexpr Colour startup_colour = Colour::grey, upload_colour = Colour::green, d
 void split_bar(Canvas& canvas, const std::string& label, const TimeSplit& call, double startup_ns) {
   constexpr double full_width = Canvas::width - 2 * Canvas::margin;
   const double total_ns = startup_ns + call.total_ns;
-  const double y = canvas.top() + 4;
+  const double y = canvas.top() + 8;
   canvas.text({Canvas::margin, y + 12}, label);
   canvas.text({Canvas::width - Canvas::margin, y + 12}, format_time(total_ns), Anchor::end);
   double x = Canvas::margin;
@@ -30,10 +30,11 @@ void split_bar(Canvas& canvas, const std::string& label, const TimeSplit& call, 
     x += width;
   }
   canvas.skip_to(y + 36);
-  canvas.caption(startup_ns > 0
-                     ? fmt::format("start-up {}, the call {}", format_time(startup_ns), format_time(call.total_ns))
-                     : fmt::format("upload {}, kernel {}, download {}", format_time(call.upload_ns),
-                                   format_time(call.kernel_ns), format_time(call.download_ns)));
+  canvas.caption(
+      startup_ns > 0
+          ? fmt::format("start-up {}, the call {}", format_time(startup_ns), format_time(call.total_ns))
+          : fmt::format("upload {}, kernel {}, download {}", format_time(call.upload_ns),
+                        format_time(call.kernel_ns), format_time(call.download_ns)));
 }
 
 }  // namespace
@@ -43,16 +44,17 @@ Document split_chart(const CaseResult& result, const Machine& machine) {
   const std::optional<TimedVariant> gpu = fastest_on(Processor::gpu, result);
   const std::optional<TimeSplit> call = gpu ? time_split(*gpu, asked, result) : std::nullopt;
   if (!gpu || !call) return {};
-  Canvas canvas(case_name(result) + " split", fmt::format("{}: where {}'s time goes", case_name(result), gpu->label()));
+  Canvas canvas(case_name(result) + " split", case_name(result) + ": where the time goes");
   canvas.legend({{startup_colour, "start-up"},
                  {upload_colour, "upload"},
-                 {colour_of(Processor::gpu), "kernel"},
+                 {colour_of(Processor::gpu), gpu->label()},
                  {download_colour, "download"}});
   for (const HostMemory memory : {asked, other(asked)}) {
     if (const auto parts = time_split(*gpu, memory, result))
       split_bar(canvas, fmt::format("Each call, from {} memory", name_of(memory)), *parts, 0);
   }
-  split_bar(canvas, fmt::format("A program's first call, from {} memory", name_of(asked)), *call, startup_ns(*gpu, machine));
+  split_bar(canvas, fmt::format("A program's first call, from {} memory", name_of(asked)), *call,
+            startup_ns(*gpu, machine));
   return {canvas.finish(input_notes(result))};
 }
 

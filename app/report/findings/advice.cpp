@@ -28,9 +28,9 @@ bool is_mostly_launch(const TimedVariant& subject, const Machine& machine) {
 
 Advice stop_tuning(const TimedVariant& subject) {
   const double share = subject.timing->ceiling.fraction;
-  return {"stop tuning", beats_ceiling(share)
-                             ? fmt::format("{} beats the measured ceiling", subject.label())
-                             : fmt::format("{} has {} of the measured ceiling", subject.label(), format_share(share))};
+  return {"stop tuning", beats_ceiling(share) ? fmt::format("{} beats the measured ceiling", subject.label())
+                                              : fmt::format("{} has {} of the measured ceiling",
+                                                            subject.label(), format_share(share))};
 }
 
 std::optional<Advice> advise_on_block(const TimedVariant& subject, const CaseResult& result) {
@@ -48,8 +48,9 @@ std::optional<Advice> advise_on_block(const TimedVariant& subject, const CaseRes
 
 Advice advise_on_kernel(const TimedVariant& subject, const CaseResult& result, const Machine& machine) {
   if (is_mostly_launch(subject, machine)) {
-    const std::string times = fmt::format("{} takes {} and an empty launch {}", subject.label(),
-                                          format_time(subject.time_ns()), format_time(empty_launch_ns(machine)));
+    const std::string times =
+        fmt::format("{} takes {} and an empty launch {}", subject.label(), format_time(subject.time_ns()),
+                    format_time(empty_launch_ns(machine)));
     // Fewer launches save nothing worth having while the transfers take most of the time.
     if (transfer_share(subject) > mostly_transfers)
       return {"try a larger size", times + ", so this size says little about the kernel"};
@@ -60,7 +61,8 @@ Advice advise_on_kernel(const TimedVariant& subject, const CaseResult& result, c
   const TimedVariant best = fastest_on(Processor::gpu, result).value_or(subject);
   const SpeedRatio lead = speed_over(best, subject);
   const std::string proof =
-      lead.wins() ? fmt::format(", and {} runs at {} its speed", best.label(), format_ratio(lead.median)) : "";
+      lead.wins() ? fmt::format(", and {} runs at {} its speed", best.label(), format_ratio(lead.median))
+                  : "";
   return {"profile", fmt::format("{} reaches {} of the ceiling{}; --profile prepares a run for Nsight",
                                  subject.label(), format_share(subject.timing->ceiling.fraction), proof)};
 }
@@ -83,17 +85,19 @@ std::vector<Advice> advise_on_transfers(const Speedups& gpu, const CaseResult& r
   std::vector<Advice> steps;
   const bool pinned_wins = gpu.pinned && gpu.pinned->wins();
   if (gpu.pinned && gpu.pageable && pinned_wins && loses(gpu.pageable)) {
-    steps.push_back({"use pinned memory",
-                     fmt::format("from it, {} runs at {} the speed of {}, and from pageable memory only at {}",
-                                 gpu.subject.label(), format_ratio(gpu.pinned->median), gpu.baseline.label(),
-                                 format_ratio(gpu.pageable->median))});
+    steps.push_back(
+        {"use pinned memory",
+         fmt::format("from it, {} runs at {} the speed of {}, and from pageable memory only at {}",
+                     gpu.subject.label(), format_ratio(gpu.pinned->median), gpu.baseline.label(),
+                     format_ratio(gpu.pageable->median))});
   }
   if (!pinned_wins && loses(gpu.with(result.params.host_memory))) {
-    steps.push_back({"keep the data on the card",
-                     fmt::format("with transfers, {} takes {} where {} takes {}, so the GPU gains only on data "
-                                 "that need not move",
-                                 gpu.subject.label(), format_time(gpu.subject.timing->end_to_end_ns.median),
-                                 gpu.baseline.label(), format_time(gpu.baseline.time_ns()))});
+    steps.push_back(
+        {"keep the data on the card",
+         fmt::format("with transfers, {} takes {} where {} takes {}, so the GPU gains only on data "
+                     "that need not move",
+                     gpu.subject.label(), format_time(gpu.subject.timing->end_to_end_ns.median),
+                     gpu.baseline.label(), format_time(gpu.baseline.time_ns()))});
   } else if (const double share = transfer_share(gpu.subject); share > mostly_transfers) {
     steps.push_back({"keep the data on the card",
                      fmt::format("transfers are {} of the time from end to end", format_share(share))});
@@ -102,9 +106,9 @@ std::vector<Advice> advise_on_transfers(const Speedups& gpu, const CaseResult& r
 }
 
 Advice stay_on_the_cpu(const Speedups& gpu) {
-  return {"stay on the CPU", fmt::format("{} takes {}, and {} does not beat that even without transfers",
-                                         gpu.baseline.label(), format_time(gpu.baseline.time_ns()),
-                                         gpu.subject.label())};
+  return {"stay on the CPU",
+          fmt::format("{} takes {}, and {} does not beat that even without transfers", gpu.baseline.label(),
+                      format_time(gpu.baseline.time_ns()), gpu.subject.label())};
 }
 
 }  // namespace
@@ -124,14 +128,15 @@ std::optional<Launch> main_launch(const VariantResult& variant) {
 std::vector<Advice> advise(const CaseResult& result, const Machine& machine) {
   const std::vector<TimedVariant> order = fastest_first(result);
   if (order.empty() || order.front().rounds() < fewest_for_interval) return {};
-  const std::optional<TimedVariant> fastest_gpu = fastest_on(Processor::gpu, result);
-  if (!fastest_gpu) return is_at_the_limit(order.front()) ? std::vector{stop_tuning(order.front())} : std::vector<Advice>();
+  if (!fastest_on(Processor::gpu, result) && is_at_the_limit(order.front()))
+    return {stop_tuning(order.front())};
 
   // Where the data should live is a question only if there is a CPU variant to go back to.
   std::vector<Advice> steps;
   std::vector<TimedVariant> kernels = own_kernels(result);
   if (const std::optional<Speedups> gpu = gpu_against_cpu(result)) {
-    if (gpu->kernel.undecided()) return {{"measure again", std::string(how_to_decide(gpu->kernel.few_rounds))}};
+    if (gpu->kernel.undecided())
+      return {{"measure again", std::string(how_to_decide(gpu->kernel.few_rounds))}};
     if (gpu->kernel.wins()) {
       steps = advise_on_transfers(*gpu, result);
     } else {
@@ -142,7 +147,12 @@ std::vector<Advice> advise(const CaseResult& result, const Machine& machine) {
       if (kernels.empty()) return {stay_on_the_cpu(*gpu)};
     }
   }
-  if (kernels.empty() && steps.empty()) kernels = {*fastest_gpu};
+  if (kernels.empty() && steps.empty()) {
+    // A library's kernel is not the reader's to change.
+    const auto ours = std::ranges::find_if(
+        order, [](const TimedVariant& each) { return each.on_gpu() && !each.variant->library; });
+    if (ours != order.end()) kernels = {*ours};
+  }
   for (const TimedVariant& kernel : kernels) steps.push_back(advise_on_kernel(kernel, result, machine));
   return steps;
 }

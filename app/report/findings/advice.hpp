@@ -10,7 +10,8 @@ struct Advice {
   std::string evidence;  ///< The figures that back it.
 };
 
-/// The most rewarding step first, and none that an earlier one rules out. Empty where the figures back nothing.
+/// The most rewarding step first, and none that an earlier one rules out. Empty where the figures back
+/// nothing.
 std::vector<Advice> advise(const CaseResult& result, const Machine& machine);
 
 /// The most demanding of the kernels that a variant launched with its block. None if it launched none.

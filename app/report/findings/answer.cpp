@@ -32,8 +32,9 @@ std::string names_in_lead(const Lead& lead) {
 }
 
 std::string speedup_sentence(const Speedups& speedups, bool just_named) {
-  std::string text = fmt::format(" {} runs at {} the speed of {}", just_named ? "It" : speedups.subject.label(),
-                                 with_interval(speedups.kernel), speedups.baseline.label());
+  std::string text =
+      fmt::format(" {} runs at {} the speed of {}", just_named ? "It" : speedups.subject.label(),
+                  with_interval(speedups.kernel), speedups.baseline.label());
   std::vector<std::string> transfers;
   for (const HostMemory memory : {HostMemory::pinned, HostMemory::pageable}) {
     if (const auto ratio = speedups.with(memory); ratio && speedups.involve_gpu())
@@ -46,15 +47,17 @@ std::string speedup_sentence(const Speedups& speedups, bool just_named) {
 std::string limit_sentence(const TimedVariant& subject) {
   const Ceiling& ceiling = subject.timing->ceiling;
   static constexpr Names<3> limits{"memory bandwidth", "arithmetic", "the cost of a launch"};
-  return fmt::format(" The job is bound by {}, and {} {}.", limits.at(static_cast<std::size_t>(ceiling.bound)),
-                     subject.label(),
+  return fmt::format(" The job is bound by {}, and {} {}.",
+                     limits.at(static_cast<std::size_t>(ceiling.bound)), subject.label(),
                      beats_ceiling(ceiling.fraction)
                          ? "beats the ceiling that was measured for that"
                          : fmt::format("reaches {} of that ceiling", format_share(ceiling.fraction)));
 }
 
 /// Such as "80% of", or "more than".
-std::string against_limit(double share) { return beats_ceiling(share) ? "more than" : format_share(share) + " of"; }
+std::string against_limit(double share) {
+  return beats_ceiling(share) ? "more than" : format_share(share) + " of";
+}
 
 }  // namespace
 
@@ -99,7 +102,8 @@ std::string answer(const CaseResult& result) {
                        limit_sentence(lead.first));
   }
   std::string text = fastest_clause(result);
-  if (!lead.undecided.empty()) text = fmt::format("{}: {}", capitalised(text), how_to_decide(lead.few_rounds));
+  if (!lead.undecided.empty())
+    text = fmt::format("{}: {}", capitalised(text), how_to_decide(lead.few_rounds));
   text += '.';
   if (lead.few_rounds) return text;
 
@@ -107,7 +111,8 @@ std::string answer(const CaseResult& result) {
   TimedVariant subject = featured_variant(result).value();
   if (subject == baseline) subject = order[1];
   const bool just_named = subject == lead.first && lead.tied.empty() && lead.undecided.empty();
-  return text + speedup_sentence(speedups_of(subject, baseline, result), just_named) + limit_sentence(lead.first);
+  return text + speedup_sentence(speedups_of(subject, baseline, result), just_named) +
+         limit_sentence(lead.first);
 }
 
 std::string time_sentence(const CaseResult& result, const Machine& machine) {
@@ -134,7 +139,7 @@ std::string stream_sentence(const CaseResult& result) {
       " A stream from pinned memory reaches {} frames a second: {} what the slower direction carries alone",
       format_number(rate), against_limit(rate * slower_ns / 1e9));
   if (const auto& both_ns = pinned->both_ways_ns)
-    text += fmt::format(", and {} both at once", against_limit(rate * both_ns->median / 1e9));
+    text += fmt::format(", and {} what both carry at once", against_limit(rate * both_ns->median / 1e9));
   return text + ".";
 }
 

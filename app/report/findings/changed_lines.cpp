@@ -7,14 +7,18 @@
 namespace photofinish {
 namespace {
 
-std::string_view unindented(std::string_view line) { return line.substr(std::min(line.find_first_not_of(' '), line.size())); }
+std::string_view unindented(std::string_view line) {
+  return line.substr(std::min(line.find_first_not_of(' '), line.size()));
+}
 
 }  // namespace
 
 ChangedLines changed_lines(std::span<const std::string> before, std::span<const std::string> after) {
   constexpr std::size_t most_lines = 500;  // The table below grows with the square.
   if (before.size() > most_lines || after.size() > most_lines) return {};
-  const auto same = [&](std::size_t i, std::size_t j) { return unindented(before[i]) == unindented(after[j]); };
+  const auto same = [&](std::size_t i, std::size_t j) {
+    return unindented(before[i]) == unindented(after[j]);
+  };
 
   // shared[i][j] is how many lines the two have in common from those places on.
   std::vector shared(before.size() + 1, std::vector<int>(after.size() + 1));

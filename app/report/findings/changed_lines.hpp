@@ -13,8 +13,8 @@ struct ChangedLines {
   std::set<std::size_t> added;
 };
 
-/// All but the longest sequence of lines that the two share in order, so that a line that has moved counts too.
-/// Indentation is no difference.
+/// All but the longest sequence of lines that the two share in order, so that a line that has moved counts
+/// too. Indentation is no difference.
 ChangedLines changed_lines(std::span<const std::string> before, std::span<const std::string> after);
 
 }  // namespace photofinish

@@ -69,35 +69,50 @@ class Matcher {
 
   [[nodiscard]] bool is_wanted(const VariantResult& variant) const {
     const std::vector<std::string>& names = found_.options.variants;
-    return names.empty() || std::ranges::any_of(names, [&](const std::string& name) { return goes_by(variant, name); });
+    return names.empty() ||
+           std::ranges::any_of(names, [&](const std::string& name) { return goes_by(variant, name); });
+  }
+
+  [[nodiscard]] std::optional<std::string> baseline_for(const CaseResult& result) const {
+    const std::vector<std::string>& names = found_.options.baselines;
+    const CaseResult* original = same_case(reference().record, result);
+    for (const std::string& name : names) {
+      if (original != nullptr && fastest_named(name, *original)) return name;
+    }
+    return names.empty() ? std::nullopt : std::optional(names.front());
   }
 
   [[nodiscard]] std::vector<TimedVariant> wanted_times(const CaseResult& result) const {
     std::vector<TimedVariant> timed = timed_variants(result);
     std::erase_if(timed, [&](const TimedVariant& each) { return !is_wanted(*each.variant); });
-    if (const auto& baseline = found_.options.baseline) std::erase(timed, fastest_named(*baseline, result));
+    if (const auto baseline = baseline_for(result)) std::erase(timed, fastest_named(*baseline, result));
     return timed;
   }
 
-  void omit(Kind kind, const SavedRun& run, const CaseResult& result, std::string_view what, std::string why = "") {
+  void omit(Kind kind, const SavedRun& run, const CaseResult& result, std::string_view what,
+            std::string why = "") {
     found_.omissions.push_back({kind, &run, fmt::format("{}: {}", case_title(result), what), std::move(why)});
   }
 
   /// None if the baseline has no time there.
-  std::optional<ComparedTime> entry(const SavedRun& run, const CaseResult& result, const TimedVariant& timed) {
-    const std::optional<std::string>& name = found_.options.baseline;
+  std::optional<ComparedTime> entry(const SavedRun& run, const CaseResult& result,
+                                    const TimedVariant& timed) {
+    const std::optional<std::string> name = baseline_for(result);
     if (!name) return ComparedTime{&run, &result, timed};
     if (const auto baseline = fastest_named(*name, result))
-      return ComparedTime{&run, &result, timed, speed_over(timed, *baseline)};
+      return ComparedTime{&run, &result, timed, *name, speed_over(timed, *baseline)};
     omit(Kind::lost, run, result, fmt::format("the baseline {} has no time in", *name));
     return std::nullopt;
   }
 
-  std::optional<ComparedTime> counterpart(const TimedVariant& wanted, const SavedRun& run, const CaseResult& result) {
+  std::optional<ComparedTime> counterpart(const TimedVariant& wanted, const SavedRun& run,
+                                          const CaseResult& result) {
     const VariantResult* twin = same_variant(result, *wanted.variant);
-    if (const auto timed = twin == nullptr ? std::nullopt : as_timed(*twin, result)) return entry(run, result, *timed);
+    if (const auto timed = twin == nullptr ? std::nullopt : as_timed(*twin, result))
+      return entry(run, result, *timed);
     if (wanted.on_gpu() && !run.record.machine.gpu) {
-      found_.omissions.push_back({Kind::lost, &run, "No GPU variant ran in", run.record.machine.no_gpu_reason.value_or("")});
+      found_.omissions.push_back(
+          {Kind::lost, &run, "No GPU variant ran in", run.record.machine.no_gpu_reason.value_or("")});
     } else if (twin == nullptr) {
       omit(Kind::lost, run, result, wanted.label() + " is missing from");
     } else if (!is_faulty(*twin, result)) {  // omit_unmatched() reports every faulty variant.
@@ -138,7 +153,8 @@ class Matcher {
   void omit_unmatched(const SavedRun& run, const CaseResult& result) {
     for (const VariantResult& variant : result.variants) {
       if (is_wanted(variant) && is_faulty(variant, result)) {
-        omit(Kind::faulty, run, result, fmt::format("{} {} in", variant.label(), fault_phrase(variant, result)),
+        omit(Kind::faulty, run, result,
+             fmt::format("{} {} in", variant.label(), fault_phrase(variant, result)),
              reason_for(variant, result));
       }
     }
@@ -148,7 +164,8 @@ class Matcher {
       return;
     }
     std::set<const VariantResult*> matched;
-    for (const TimedVariant& each : wanted_times(*original)) matched.insert(same_variant(result, *each.variant));
+    for (const TimedVariant& each : wanted_times(*original))
+      matched.insert(same_variant(result, *each.variant));
     for (const TimedVariant& timed : wanted_times(result)) {
       if (matched.contains(timed.variant)) continue;
       if (timed.on_gpu() && !reference().record.machine.gpu) {

@@ -21,8 +21,10 @@ void name_runs(std::span<SavedRun> runs);
 bool goes_by(const VariantResult& variant, std::string_view name);
 
 struct ComparisonOptions {
-  std::vector<std::string> variants;    ///< Empty for all.
-  std::optional<std::string> baseline;  ///< Each variant is then judged by its speed over this one in its own run.
+  std::vector<std::string> variants;  ///< Empty for all.
+  /// Each variant is then judged by its speed over a baseline in its own run. A case takes the first of these
+  /// that has a time in the reference.
+  std::vector<std::string> baselines;
 };
 
 /// A variant of a case in one run.
@@ -30,7 +32,8 @@ struct ComparedTime {
   const SavedRun* run;
   const CaseResult* result;
   TimedVariant timed;
-  std::optional<SpeedRatio> over_baseline;  ///< Within its own run, if a baseline was named.
+  std::string baseline;                     ///< Empty unless one was named.
+  std::optional<SpeedRatio> over_baseline;  ///< Within its own run.
   std::optional<SpeedRatio> speed;          ///< Over the reference, which itself has none.
 
   /// "reference", "faster", "slower", "tie" or "undecided".

@@ -20,7 +20,9 @@ std::optional<TimeSplit> time_split(const TimedVariant& gpu, HostMemory memory, 
   return TimeSplit{total_ns->median, upload_share * moving_ns, gpu.time_ns(), (1 - upload_share) * moving_ns};
 }
 
-double transfer_share(const TimedVariant& gpu) { return 1 - gpu.time_ns() / gpu.timing->end_to_end_ns.median; }
+double transfer_share(const TimedVariant& gpu) {
+  return 1 - gpu.time_ns() / gpu.timing->end_to_end_ns.median;
+}
 
 double startup_ns(const TimedVariant& gpu, const Machine& machine) {
   return (machine.gpu ? machine.gpu->context_ns : 0) + gpu.timing->startup_ns.value_or(0);

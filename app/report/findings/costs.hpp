@@ -10,7 +10,9 @@ struct RateUnit {
   double Work::* amount;
   const char* name;
 
-  [[nodiscard]] double per_second(const Work& work, double time_ns) const { return 1e9 * work.*amount / time_ns; }
+  [[nodiscard]] double per_second(const Work& work, double time_ns) const {
+    return 1e9 * work.*amount / time_ns;
+  }
 };
 
 RateUnit rate_unit_of(const Work& work);
@@ -35,8 +37,8 @@ double transfer_share(const TimedVariant& gpu);
 /// What a program pays before a GPU variant's first call is as quick as the others.
 double startup_ns(const TimedVariant& gpu, const Machine& machine);
 
-/// After how many calls, each with its transfers, the time saved over the CPU covers the start-up. None if none
-/// is saved.
+/// After how many calls, each with its transfers, the time saved over the CPU covers the start-up. None if
+/// none is saved.
 std::optional<double> payback_calls(const CaseResult& result, const Machine& machine);
 
 /// Null if they were not measured.

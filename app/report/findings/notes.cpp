@@ -39,7 +39,8 @@ std::vector<std::string> measurement_notes(const CaseResult& result) {
   if (const std::optional<TimedVariant> baseline = baseline_of(result)) {
     const std::optional<Speedup>& recorded = baseline->timing->speedup;
     if (!recorded || recorded->baseline != baseline->label())
-      notes.push_back(fmt::format("Speedups are over {}; --baseline names another variant.", baseline->label()));
+      notes.push_back(
+          fmt::format("Speedups are over {}; --baseline names another variant.", baseline->label()));
   }
   return notes;
 }

@@ -30,11 +30,13 @@ std::string status_word(const VariantResult& variant, const CaseResult& result) 
 std::string reason_for(const VariantResult& variant, const CaseResult& result) {
   if (!variant.timing || !is_impossible(variant, result)) return variant.reason;
   return fmt::format("{} is {} as fast as this hardware was measured to go, so that time is not used",
-                     format_time(variant.timing->time_ns.median), format_ratio(variant.timing->ceiling.fraction));
+                     format_time(variant.timing->time_ns.median),
+                     format_ratio(variant.timing->ceiling.fraction));
 }
 
 bool is_faulty(const VariantResult& variant, const CaseResult& result) {
-  return variant.status == Status::wrong || variant.status == Status::failed || is_impossible(variant, result);
+  return variant.status == Status::wrong || variant.status == Status::failed ||
+         is_impossible(variant, result);
 }
 
 std::string fault_phrase(const VariantResult& variant, const CaseResult& result) {
@@ -74,7 +76,8 @@ std::optional<TimedVariant> baseline_of(const CaseResult& result) {
   }
   if (timed.size() < 2) return std::nullopt;
   if (const auto cpu = fastest_on(Processor::cpu, result)) return cpu;
-  const auto library = std::ranges::find_if(timed, [](const TimedVariant& each) { return each.variant->library; });
+  const auto library =
+      std::ranges::find_if(timed, [](const TimedVariant& each) { return each.variant->library; });
   return library == timed.end() ? timed.front() : *library;
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
+#include <map>
 #include <set>
 
 #include "app/report/findings/answer.hpp"
@@ -15,11 +17,11 @@ namespace {
 
 bool is_over_limit(const SpeedRatio& speed, double percent) { return 1 / speed.median > 1 + percent / 100; }
 
-std::string slowdown_clause(const ComparedTime& later, const ComparisonOptions& options) {
+std::string slowdown_clause(const ComparedTime& later) {
   const double factor = 1 / later.speed.value().median;
   return fmt::format("{}: {} takes {} in {}{}", case_title(*later.result), later.timed.label(),
                      factor < 2 ? format_share(factor - 1) + " longer" : format_ratio(factor) + " as long",
-                     later.run->name, options.baseline ? ", relative to " + *options.baseline : "");
+                     later.run->name, later.baseline.empty() ? "" : ", relative to " + later.baseline);
 }
 
 /// The runs, and the variants asked for by name, of which nothing was compared.
@@ -38,7 +40,8 @@ void require_coverage(const Comparison& comparison, std::vector<std::string>& fa
     }
     for (const std::string& name : comparison.options.variants) {
       const auto is_named = [&](const VariantResult* variant) { return goes_by(*variant, name); };
-      if (name != comparison.options.baseline && std::ranges::none_of(compared, is_named))
+      if (std::ranges::count(comparison.options.baselines, name) == 0 &&
+          std::ranges::none_of(compared, is_named))
         failures.push_back(fmt::format("{} could be compared in no case of {}.", name, run.name));
     }
   }
@@ -60,10 +63,10 @@ RegressionCheck check_regressions(const Comparison& comparison, double percent) 
       if (time.speed->few_rounds) {
         too_short.insert(time.run->name);
       } else if (is_regression(time, percent)) {
-        check.failures.push_back(slowdown_clause(time, comparison.options) + ".");
+        check.failures.push_back(slowdown_clause(time) + ".");
       } else if (time.speed->undecided() && is_over_limit(*time.speed, percent)) {
-        check.doubts.push_back(fmt::format("{}, but that is undecided: {}.",
-                                           slowdown_clause(time, comparison.options), how_to_decide(false)));
+        check.doubts.push_back(
+            fmt::format("{}, but that is undecided: {}.", slowdown_clause(time), how_to_decide(false)));
       }
     }
   }

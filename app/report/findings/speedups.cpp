@@ -50,7 +50,8 @@ SpeedRatio speed_over(const TimedVariant& subject, const TimedVariant& other) {
   return speed_ratio(ratio, shared_rounds(subject, other));
 }
 
-std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory, const CaseResult& result) {
+std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory,
+                                      const CaseResult& result) {
   if (!timed.on_gpu() || memory == result.params.host_memory) return timed.timing->end_to_end_ns;
   return timed.timing->other_memory_end_to_end_ns;
 }

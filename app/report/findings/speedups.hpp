@@ -30,7 +30,8 @@ std::string_view how_to_decide(bool few_rounds);
 /// How many times faster `subject` ran than `other`, round by round and without transfers.
 SpeedRatio speed_over(const TimedVariant& subject, const TimedVariant& other);
 
-/// The time with upload and download from that kind of memory, if it was measured. A CPU variant has none to do.
+/// The time with upload and download from that kind of memory, if it was measured. A CPU variant has none to
+/// do.
 std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory, const CaseResult& result);
 
 struct Speedups {

@@ -25,11 +25,18 @@ bool same_but_for_size(const CaseResult& first, const CaseResult& second) {
 std::string break_even_clause(const BreakEven& found, const Sweep& sweep) {
   if (found.does_not_win.size() == sweep.size()) return "wins at none of these sizes";
   std::vector<std::string> parts;
-  if (!found.wins.empty()) parts.push_back("wins at " + sizes_text(found.wins, sweep));
+  if (found.wins.size() > 1 && found.wins.front() == found.from &&
+      !std::ranges::search(sweep, found.wins).empty()) {
+    parts.push_back(fmt::format("wins from {} to {}", size_of(found.from), size_of(found.wins.back())));
+  } else if (!found.wins.empty()) {
+    parts.push_back("wins at " + sizes_text(found.wins, sweep));
+  }
   if (!found.does_not_win.empty())
-    parts.push_back((parts.empty() ? "does not win at " : "but not at ") + sizes_text(found.does_not_win, sweep));
+    parts.push_back((parts.empty() ? "does not win at " : "but not at ") +
+                    sizes_text(found.does_not_win, sweep));
   if (!found.undecided.empty())
-    parts.push_back((parts.empty() ? "is undecided at " : "and is undecided at ") + sizes_text(found.undecided, sweep));
+    parts.push_back((parts.empty() ? "is undecided at " : "and is undecided at ") +
+                    sizes_text(found.undecided, sweep));
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
@@ -52,7 +59,7 @@ std::string size_of(const CaseResult* result) { return short_size(result->params
 
 std::string sweep_title(const Sweep& sweep) {
   if (sweep.size() == 1) return case_title(*sweep.front());
-  return case_title(*sweep.front(), size_of(sweep.front()) + " to " + size_of(sweep.back()));
+  return case_title(*sweep.front(), sizes_text(sweep, sweep));
 }
 
 std::string sizes_text(const Sweep& some, const Sweep& sweep) {
@@ -101,7 +108,8 @@ std::string break_even_answer(const Sweep& sweep, const Machine& machine) {
   for (const HostMemory memory : {HostMemory::pinned, HostMemory::pageable}) {
     const BreakEven whole = break_even(sweep, memory);
     if (whole.compared() == 0) continue;
-    text += fmt::format(" With transfers from {} memory, it {}", name_of(memory), break_even_clause(whole, sweep));
+    text += fmt::format(" With transfers from {} memory, it {}", name_of(memory),
+                        break_even_clause(whole, sweep));
     const bool asked_for = memory == sweep.front()->params.host_memory && whole.from != nullptr;
     if (const auto calls = asked_for ? payback_calls(*whole.from, machine) : std::nullopt) {
       const TimedVariant gpu = fastest_on(Processor::gpu, *whole.from).value();

@@ -29,7 +29,8 @@ struct BreakEven {
   Sweep wins;
   Sweep does_not_win;  ///< It is slower, or ties.
   Sweep undecided;
-  const CaseResult* from = nullptr;  ///< It wins here and at every larger size that was compared. Null for none.
+  const CaseResult* from =
+      nullptr;  ///< It wins here and at every larger size that was compared. Null for none.
 
   [[nodiscard]] std::size_t compared() const { return wins.size() + does_not_win.size() + undecided.size(); }
 };

@@ -64,18 +64,24 @@ Row identity(const CaseResult& result, const VariantResult& variant, const Machi
   return row;
 }
 
-std::string notes_cell(const CaseResult& result) { return fmt::format("{}", fmt::join(input_notes(result), " ")); }
+std::string notes_cell(const CaseResult& result) {
+  return fmt::format("{}", fmt::join(input_notes(result), " "));
+}
 
 Row variant_row(const CaseResult& result, const VariantResult& variant, const Machine& machine) {
   const std::optional<TimedVariant> subject = as_timed(variant, result);
-  const auto timed = [&](auto read) { return subject ? std::optional(read(*subject->timing)) : std::nullopt; };
+  const auto timed = [&](auto read) {
+    return subject ? std::optional(read(*subject->timing)) : std::nullopt;
+  };
   const std::optional<TimedVariant> baseline = subject ? baseline_of(result) : std::nullopt;
   const std::optional<Speedups> speedups =
       subject && baseline ? std::optional(speedups_of(*subject, *baseline, result)) : std::nullopt;
   const auto speedup = [&](std::optional<HostMemory> transfers) {
     return speedups ? speedups->with(transfers) : std::nullopt;
   };
-  const auto verdict = [](const std::optional<SpeedRatio>& ratio) { return ratio ? word_for(ratio->difference) : ""; };
+  const auto verdict = [](const std::optional<SpeedRatio>& ratio) {
+    return ratio ? word_for(ratio->difference) : "";
+  };
   const HostMemory memory = result.params.host_memory;
   Row row = identity(result, variant, machine);
   row.add("status", status_word(variant, result)).add("reason", reason_for(variant, result));

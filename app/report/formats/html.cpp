@@ -52,7 +52,8 @@ std::string html_row(const Grid& grid, const GridRow& row) {
     text += html_cell(grid, i, "td", html_link(i == 0 ? anchor_of(row.link) : "", row.cells[i]));
   if (!row.remark.empty()) {
     text += fmt::format(R"(<td class="remark" colspan="{}">{}</td>)",
-                        std::max(grid.header.size(), row.cells.size() + 1) - row.cells.size(), xml_escaped(row.remark));
+                        std::max(grid.header.size(), row.cells.size() + 1) - row.cells.size(),
+                        xml_escaped(row.remark));
   } else {
     for (std::size_t i = row.cells.size(); i < grid.header.size(); ++i) text += html_cell(grid, i, "td", "");
   }
@@ -87,7 +88,8 @@ struct Html {
   }
 
   std::string operator()(const Grid& grid) const {
-    std::string text = R"(<div class="grid"><table>)" + html_header(grid);
+    std::string text = fmt::format("<div{}><table>{}", class_attribute({"grid", grid.splits ? "wide" : ""}),
+                                   html_header(grid));
     for (const GridRow& row : grid.rows) text += html_row(grid, row);
     return text + "</table></div>\n";
   }
@@ -96,7 +98,8 @@ struct Html {
     const char* const mark = listing.tone == Tone::bad ? "del" : "ins";
     std::string text = "<pre>";
     for (std::size_t i = 0; i < listing.lines.size(); ++i) {
-      text += fmt::format("<{0}>{1}\n</{0}>", listing.marked.contains(i) ? mark : "span", xml_escaped(listing.lines[i]));
+      text += fmt::format("<{0}>{1}\n</{0}>", listing.marked.contains(i) ? mark : "span",
+                          xml_escaped(listing.lines[i]));
     }
     return text + "</pre>\n";
   }

@@ -44,7 +44,8 @@ std::string table_row(const GridRow& row, std::size_t columns) {
   for (const std::string& cell : row.cells) {
     cells.push_back(row.tone == Tone::good && cells.empty() ? "**" + escaped(cell) + "**" : escaped(cell));
   }
-  if (!row.link.empty() && !cells.empty()) cells.front() = fmt::format("[{}](#{})", cells.front(), anchor_of(row.link));
+  if (!row.link.empty() && !cells.empty())
+    cells.front() = fmt::format("[{}](#{})", cells.front(), anchor_of(row.link));
   if (!row.remark.empty()) cells.push_back(escaped(row.remark));
   cells.resize(columns);
   return fmt::format("| {} |\n", fmt::join(cells, " | "));
@@ -77,7 +78,8 @@ struct Markdown {
     const char* const mark = listing.tone == Tone::bad ? "- " : "+ ";
     const char* const no_mark = listing.marked.empty() ? "" : "  ";
     for (std::size_t i = 0; i < listing.lines.size(); ++i)
-      text += fmt::format("    {}{}\n", listing.marked.contains(i) ? mark : no_mark, printable(listing.lines[i]));
+      text +=
+          fmt::format("    {}{}\n", listing.marked.contains(i) ? mark : no_mark, printable(listing.lines[i]));
     return text;
   }
 

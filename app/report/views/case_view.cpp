@@ -22,14 +22,16 @@ std::string error_cell(const Accuracy& accuracy) {
   return padded_exponent == std::string::npos ? text : text.erase(padded_exponent + 2, 1);
 }
 
-GridRow timed_row(const TimedVariant& timed, const std::optional<TimedVariant>& baseline, const CaseResult& result,
-                  CellMarks& marks) {
+GridRow timed_row(const TimedVariant& timed, const std::optional<TimedVariant>& baseline,
+                  const CaseResult& result, CellMarks& marks) {
   const auto speedup = [&](std::optional<HostMemory> transfers) -> std::string {
     if (!baseline || (transfers && !fastest_on(Processor::gpu, result))) return "";
-    return timed == *baseline ? "baseline" : marks.ratio(speedups_of(timed, *baseline, result).with(transfers));
+    return timed == *baseline ? "baseline"
+                              : marks.ratio(speedups_of(timed, *baseline, result).with(transfers));
   };
   const RateUnit unit = rate_unit_of(result.work);
-  return {{timed.label(), time_cell(timed), format_scaled(unit.per_second(result.work, timed.time_ns()), unit.name),
+  return {{timed.label(), time_cell(timed),
+           format_scaled(unit.per_second(result.work, timed.time_ns()), unit.name),
            marks.share(timed.timing->ceiling.fraction), speedup({}), speedup(result.params.host_memory),
            format_count(timed.timing->iterations), error_cell(*timed.timing)}};
 }
@@ -53,8 +55,8 @@ Grid variants_grid(const CaseResult& result, const Machine& machine, CellMarks& 
     const std::optional<TimedVariant> timed = as_timed(*variant, result);
     return std::pair(variant->side, timed ? -timed->time_ns() : -std::numeric_limits<double>::infinity());
   });
-  Grid grid{.header = {"variant", "time ±95%", "rate", "ceiling", "speedup", transfers_header(result.params.host_memory),
-                       "iterations", "error"},
+  Grid grid{.header = {"variant", "time ±95%", "rate", "ceiling", "speedup",
+                       transfers_header(result.params.host_memory), "iterations", "error"},
             .minor_columns = {"rate", "ceiling", "iterations", "error"}};
   const std::optional<TimedVariant> baseline = baseline_of(result);
   const std::vector<TimedVariant> winners = winners_of(result);
@@ -79,13 +81,17 @@ Document case_view(const CaseResult& result, const Machine& machine) {
     document.emplace_back(Paragraph{time + stream_sentence(result), Tone::plain, "Time"});
   const char* label = "Next";
   for (const Advice& advice : advise(result, machine)) {
-    document.emplace_back(Paragraph{fmt::format("{}: {}.", capitalised(advice.step), advice.evidence), Tone::plain, label});
+    document.emplace_back(
+        Paragraph{fmt::format("{}: {}.", capitalised(advice.step), advice.evidence), Tone::plain, label});
     label = "Then";
   }
-  for (const std::string& note : input_notes(result)) document.emplace_back(Paragraph{note, Tone::caution, "Input"});
+  for (const std::string& note : input_notes(result))
+    document.emplace_back(Paragraph{note, Tone::caution, "Input"});
   append(document, marks.notes());
-  for (const std::string& note : measurement_notes(result)) document.emplace_back(Paragraph{note, Tone::faint});
-  if (const std::string note = startup_note(result); !note.empty()) document.emplace_back(Paragraph{note, Tone::faint});
+  for (const std::string& note : measurement_notes(result))
+    document.emplace_back(Paragraph{note, Tone::faint});
+  if (const std::string note = startup_note(result); !note.empty())
+    document.emplace_back(Paragraph{note, Tone::faint});
   for (const Warning& warning : result.warnings) document.emplace_back(warning_paragraph(warning));
   return document;
 }

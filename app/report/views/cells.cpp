@@ -33,14 +33,15 @@ std::string CellMarks::share(double share) {
 Document CellMarks::notes() const {
   Document document;
   if (few_rounds_ || wide_interval_) {
-    document.emplace_back(
-        Paragraph{fmt::format("A ratio with a ? is undecided: {}.", how_to_decide(few_rounds_)), Tone::faint});
+    document.emplace_back(Paragraph{
+        fmt::format("A ratio with a ? is undecided: {}.", how_to_decide(few_rounds_)), Tone::faint});
   }
   if (beaten_ceiling_) {
-    document.emplace_back(Paragraph{
-        ">100% beat the measured ceiling, which is then not the limit. A job that reads more than it writes can "
-        "beat a copy, and a busy machine measures a low ceiling.",
-        Tone::faint});
+    document.emplace_back(
+        Paragraph{"A variant at >100% beat the measured ceiling, which is then not the limit. A job that "
+                  "reads more than it writes can "
+                  "beat a copy, and a busy machine measures a low ceiling.",
+                  Tone::faint});
   }
   return document;
 }
@@ -56,7 +57,8 @@ GridRow untimed_row(const VariantResult& variant, const CaseResult& result) {
 void drop_empty_columns(Grid& grid) {
   for (std::size_t column = grid.header.size(); column-- > 1;) {
     const auto reaches = [&](const GridRow& row) { return column < row.cells.size(); };
-    if (std::ranges::any_of(grid.rows, [&](const GridRow& row) { return reaches(row) && !row.cells[column].empty(); }))
+    if (std::ranges::any_of(grid.rows,
+                            [&](const GridRow& row) { return reaches(row) && !row.cells[column].empty(); }))
       continue;
     const auto place = static_cast<std::ptrdiff_t>(column);
     grid.header.erase(grid.header.begin() + place);

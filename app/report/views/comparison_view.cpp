@@ -53,7 +53,8 @@ Document doubts_view(std::span<const SavedRun> runs) {
   Document document;
   for (const auto& [doubt, names] : doubts) {
     document.emplace_back(
-        Paragraph{fmt::format("{} in {}; photofinish report says more.", doubt, listed(names)), Tone::caution, "Warning:"});
+        Paragraph{fmt::format("{} in {}; photofinish report says more.", doubt, listed(names)), Tone::caution,
+                  "Warning:"});
   }
   return document;
 }
@@ -64,18 +65,21 @@ Document runs_view(const Comparison& comparison) {
     for (const ComparedTime& time : shared.times) counts[time.run].add(time);
   }
   const bool gpu = comparison.compares_gpu();
-  Grid grid{.header = VerdictCounts::header({"file", "processor"}), .left_columns = 2, .minor_columns = {"processor"}};
+  Grid grid{.header = VerdictCounts::header({"file", "processor"}),
+            .left_columns = 2,
+            .minor_columns = {"processor"}};
   for (const SavedRun& run : comparison.runs) {
     const Machine& machine = run.record.machine;
-    const std::vector<std::string> cells{run.name, shortened(gpu && machine.gpu ? machine.gpu->name : machine.cpu.model, 36)};
+    const std::vector<std::string> cells{
+        run.name, shortened(gpu && machine.gpu ? machine.gpu->name : machine.cpu.model, 36)};
     const bool reference = &run == &comparison.runs.front();
-    grid.rows.push_back(reference ? GridRow{cells, Tone::plain, "the reference"} : GridRow{counts[&run].cells(cells)});
+    grid.rows.push_back(reference ? GridRow{cells, Tone::plain, "the reference"}
+                                  : GridRow{counts[&run].cells(cells)});
   }
   Document document{Heading{"The runs"}, grid};
-  if (const auto& baseline = comparison.options.baseline) {
-    document.emplace_back(Paragraph{fmt::format(
-        "Each variant is judged by its speed over {} in the same run, not by its own time.", *baseline)});
-  }
+  if (!comparison.options.baselines.empty())
+    document.emplace_back(Paragraph{
+        "Each variant is judged by its speed over the baseline in the same run, not by its own time."});
   append(document, doubts_view(comparison.runs));
   return document;
 }
@@ -85,13 +89,14 @@ Grid cases_index(const Comparison& comparison) {
   for (const ComparedCase& shared : comparison.cases) {
     VerdictCounts counts;
     for (const ComparedTime& time : shared.times) counts.add(time);
-    grid.rows.push_back({.cells = counts.cells({case_name(*shared.reference)}), .link = case_title(*shared.reference)});
+    grid.rows.push_back(
+        {.cells = counts.cells({case_name(*shared.reference)}), .link = case_title(*shared.reference)});
   }
   return grid;
 }
 
-Document compared_case_view(const ComparedCase& compared, const ComparisonOptions& options) {
-  const std::string over_baseline = "over " + options.baseline.value_or("");
+Document compared_case_view(const ComparedCase& compared) {
+  const std::string over_baseline = "over " + compared.times.front().baseline;
   Grid grid{.header = {"variant", "file", "time ±95%", over_baseline, "speed", "95% interval", "verdict"},
             .left_columns = 2,
             .minor_columns = {"time ±95%", over_baseline, "95% interval"}};
@@ -100,14 +105,15 @@ Document compared_case_view(const ComparedCase& compared, const ComparisonOption
   for (const ComparedTime& time : compared.times) {
     // A later run repeats the label only if its block is another.
     if (!time.speed) label = time.timed.label();
-    GridRow& row = grid.rows.emplace_back(
-        GridRow{{time.speed && time.timed.label() == label ? "" : time.timed.label(), time.run->name,
-                 time_cell(time.timed), time.over_baseline ? format_ratio(time.over_baseline.value().median) : ""}});
+    GridRow& row = grid.rows.emplace_back(GridRow{
+        {time.speed && time.timed.label() == label ? "" : time.timed.label(), time.run->name,
+         time_cell(time.timed), time.over_baseline ? format_ratio(time.over_baseline.value().median) : ""}});
     for (const std::string& note : input_notes(*time.result)) notes.add(note, time.run->name);
     if (!time.speed) continue;
     const SpeedRatio& speed = time.speed.value();
-    row.cells.insert(row.cells.end(), {format_ratio(speed.median), speed.few_rounds ? "" : format_interval(speed.ci95),
-                                       std::string(time.verdict())});
+    row.cells.insert(row.cells.end(),
+                     {format_ratio(speed.median), speed.few_rounds ? "" : format_interval(speed.ci95),
+                      std::string(time.verdict())});
     if (speed.difference == Difference::slower) row.tone = Tone::caution;
   }
   drop_empty_columns(grid);
@@ -121,14 +127,15 @@ Document compared_case_view(const ComparedCase& compared, const ComparisonOption
     if (std::ranges::any_of(compared.times, is_undecided))
       document.emplace_back(Paragraph{fmt::format("Undecided: {}.", how_to_decide(few_rounds)), Tone::faint});
   }
-  append(document, comparison_chart(compared, options));
+  append(document, comparison_chart(compared));
   return document;
 }
 
 /// The check for slowdowns names those that fail it, so they are not said twice.
 Document omissions_view(const Comparison& comparison, bool checked) {
   Document document{Heading{"Left out"}};
-  for (const Omission::Kind kind : {Omission::Kind::faulty, Omission::Kind::lost, Omission::Kind::unmatched}) {
+  for (const Omission::Kind kind :
+       {Omission::Kind::faulty, Omission::Kind::lost, Omission::Kind::unmatched}) {
     if (checked && kind != Omission::Kind::unmatched) continue;
     for (const std::string& sentence : omission_sentences(comparison, kind))
       document.emplace_back(Paragraph{sentence, kind == Omission::Kind::faulty ? Tone::bad : Tone::plain});
@@ -155,7 +162,8 @@ Document differences_view(const Comparison& comparison) {
     if (values.size() == 1) continue;
     std::string label = name;
     for (const auto& [value, runs] : values)
-      grid.rows.push_back({{std::exchange(label, "")}, Tone::plain, fmt::format("{} ({})", value, listed(runs))});
+      grid.rows.push_back(
+          {{std::exchange(label, "")}, Tone::plain, fmt::format("{} ({})", value, listed(runs))});
   }
   const Heading heading{"What differs between the machines"};
   if (grid.rows.empty()) return {heading, Paragraph{"Nothing that the files record."}};
@@ -165,11 +173,13 @@ Document differences_view(const Comparison& comparison) {
 Document regression_check_view(const Comparison& comparison, std::optional<double> percent) {
   if (!percent) return {};
   const RegressionCheck check = check_regressions(comparison, *percent);
-  Document document{Heading{fmt::format("The {:g}% check {}", *percent, check.passed() ? "passed" : "failed")}};
+  Document document{
+      Heading{fmt::format("The {:g}% check {}", *percent, check.passed() ? "passed" : "failed")}};
   for (const std::string& failure : check.failures) document.emplace_back(Paragraph{failure, Tone::bad});
   if (check.passed()) {
-    document.emplace_back(Paragraph{fmt::format("Of {} time{} compared, none is longer by more than {:g}% and the noise.",
-                                                check.compared, check.compared == 1 ? "" : "s", *percent)});
+    document.emplace_back(
+        Paragraph{fmt::format("Of {} time{} compared, none is longer by more than {:g}% and the noise.",
+                              check.compared, check.compared == 1 ? "" : "s", *percent)});
   }
   for (const std::string& doubt : check.doubts) document.emplace_back(Paragraph{doubt, Tone::caution});
   if (std::ranges::count(comparison.omissions, Omission::Kind::lost, &Omission::kind) > 0)
@@ -179,7 +189,7 @@ Document regression_check_view(const Comparison& comparison, std::optional<doubl
 
 Document comparison_details(const Comparison& comparison, bool checked) {
   Document document;
-  for (const ComparedCase& compared : comparison.cases) append(document, compared_case_view(compared, comparison.options));
+  for (const ComparedCase& compared : comparison.cases) append(document, compared_case_view(compared));
   append(document, omissions_view(comparison, checked));
   append(document, differences_view(comparison));
   return document;

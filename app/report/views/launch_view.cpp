@@ -41,7 +41,8 @@ std::string blocks_of(std::span<const TimedVariant> shapes) {
 std::string best_block(std::span<const TimedVariant> shapes) {
   const Lead lead = lead_among(shapes);
   const std::string& name = lead.first.variant->name;
-  if (lead.few_rounds) return fmt::format("The best block for {} is undecided: {}.", name, how_to_decide(true));
+  if (lead.few_rounds)
+    return fmt::format("The best block for {} is undecided: {}.", name, how_to_decide(true));
   if (!lead.undecided.empty()) {
     return fmt::format("For {}, {} against {} is undecided: {}.", name, blocks_of(shapes.first(1)),
                        blocks_of(lead.undecided), how_to_decide(false));

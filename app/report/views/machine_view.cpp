@@ -28,7 +28,8 @@ Throughput throughput_of(const std::string& compute_capability) {
   return found == known.end() ? Throughput{} : found->second;
 }
 
-GridRow ceiling_row(const std::string& name, const Estimate& measured, const char* unit, double theoretical = 0) {
+GridRow ceiling_row(const std::string& name, const Estimate& measured, const char* unit,
+                    double theoretical = 0) {
   GridRow row{{name, format_quantity(measured.median, unit), format_margin(relative_margin(measured))}};
   if (theoretical > 0) {
     row.cells.push_back(format_scaled(theoretical, unit));
@@ -57,9 +58,9 @@ Facts gpu_facts(const GpuInfo& gpu) {
                    kibibytes(gpu.multiprocessor_shared_bytes))},
       {"a block", fmt::format("{} threads, {} of shared memory", format_count(gpu.max_block_threads),
                               kibibytes(gpu.block_shared_bytes))},
-      {"memory",
-       fmt::format("{}, {} bits wide at {:.0f} MHz, which gives {}", format_bytes(static_cast<double>(gpu.memory_bytes)),
-                   gpu.memory_bus_bits, gpu.memory_clock_mhz, format_scaled(gpu.bus_bytes_per_s(), "B/s"))},
+      {"memory", fmt::format("{}, {} bits wide at {:.0f} MHz, which gives {}",
+                             format_bytes(static_cast<double>(gpu.memory_bytes)), gpu.memory_bus_bits,
+                             gpu.memory_clock_mhz, format_scaled(gpu.bus_bytes_per_s(), "B/s"))},
       {"L2 cache", kibibytes(gpu.cache_bytes)}};
 }
 
@@ -98,7 +99,8 @@ std::optional<Bandwidth> largest_copy(const Record& record, std::optional<Estima
     const std::optional<Estimate>& time_ns = result.*copy_ns;
     if (!time_ns || result.work.bytes <= most_bytes) continue;
     most_bytes = result.work.bytes;
-    found = {fmt::format("bandwidth, over {}{}", format_bytes(most_bytes), result.params.cache == CacheState::warm ? ", warm" : ""),
+    found = {fmt::format("bandwidth, over {}{}", format_bytes(most_bytes),
+                         result.params.cache == CacheState::warm ? ", warm" : ""),
              divide(1e9 * most_bytes, *time_ns)};
   }
   return found;
@@ -148,7 +150,8 @@ Document gpu_view(const GpuInfo& gpu, const std::optional<Estimate>& copy_bytes_
 
 Document machine_view(const Record& record) {
   Document document = cpu_section(record.machine.cpu, largest_copy(record, &CaseResult::cpu_copy_ns));
-  if (const auto& gpu = record.machine.gpu) append(document, gpu_section(*gpu, largest_copy(record, &CaseResult::gpu_copy_ns)));
+  if (const auto& gpu = record.machine.gpu)
+    append(document, gpu_section(*gpu, largest_copy(record, &CaseResult::gpu_copy_ns)));
   Facts facts = build_facts(record.machine);
   facts.insert(facts.begin(), {{"started", record.started_utc}, {"seed", std::to_string(record.seed)}});
   append(document, {Heading{"This run"}, grid_of(facts)});

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "app/record/names.hpp"
 #include "app/report/findings/costs.hpp"
 #include "app/support/units.hpp"
@@ -28,8 +30,9 @@ void Overview::add(const std::string& name, const std::string& link, const CaseR
     return;
   }
   const std::optional<TimedVariant> baseline = baseline_of(result);
-  const std::optional<Speedups> speedups =
-      baseline && baseline != subject ? std::optional(speedups_of(*subject, *baseline, result)) : std::nullopt;
+  const std::optional<Speedups> speedups = baseline && baseline != subject
+                                               ? std::optional(speedups_of(*subject, *baseline, result))
+                                               : std::nullopt;
   const bool transfers = speedups && speedups->involve_gpu();
   has_transfers_ = has_transfers_ || transfers;
   const Ceiling& ceiling = subject->timing->ceiling;
@@ -45,21 +48,24 @@ void Overview::add(const std::string& name, const std::string& link, const CaseR
 }
 
 Grid Overview::grid() const {
-  Grid grid{.header = {kind_ == Of::cases ? "case" : "size", "variant", "baseline", "time", "ceiling", "speedup",
-                       transfers_header(HostMemory::pinned), transfers_header(HostMemory::pageable), "pays back in"},
+  Grid grid{.header = {kind_ == Of::cases ? "case" : "size", "variant", "baseline", "time", "ceiling",
+                       "speedup", transfers_header(HostMemory::pinned),
+                       transfers_header(HostMemory::pageable), "pays back in"},
             .rows = rows_,
             .left_columns = 3,
             .minor_columns = {"baseline", "ceiling", "pays back in"}};
   if (has_transfers_) grid.minor_columns.insert({"variant", "time"});
   drop_empty_columns(grid);
+  for (GridRow& row : grid.rows) std::ranges::replace(row.cells, std::string(), std::string("-"));
   return grid;
 }
 
 Document Overview::legend() const {
   if (!has_transfers_) return {};
-  return {Paragraph{"The speedup is the kernel's alone. +pinned and +pageable add upload and download from that kind "
-                    "of host memory; a cv::Mat or a std::vector is pageable.",
-                    Tone::faint}};
+  return {Paragraph{
+      "The speedup is the kernel's alone. +pinned and +pageable add upload and download from that kind "
+      "of host memory; a cv::Mat or a std::vector is pageable.",
+      Tone::faint}};
 }
 
 }  // namespace photofinish

@@ -7,7 +7,8 @@ namespace photofinish {
 
 class Overview {
  public:
-  /// A summary has the time of each case. A sweep has a table of times besides, and shows the payback instead.
+  /// A summary has the time of each case. A sweep has a table of times besides, and shows the payback
+  /// instead.
   enum class Of : std::uint8_t { cases, sizes };
 
   explicit Overview(Of kind) : kind_(kind) {}

@@ -23,7 +23,8 @@ void add_once(std::vector<std::string>& names, const std::string& name) {
 std::string pitfalls_subject(const Record& record) {
   std::vector<std::string> names(record.pitfalls.size());
   std::ranges::transform(record.pitfalls, names.begin(), &PitfallResult::name);
-  return names.size() <= most_names_in_title ? "Timing pitfalls: " + listed(names) : names_or_count(names, "timing pitfalls");
+  return names.size() <= most_names_in_title ? "Timing pitfalls: " + listed(names)
+                                             : names_or_count(names, "timing pitfalls");
 }
 
 std::string cases_subject(const Record& record) {
@@ -33,9 +34,10 @@ std::string cases_subject(const Record& record) {
   std::set<std::string> sizes;
   for (const Sweep& sweep : sweeps) {
     add_once(workloads, sweep.front()->workload);
-    sizes.insert(size_of(sweep.front()) + (sweep.size() > 1 ? " to " + size_of(sweep.back()) : ""));
+    sizes.insert(sizes_text(sweep, sweep));
   }
-  std::string text = sweeps.size() == 1 ? sweep_title(sweeps.front()) : names_or_count(workloads, "workloads");
+  std::string text =
+      sweeps.size() == 1 ? sweep_title(sweeps.front()) : names_or_count(workloads, "workloads");
   if (sweeps.size() > 1 && sizes.size() == 1) text += " at " + *sizes.begin();
 
   std::vector<std::string> variants;
@@ -49,10 +51,11 @@ std::string cases_subject(const Record& record) {
 
 std::string page_title(const Record& record) {
   const Machine& machine = record.machine;
-  const std::string place =
-      machine.gpu ? machine.gpu->name
-                  : fmt::format("{} thread{} of {}", machine.cpu.threads, machine.cpu.threads == 1 ? "" : "s", machine.cpu.model);
-  return fmt::format("{}, on {}", record.pitfalls.empty() ? cases_subject(record) : pitfalls_subject(record), place);
+  const std::string place = machine.gpu ? machine.gpu->name
+                                        : fmt::format("{} thread{} of {}", machine.cpu.threads,
+                                                      machine.cpu.threads == 1 ? "" : "s", machine.cpu.model);
+  return fmt::format("{}, on {}", record.pitfalls.empty() ? cases_subject(record) : pitfalls_subject(record),
+                     place);
 }
 
 std::string comparison_title(const Comparison& comparison) {

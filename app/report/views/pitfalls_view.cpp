@@ -37,11 +37,14 @@ Document attempt(const PitfallResult& pitfall, bool wrong) {
   }
   const ChangedLines changed = changed_lines(pitfall.wrong_code, pitfall.right_code);
   return {Paragraph{reading, tone, wrong ? "Wrong" : "Right"},
-          wrong ? Listing{pitfall.wrong_code, changed.removed, tone} : Listing{pitfall.right_code, changed.added, tone}};
+          wrong ? Listing{pitfall.wrong_code, changed.removed, tone}
+                : Listing{pitfall.right_code, changed.added, tone}};
 }
 
 std::string tally(std::span<const PitfallResult> pitfalls) {
-  const auto count = [&](Verdict verdict) { return std::ranges::count(pitfalls, verdict, &PitfallResult::verdict); };
+  const auto count = [&](Verdict verdict) {
+    return std::ranges::count(pitfalls, verdict, &PitfallResult::verdict);
+  };
   const auto failed = count(Verdict::failed);
   return fmt::format("{} of {} reproduced{}.", count(Verdict::reproduced), pitfalls.size(),
                      failed > 0 ? fmt::format(", and {} failed", failed) : "");
@@ -118,14 +121,17 @@ Document symptoms_view(std::span<const PitfallResult> pitfalls) {
             .minor_columns = {"pitfall", "off by"},
             .sentences = true};
   for (const PitfallResult& pitfall : pitfalls) {
-    grid.rows.push_back({.cells = {pitfall.symptom, pitfall.name, std::string(name_of(pitfall.verdict)),
-                                   pitfall.factor ? format_ratio(pitfall.factor.value()) : ""},
-                         .tone = pitfall.verdict == Verdict::reproduced ? Tone::plain : tone_of(pitfall.verdict),
-                         .link = pitfall.name});
+    grid.rows.push_back(
+        {.cells = {pitfall.symptom, pitfall.name, std::string(name_of(pitfall.verdict)),
+                   pitfall.factor ? format_ratio(pitfall.factor.value()) : ""},
+         .tone = pitfall.verdict == Verdict::reproduced ? Tone::plain : tone_of(pitfall.verdict),
+         .link = pitfall.name});
   }
   return {Heading{"Symptoms"},
-          Paragraph{"Find what you see. Each symptom leads to the code that causes it, with the lines marked that "
-                    "differ from the right code. " + tally(pitfalls)},
+          Paragraph{
+              "Find what you see. Each symptom leads to the code that causes it, with the lines marked that "
+              "differ from the right code. " +
+              tally(pitfalls)},
           grid};
 }
 

@@ -22,7 +22,8 @@ Document caveats(const Record& record) {
     for (const VariantResult& variant : result.variants) {
       if (!is_faulty(variant, result)) continue;
       document.emplace_back(Paragraph{
-          fmt::format("{}: {} {}.", case_name(result), variant.label(), fault_phrase(variant, result)), Tone::bad});
+          fmt::format("{}: {} {}.", case_name(result), variant.label(), fault_phrase(variant, result)),
+          Tone::bad});
     }
     for (const std::string& note : input_notes(result)) {
       if (noted.insert(note).second) document.emplace_back(Paragraph{note, Tone::caution, "Input"});
@@ -35,10 +36,12 @@ Document summary(const Record& record, const std::vector<Sweep>& sweeps) {
   CellMarks marks;
   Overview overview(Overview::Of::cases);
   for (const Sweep& sweep : sweeps)
-    overview.add(sweep.back()->workload + " " + size_of(sweep.back()), sweep_title(sweep), *sweep.back(), record.machine, marks);
+    overview.add(sweep.back()->workload + " " + size_of(sweep.back()), sweep_title(sweep), *sweep.back(),
+                 record.machine, marks);
   Document document{overview.grid()};
   append(document, caveats(record));
-  if (sweeps.size() < record.cases.size()) document.emplace_back(Paragraph{"A sweep is listed with its largest size.", Tone::faint});
+  if (sweeps.size() < record.cases.size())
+    document.emplace_back(Paragraph{"A sweep is listed with its largest size.", Tone::faint});
   append(document, overview.legend());
   append(document, marks.notes());
   return document;

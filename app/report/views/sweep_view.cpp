@@ -45,10 +45,11 @@ Grid variants_by_size(const std::string& corner, const Sweep& sweep, const CellO
 }
 
 Document variant_grids(const Sweep& sweep, CellMarks& marks) {
-  if (std::ranges::all_of(sweep, [](const CaseResult* result) { return timed_variants(*result).empty(); })) return {};
-  Document document{variants_by_size("time of a call", sweep, [](const TimedVariant& timed, const CaseResult&) {
-    return format_time(timed.time_ns());
-  })};
+  if (std::ranges::all_of(sweep, [](const CaseResult* result) { return timed_variants(*result).empty(); }))
+    return {};
+  Document document{variants_by_size(
+      "time of a call", sweep,
+      [](const TimedVariant& timed, const CaseResult&) { return format_time(timed.time_ns()); })};
   const auto speedup_cell = [&](const TimedVariant& timed, const CaseResult& result) -> std::string {
     const std::optional<TimedVariant> baseline = baseline_of(result);
     if (!baseline) return "-";
@@ -71,7 +72,8 @@ class Remarks {
     Document document;
     for (const auto& [text, cases] : cases_) {
       Paragraph paragraph = paragraphs_.at(text);
-      paragraph.text = fmt::format("At {}: {}", cases == sweep ? "every size" : sizes_text(cases, sweep), text);
+      paragraph.text =
+          fmt::format("At {}: {}", cases == sweep ? "every size" : sizes_text(cases, sweep), text);
       document.emplace_back(paragraph);
     }
     return document;
@@ -116,7 +118,8 @@ Document sweep_view(const Sweep& sweep, const Machine& machine) {
   if (sweep.size() == 1) return case_view(*sweep.front(), machine);
   CellMarks marks;
   Overview overview(Overview::Of::sizes);
-  for (const CaseResult* result : sweep) overview.add(size_of(result), case_title(*result), *result, machine, marks);
+  for (const CaseResult* result : sweep)
+    overview.add(size_of(result), case_title(*result), *result, machine, marks);
   Document document{Heading{sweep_title(sweep)}, overview.grid()};
   append(document, variant_grids(sweep, marks));
   if (const Document launches = launch_view(*sweep.back()); !launches.empty()) {
@@ -124,7 +127,8 @@ Document sweep_view(const Sweep& sweep, const Machine& machine) {
     append(document, launches);
   }
   document.emplace_back(Paragraph{sweep_answer(sweep)});
-  if (const std::string text = break_even_answer(sweep, machine); !text.empty()) document.emplace_back(Paragraph{text});
+  if (const std::string text = break_even_answer(sweep, machine); !text.empty())
+    document.emplace_back(Paragraph{text});
   append(document, remarks_on(sweep, machine));
   append(document, overview.legend());
   append(document, marks.notes());

@@ -72,24 +72,27 @@ float weight_of(std::string_view cell, const Line& line) {
 bool is_error_cell(std::string_view before, std::string_view rest) {
   constexpr std::string_view separators = ",;\t";
   const std::string_view word = rest.substr(0, rest.find_first_of(",;\t \""));
-  if (word.size() < 3 || std::ranges::any_of(word, [](char letter) { return letter >= 'a' && letter <= 'z'; }))
+  if (word.size() < 3 ||
+      std::ranges::any_of(word, [](char letter) { return letter >= 'a' && letter <= 'z'; }))
     return false;
   if (word.find_first_not_of('#') == std::string_view::npos) {
     if (word == rest) return !before.empty() && separators.find(before.back()) != std::string_view::npos;
     return separators.find(rest[word.size()]) != std::string_view::npos;
   }
   const bool has_digits = word.find_first_of("0123456789") != std::string_view::npos;
-  return word.ends_with('!') || word.ends_with('?') || (word.find('/') != std::string_view::npos && !has_digits) ||
-         word == "#NV" || word == "#GETTING_DATA";
+  return word.ends_with('!') || word.ends_with('?') ||
+         (word.find('/') != std::string_view::npos && !has_digits) || word == "#NV" ||
+         word == "#GETTING_DATA";
 }
 
 std::string without_comment(std::string_view content, const Line& line) {
   const std::string_view before = content.substr(0, content.find('#'));
   const std::string_view rest = content.substr(before.size());
   if (is_error_cell(before, rest)) {
-    line.refuse(fmt::format("'{}' is a spreadsheet's error, not a weight; mend that cell, or put a space after "
-                            "the # of a comment",
-                            shortened(rest.substr(0, rest.find_first_of(",;\t \"")), 40)));
+    line.refuse(
+        fmt::format("'{}' is a spreadsheet's error, not a weight; mend that cell, or put a space after "
+                    "the # of a comment",
+                    shortened(rest.substr(0, rest.find_first_of(",;\t \"")), 40)));
   }
   return std::string(before);
 }
