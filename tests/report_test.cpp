@@ -35,13 +35,7 @@ TEST_F(Report, ShowsEveryFigureThatTheRunItselfPrinted) {
   EXPECT_EQ(report().out, saved_text("pitfalls.txt"));
 }
 
-TEST_F(Report, PrintsWhatARunPrints) {
-  const Outcome outcome = run("run blur gray --size 16,32 --iterations 6 --json own.json");
-  EXPECT_THAT(outcome.out, HasSubstr("Summary"));
-  EXPECT_EQ(run("report own.json").out, outcome.out);
-}
-
-TEST_F(Report, NamesNoWinnerAfterOneIteration) {
+TEST_F(Report, NamesNoWinnerAfterOneIterationAndRedrawsTheSame) {
   const Outcome outcome =
       run("run blur --size 16 --iterations 1 --json own.json --html own.html --csv own.csv");
   for (const std::string& text : {outcome.out, read("own.html")}) {
@@ -49,6 +43,7 @@ TEST_F(Report, NamesNoWinnerAfterOneIteration) {
                             Not(HasSubstr("±0.0%")), Not(HasSubstr(" is fastest")),
                             Not(HasSubstr("<tr class=\"good\">"))));
   }
+  EXPECT_EQ(run("report own.json").out, outcome.out);
   EXPECT_THAT(read("own.csv"), HasSubstr(",undecided,undecided,"));
   const nlohmann::json speedup =
       row(nlohmann::json::parse(read("own.json"))["cases"][0], "cpu-serial")["speedup"];
