@@ -40,8 +40,12 @@ std::string ratio_words(const std::optional<SpeedRatio>& ratio) {
 /// Each bar has its label and its figures on a line above it, where no bar can run into them.
 void draw_bars(Canvas& canvas, const std::vector<SpeedBar>& bars, std::string_view unit,
                std::string_view axis_title) {
-  constexpr double left = Canvas::margin, right = Canvas::width - Canvas::margin;
-  constexpr double row_height = 33, bar_top = 18, bar_height = 9, ratio_width = 72;
+  constexpr double left = Canvas::margin;
+  constexpr double right = Canvas::width - Canvas::margin;
+  constexpr double row_height = 33;
+  constexpr double bar_top = 18;
+  constexpr double bar_height = 9;
+  constexpr double ratio_width = 72;
   double highest = 0;
   for (const SpeedBar& bar : bars)
     highest = std::max(highest, bar.has_interval ? bar.speed.ci95[1] : bar.speed.median);

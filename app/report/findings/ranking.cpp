@@ -72,7 +72,8 @@ std::optional<TimedVariant> fastest_on(Processor side, const CaseResult& result)
 std::optional<TimedVariant> baseline_of(const CaseResult& result) {
   const std::vector<TimedVariant> timed = timed_variants(result);
   for (const TimedVariant& each : timed) {
-    if (each.timing->speedup && each.timing->speedup->baseline == each.label()) return each;
+    const std::optional<Speedup>& speedup = each.timing->speedup;
+    if (speedup && speedup->baseline == each.label()) return each;
   }
   if (timed.size() < 2) return std::nullopt;
   if (const auto cpu = fastest_on(Processor::cpu, result)) return cpu;

@@ -42,12 +42,12 @@ std::string_view how_to_decide(bool few_rounds) {
                     : "the interval is too wide; raise --max-time, or --iterations if you gave that";
 }
 
-SpeedRatio speed_over(const TimedVariant& subject, const TimedVariant& other) {
-  const std::optional<Speedup>& recorded = subject.timing->speedup;
-  const Estimate ratio = recorded && recorded->baseline == other.label()
+SpeedRatio speed_over(const TimedVariant& first, const TimedVariant& second) {
+  const std::optional<Speedup>& recorded = first.timing->speedup;
+  const Estimate ratio = recorded && recorded->baseline == second.label()
                              ? Estimate{recorded->median, recorded->ci95}
-                             : paired_speedup(other.timing->turns, subject.timing->turns);
-  return speed_ratio(ratio, shared_rounds(subject, other));
+                             : paired_speedup(second.timing->turns, first.timing->turns);
+  return speed_ratio(ratio, shared_rounds(first, second));
 }
 
 std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory,

@@ -27,8 +27,8 @@ std::string_view word_for(Difference difference);
 /// Why something is undecided, and the option that would decide it.
 std::string_view how_to_decide(bool few_rounds);
 
-/// How many times faster `subject` ran than `other`, round by round and without transfers.
-SpeedRatio speed_over(const TimedVariant& subject, const TimedVariant& other);
+/// How many times faster `first` ran than `second`, round by round and without transfers.
+SpeedRatio speed_over(const TimedVariant& first, const TimedVariant& second);
 
 /// The time with upload and download from that kind of memory, if it was measured. A CPU variant has none to
 /// do.

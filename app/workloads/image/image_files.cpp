@@ -24,7 +24,10 @@ namespace {
 
 /// libjpeg makes up the missing rows of such a file, and OpenCV passes them on as if they had been read.
 bool is_cut_short_jpeg(const std::filesystem::path& path) {
-  constexpr int marker = 0xff, first_restart = 0xd0, start_of_image = 0xd8, end_of_image = 0xd9;
+  constexpr int marker = 0xff;
+  constexpr int first_restart = 0xd0;
+  constexpr int start_of_image = 0xd8;
+  constexpr int end_of_image = 0xd9;
   std::ifstream file(path, std::ios::binary);
   if (file.get() != marker || file.get() != start_of_image) return false;
   while (file.ignore(std::numeric_limits<std::streamsize>::max(), marker).good()) {
