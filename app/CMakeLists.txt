@@ -34,9 +34,9 @@ target_include_directories(photofinish_support PUBLIC ${generated})
 write_catalogue(${generated}/catalogue.cpp)
 target_sources(photofinish_workloads PRIVATE ${generated}/catalogue.cpp)
 
-# The program needs no file beside it: it holds data/, the public header, and the source that the pitfalls show.
+# The program needs no file beside it: it holds data/, the public header, the glossary and the pitfalls' source.
 file(GLOB_RECURSE texts CONFIGURE_DEPENDS pitfalls/experiments/*.cpp ${PROJECT_SOURCE_DIR}/data/*
-                                          ${PROJECT_SOURCE_DIR}/include/*)
+                                          ${PROJECT_SOURCE_DIR}/include/* ${PROJECT_SOURCE_DIR}/docs/glossary.md)
 add_custom_command(OUTPUT ${generated}/embedded.cpp DEPENDS ${texts} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM
                    COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${generated}/embedded.cpp
                            "-DFILES=${texts}" -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)

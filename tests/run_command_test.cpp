@@ -184,6 +184,19 @@ TEST_F(Program, LeavesAnOldFileAloneWhenTheNewOneCannotBeWritten) {
   EXPECT_EQ(shell("ls -A out").out, "result.json\n");
 }
 
+TEST_F(Program, SaysHowManyThreadsFitUnderALimitOnAddresses) {
+  const std::string race =
+      "ulimit -v 6000000; photofinish run blur matmul --size 300 --variants opencv,openblas,cpu-tuned "
+      "--profile --threads ";
+  if (shell("ulimit -v 6000000; photofinish --version").status != 0)
+    GTEST_SKIP() << "this build cannot start under the limit";
+  const Outcome refused = shell(race + "64");
+  ASSERT_EQ(refused.status, 2);
+  const Outcome fitted =
+      shell(race + std::to_string(std::stoi(refused.err.substr(refused.err.find("at most ") + 8))));
+  EXPECT_EQ(fitted.status, 0) << fitted.err;
+}
+
 TEST_F(Program, ListsWorkloadsAndDevices) {
   EXPECT_THAT(run("list").out, testing::ContainsRegex("matmul.*cublas.*blur.*npp"));
   EXPECT_THAT(run("devices").out, testing::ContainsRegex("CPU: .*fp32 FMA +[0-9.]+ [MGT]FLOP/s.*GPU"));

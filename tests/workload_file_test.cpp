@@ -57,6 +57,7 @@ TEST_F(WorkloadFile, GetsSweepsExportsAndComparisons) {
   write_sorting("sort.cpp", R"(
     #include "order.h"
     c.identify("passes", passes);
+    if (n == 200) c.flops(1e12);
     c.identify("threads", omp_get_max_threads());
     c.param("alpha", 1.5F);
     c.reference("std/sort", sort);)");
@@ -71,6 +72,9 @@ TEST_F(WorkloadFile, GetsSweepsExportsAndComparisons) {
       nlohmann::json::parse(
           R"({"size": "200", "alpha": 0.5, "passes": 3, "threads": 1, "cache": "warm", "host_memory": "pinned"})"));
   EXPECT_EQ(cases[3]["work"]["bytes"], 1600);
+  EXPECT_EQ(row(cases[3], "std/sort")["impossible"], true);
+  EXPECT_FALSE(row(cases[2], "std/sort").contains("impossible"));
+  EXPECT_THAT(outcome.out, ContainsRegex("Summary.*sort 200, alpha -1 .*sort 200, alpha 0.5 "));
   EXPECT_THAT(read("a.csv"), HasSubstr("alpha=-1 passes=3"));
   EXPECT_THAT(read("out/sort-100-alpha=0.5/std-sort.npy"),
               HasSubstr("'<i4', 'fortran_order': False, 'shape': (100,)"));

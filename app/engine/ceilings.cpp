@@ -39,6 +39,15 @@ Arithmetic usual_arithmetic(const DeclaredCase& declared) {
   return doubles ? Arithmetic::fp64 : Arithmetic::fp32;
 }
 
+/// Beyond any error in the ceiling. A job that only reads can well beat a copy, most of all on a CPU, whose
+/// stores read their lines first; and from a warm cache there is no telling by how much.
+bool is_out_of_reach(const Timing& timing, Processor side) {
+  const Ceiling& ceiling = timing.ceiling;
+  if (ceiling.bound == Bound::compute) return ceiling.fraction > 1.25;
+  return ceiling.bound == Bound::memory && timing.cache.state == CacheState::cold &&
+         ceiling.fraction > (side == Processor::gpu ? 2 : 4);
+}
+
 void add_ceiling(CaseResult& result, VariantResult& row, Arithmetic arithmetic, OpenMachine& machine) {
   std::optional<Estimate>& copy_ns = row.side == Processor::cpu ? result.cpu_copy_ns : result.gpu_copy_ns;
   if (!copy_ns) copy_ns = measure_copy(*machine.sides().of(row.side), result.work.bytes, result.params.cache);
@@ -103,8 +112,14 @@ void add_ceilings(CaseResult& result, const DeclaredCase& declared, std::span<co
         add_ceiling(result, row, Arithmetic::tensor, machine);
     }
     const auto beater = std::ranges::find_if(result.variants, beats_the_peak);
-    if (beater == result.variants.end() || again == 3) return;
+    if (beater == result.variants.end() || again == 3) break;
     machine.raise_peaks(beater->side);
+  }
+  for (std::size_t i = 0; i < variants.size(); ++i) {
+    VariantResult& row = result.variants[i];
+    if (!row.timing) continue;
+    const bool impossible = variants[i].users_code && is_out_of_reach(*row.timing, row.side);
+    if (impossible || beats_the_peak(row)) row.timing->impossible = impossible;
   }
 }
 

@@ -60,7 +60,7 @@ class Arenas {
 /// The host's ends of the transfers, in each kind of memory, made when a variant first needs them.
 class HostEnds {
  public:
-  explicit HostEnds(const LoadedCase& loaded) : in_frames_(loaded.declared.frames) {
+  HostEnds(const LoadedCase& loaded, const Side* cpu) : cpu_(cpu), in_frames_(loaded.declared.frames) {
     for (const BufferSpec& buffer : loaded.declared.buffers) {
       const bool moves = !loaded.declared.is_resident(buffer);
       const std::size_t index = buffers_.size();
@@ -88,9 +88,18 @@ class HostEnds {
   }
 
  private:
+  /// The CPU itself copies pageable memory, and would find a single set in its cache. The card fetches pinned
+  /// memory, at the same speed either way.
+  [[nodiscard]] std::size_t rotation_bytes(HostMemory memory, CacheState cache) const {
+    if (memory == HostMemory::pinned || cache == CacheState::warm || cpu_ == nullptr) return 0;
+    return std::min({3 * cpu_->cache_bytes(), std::size_t{1} << 30, cpu_->available_bytes() / 8});
+  }
+
   void add(VariantRun& run, Series& series, HostMemory memory, double weight,
            decltype(&Transfers::make_timer) make_timer) {
-    if (!ends_.contains(memory)) ends_.emplace(memory, run.side->make_transfers(buffers_, memory));
+    if (!ends_.contains(memory))
+      ends_.emplace(memory, run.side->make_transfers(buffers_, memory,
+                                                     rotation_bytes(memory, run.race.conditions.cache)));
     series.timer = std::invoke(make_timer, ends_.at(memory), run.arena->rotation(run.prepared));
     if (!series.timer) return;
     series.demand = run.kernel.demand;
@@ -100,6 +109,7 @@ class HostEnds {
     calibrate(run, series);
   }
 
+  const Side* cpu_;
   std::vector<Transfer> buffers_;
   bool in_frames_;
   std::map<HostMemory, std::unique_ptr<Transfers>> ends_;
@@ -130,7 +140,7 @@ void screen_users_code(std::span<VariantRun> runs) {
 RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
                 const Conditions& conditions, Observer& observer) {
   const RaceContext context{loaded, conditions, observer};
-  HostEnds host(loaded);
+  HostEnds host(loaded, sides.cpu);
   std::vector<VariantRun> runs;
   runs.reserve(variants.size());
   for (const Variant& variant : variants) {

@@ -33,8 +33,7 @@ const VariantRun* find_baseline(std::span<const VariantRun> runs, const std::opt
 
 void add_speedups(Timing& timing, const VariantRun& run, const VariantRun& baseline) {
   const auto speedup = [&](const Series& theirs, const Series& own) {
-    const Estimate ratio = paired_speedup(theirs.turns, own.turns);
-    return Speedup{ratio, baseline.result.label(), is_tie(ratio)};
+    return speedup_over(baseline.result.label(), theirs.turns, own.turns);
   };
   timing.speedup = speedup(baseline.kernel, run.kernel);
   timing.end_to_end_speedup =

@@ -56,16 +56,19 @@ std::vector<Warning> case_warnings(const CaseResult& result, const CpuInfo& cpu,
     return [suspect](const VariantResult&, const Timing& timing) { return suspect(timing); };
   };
 
-  warn("few-rounds", any(too_few_rounds), "Too few rounds for a 95% interval, so the range is shown",
-       "Use --iterations 6 or more.");
+  warn("few-rounds", any(too_few_rounds), "Too few rounds for a 95% interval", "Use --iterations 6 or more.");
   warn("wide-interval", any(wide_interval), "The interval is wider than ±5%",
        "Stop other work on this machine, or raise --max-time.");
   warn("falling-clock", any(falling_clock), "The GPU's clock fell by over 5% during the race",
        "Check the card's cooling and power limit with nvidia-smi -q -d PERFORMANCE.");
   warn(
-      "above-peak", [](const VariantResult& variant, const Timing&) { return beats_the_peak(variant); },
-      "The share of the ceiling is too high, since the measured peak was beaten",
-      "Stop other work on this machine; a kernel of your own may also be using tensor cores.");
+      "above-peak",
+      [](const VariantResult& variant, const Timing& timing) {
+        return beats_the_peak(variant) || timing.impossible == true;
+      },
+      "More work was done in the time than this hardware was measured to do",
+      "For your own code, check that every call does all its work, and that the workload's flops and bytes "
+      "are not too high. Otherwise, stop other work on this machine.");
   warn(
       "one-thread",
       [&](const VariantResult& variant, const Timing& timing) {

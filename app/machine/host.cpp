@@ -124,14 +124,17 @@ std::size_t last_level_cache_bytes() {
   return bytes > 0 ? static_cast<std::size_t>(bytes) : std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 128L << 20);
 }
 
+std::optional<double> free_address_bytes() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return static_cast<double>(limit.rlim_cur) -
+         number(after("/proc/self/status", "VmSize:")).value_or(0) * 1024;
+}
+
 std::size_t available_host_bytes() {
   std::optional<double> bytes = cgroup_limits().free_bytes;
   tighten(bytes, number(after("/proc/meminfo", "MemAvailable:")).value_or(0) * 1024);
-  rlimit address_space{};
-  if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur != RLIM_INFINITY) {
-    const double used = number(after("/proc/self/status", "VmSize:")).value_or(0) * 1024;
-    tighten(bytes, static_cast<double>(address_space.rlim_cur) - used);
-  }
+  if (const auto free = free_address_bytes()) tighten(bytes, *free);
   return static_cast<std::size_t>(std::max(bytes.value_or(0), 0.0));
 }
 

@@ -23,6 +23,9 @@ int allowed_threads();
 /// All the last-level caches that the allowed cores reach.
 std::size_t last_level_cache_bytes();
 
+/// What ulimit -v still allows, if it is set.
+std::optional<double> free_address_bytes();
+
 /// Free memory, within the limits of the cgroup and of ulimit -v.
 std::size_t available_host_bytes();
 

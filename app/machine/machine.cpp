@@ -42,9 +42,7 @@ Machine describe_host(int threads) {
 }
 
 OpenMachine::OpenMachine(std::optional<int> threads, std::optional<int> device, bool wants_gpu)
-    : threads_(threads.value_or(allowed_threads())),
-      cpu_(last_level_cache_bytes()),
-      description_(describe_host(threads_.count())) {
+    : threads_(threads), cpu_(last_level_cache_bytes()), description_(describe_host(threads_.count())) {
   description_.no_gpu_reason = "no GPU variant was asked for";
   try {
     if (device) open_card(*device);

@@ -71,9 +71,10 @@ class Side {
 
   /// The kernels that a call launches; none if it cannot be captured.
   virtual std::vector<Launch> launches(const Function& /*function*/, const Call& /*call*/) { return {}; }
-  /// Null where the data does not have to move.
+  /// Null where the data does not have to move. The host's buffers are so many sets as make up
+  /// `rotation_bytes`.
   virtual std::unique_ptr<Transfers> make_transfers(std::span<const Transfer> /*buffers*/,
-                                                    HostMemory /*memory*/) {
+                                                    HostMemory /*memory*/, std::size_t /*rotation_bytes*/) {
     return nullptr;
   }
   /// Keeps the stream busy for so long.

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <optional>
+
 namespace photofinish {
 
 /// Gives OpenMP, OpenBLAS and OpenCV one number of threads, and at its end puts their own back.
 class ThreadCount {
  public:
-  explicit ThreadCount(int count);
+  /// By default, all that are allowed. Throws a UsageError if ulimit -v has no room for `count`.
+  explicit ThreadCount(std::optional<int> count);
   ThreadCount(const ThreadCount&) = delete;
   ThreadCount& operator=(const ThreadCount&) = delete;
   ~ThreadCount();

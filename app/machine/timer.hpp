@@ -53,7 +53,8 @@ class Timer {
   /// Runs the batches one after another, and returns the nanoseconds that each took.
   virtual std::vector<double> time(std::span<const Batch> batches) = 0;
 
-  /// For an end-to-end timer: for each buffer, the host memory that it is downloaded to, if it is.
+  /// For an end-to-end timer: for each buffer, the host memory that the next call downloads it to, if it
+  /// does.
   virtual std::vector<Bytes> downloads() { return {}; }
 };
 

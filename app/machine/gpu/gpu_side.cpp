@@ -103,8 +103,9 @@ std::unique_ptr<Timer> GpuSide::make_timer(Rotation rotation, Capture capture) {
   }
 }
 
-std::unique_ptr<Transfers> GpuSide::make_transfers(std::span<const Transfer> buffers, HostMemory memory) {
-  return gpu::make_transfers(buffers, memory, stream());
+std::unique_ptr<Transfers> GpuSide::make_transfers(std::span<const Transfer> buffers, HostMemory memory,
+                                                   std::size_t rotation_bytes) {
+  return gpu::make_transfers(buffers, memory, rotation_bytes, stream());
 }
 
 std::vector<Launch> GpuSide::launches(const Function& function, const Call& call) {

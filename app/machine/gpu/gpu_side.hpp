@@ -27,7 +27,8 @@ class GpuSide : public Side {
   [[nodiscard]] Target target(std::optional<Block> block) const override;
   double call_once(const Function& function, const Call& call) override;
   std::unique_ptr<Timer> make_timer(Rotation rotation, Capture capture) override;
-  std::unique_ptr<Transfers> make_transfers(std::span<const Transfer> buffers, HostMemory memory) override;
+  std::unique_ptr<Transfers> make_transfers(std::span<const Transfer> buffers, HostMemory memory,
+                                            std::size_t rotation_bytes) override;
 
   std::vector<Launch> launches(const Function& function, const Call& call) override;
   void hold(double duration_ns) override;

@@ -6,6 +6,7 @@
 #include "app/record/statistics.hpp"
 #include "app/support/clock.hpp"
 #include "cpu/probes.hpp"
+#include "operators/shapes.hpp"
 
 namespace photofinish::gpu {
 namespace {
@@ -37,13 +38,24 @@ class HostBuffer {
 
 class HostBuffers : public Transfers {
  public:
-  HostBuffers(std::span<const Transfer> buffers, HostMemory memory, cudaStream_t stream)
+  HostBuffers(std::span<const Transfer> buffers, HostMemory memory, std::size_t rotation_bytes,
+              cudaStream_t stream)
       : memory_(memory), stream_(stream) {
+    for (const Transfer& buffer : buffers) moved_bytes_ += buffer.upload.size() + buffer.download_bytes;
+    constexpr std::size_t most_sets = 4096;
+    sets_.resize(
+        std::clamp<std::size_t>(rotation_bytes / std::max<std::size_t>(moved_bytes_, 1), 1, most_sets));
     for (const Transfer& buffer : buffers) {
-      uploads_.push_back(owned_.emplace_back(buffer.upload.size(), memory).bytes());
-      if (!buffer.upload.empty()) cpu::copy_cached(buffer.upload, uploads_.back());
-      downloads_.push_back(owned_.emplace_back(buffer.download_bytes, memory).bytes());
-      moved_bytes_ += buffer.upload.size() + buffer.download_bytes;
+      for (const auto& [bytes, list] :
+           {std::pair(buffer.upload.size(), &Set::uploads), {buffer.download_bytes, &Set::downloads}}) {
+        const auto stride = round_up<std::size_t>(bytes, 256);
+        const Bytes all = owned_.emplace_back(stride * sets_.size(), memory).bytes();
+        for (std::size_t i = 0; i < sets_.size(); ++i)
+          (sets_[i].*list).push_back(all.subspan(i * stride, bytes));
+      }
+      for (const Set& set : sets_) {
+        if (!buffer.upload.empty()) cpu::copy_cached(buffer.upload, set.uploads.back());
+      }
     }
   }
 
@@ -60,9 +72,12 @@ class HostBuffers : public Transfers {
     return times;
   }
 
-  [[nodiscard]] const std::vector<Bytes>& downloads() const { return downloads_; }
+  /// Where the next download goes.
+  [[nodiscard]] const std::vector<Bytes>& downloads() const {
+    return sets_[downloaded_ % sets_.size()].downloads;
+  }
 
-  [[nodiscard]] double time_round_trip(const Function& function, const Call& device) const {
+  [[nodiscard]] double time_round_trip(const Function& function, const Call& device) {
     return time_ns([&] {
       upload(device);
       function(device);
@@ -71,13 +86,21 @@ class HostBuffers : public Transfers {
   }
 
  private:
-  void upload(const Call& device) const {
-    for (std::size_t i = 0; i < uploads_.size(); ++i) copy_async(uploads_[i], device.buffers[i], stream_);
+  /// For each buffer, its memory on the way there and back. Either may be empty.
+  struct Set {
+    std::vector<Bytes> uploads;
+    std::vector<Bytes> downloads;
+  };
+
+  void upload(const Call& device) {
+    const std::vector<Bytes>& from = sets_[uploaded_++ % sets_.size()].uploads;
+    for (std::size_t i = 0; i < from.size(); ++i) copy_async(from[i], device.buffers[i], stream_);
   }
 
-  void download(const Call& device) const {
-    for (std::size_t i = 0; i < downloads_.size(); ++i)
-      copy_async({device.buffers[i], downloads_[i].size()}, downloads_[i].data(), stream_);
+  void download(const Call& device) {
+    const std::vector<Bytes>& to = sets_[downloaded_++ % sets_.size()].downloads;
+    for (std::size_t i = 0; i < to.size(); ++i)
+      copy_async({device.buffers[i], to[i].size()}, to[i].data(), stream_);
   }
 
   [[nodiscard]] double time_ns(const std::function<void()>& enqueue) const {
@@ -89,8 +112,9 @@ class HostBuffers : public Transfers {
   }
 
   std::vector<HostBuffer> owned_;
-  std::vector<Bytes> uploads_;
-  std::vector<Bytes> downloads_;
+  std::vector<Set> sets_;
+  std::size_t uploaded_ = 0;
+  std::size_t downloaded_ = 0;
   std::size_t moved_bytes_ = 0;
   HostMemory memory_;
   cudaStream_t stream_;
@@ -100,12 +124,13 @@ class HostBuffers : public Transfers {
 /// Takes one reading at a time, of a call with its transfers.
 class EndToEndTimer : public Timer {
  public:
-  EndToEndTimer(std::string_view name, std::vector<Bytes> downloads, std::function<double(Batch)> read_ns)
+  EndToEndTimer(std::string_view name, std::function<std::vector<Bytes>()> downloads,
+                std::function<double(Batch)> read_ns)
       : name_(name), downloads_(std::move(downloads)), read_ns_(std::move(read_ns)) {}
 
   [[nodiscard]] std::string_view name() const override { return name_; }
   [[nodiscard]] std::uint64_t max_batch() const override { return 1; }
-  std::vector<Bytes> downloads() override { return downloads_; }
+  std::vector<Bytes> downloads() override { return downloads_(); }
 
   std::vector<double> time(std::span<const Batch> batches) override {
     std::vector<double> times_ns(batches.size());
@@ -115,15 +140,17 @@ class EndToEndTimer : public Timer {
 
  private:
   std::string_view name_;
-  std::vector<Bytes> downloads_;
+  std::function<std::vector<Bytes>()> downloads_;
   std::function<double(Batch)> read_ns_;
 };
 
 std::unique_ptr<Timer> HostBuffers::make_timer(Rotation rotation) {
-  return std::make_unique<EndToEndTimer>("host-clock", downloads_, [this, rotation](Batch batch) {
-    if (rotation.restore) rotation.restore(batch);
-    return time_round_trip(rotation.function, rotation.sets[batch.first_set]);
-  });
+  return std::make_unique<EndToEndTimer>(
+      "host-clock", [this] { return downloads(); },
+      [this, rotation](Batch batch) {
+        if (rotation.restore) rotation.restore(batch);
+        return time_round_trip(rotation.function, rotation.sets[batch.first_set]);
+      });
 }
 
 std::unique_ptr<Timer> HostBuffers::make_stream_timer(Rotation rotation) {
@@ -135,18 +162,20 @@ std::unique_ptr<Timer> HostBuffers::make_stream_timer(Rotation rotation) {
     check(cudaMemGetInfo(&free, &total));
     if (moved_bytes_ == 0 || moved_bytes_ > std::min(largest_frame_bytes, free / 2 / FrameStream::slot_count))
       return nullptr;
-    frames_.emplace(uploads_, downloads_, stream_);
+    frames_.emplace(sets_[0].uploads, sets_[0].downloads, stream_);
   }
-  return std::make_unique<EndToEndTimer>("events", downloads_, [&frames = *frames_, rotation](Batch batch) {
-    return frames.time_burst(rotation.function, rotation.sets[batch.first_set]);
-  });
+  return std::make_unique<EndToEndTimer>(
+      "events", [this] { return sets_[0].downloads; },
+      [&frames = *frames_, rotation](Batch batch) {
+        return frames.time_burst(rotation.function, rotation.sets[batch.first_set]);
+      });
 }
 
 }  // namespace
 
 std::unique_ptr<Transfers> make_transfers(std::span<const Transfer> buffers, HostMemory memory,
-                                          cudaStream_t stream) {
-  return std::make_unique<HostBuffers>(buffers, memory, stream);
+                                          std::size_t rotation_bytes, cudaStream_t stream) {
+  return std::make_unique<HostBuffers>(buffers, memory, rotation_bytes, stream);
 }
 
 }  // namespace photofinish::gpu

@@ -7,6 +7,6 @@
 namespace photofinish::gpu {
 
 std::unique_ptr<Transfers> make_transfers(std::span<const Transfer> buffers, HostMemory memory,
-                                          cudaStream_t stream);
+                                          std::size_t rotation_bytes, cudaStream_t stream);
 
 }  // namespace photofinish::gpu

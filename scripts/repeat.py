@@ -1,0 +1,137 @@
+#!/usr/bin/env python3
+"""Repeats one race, and shows whether its intervals and `compare` hold from run to run.
+
+Usage: scripts/repeat.py [--program PATH] [--runs 20] [--keep FOLDER] [quiet] [busy] [slower]
+
+quiet    the race by itself
+busy     the race beside a process that keeps a core and the memory busy
+slower   the race with planted slowdowns, each run held against a quiet one
+"""
+
+import argparse
+import contextlib
+import itertools
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+WORKLOADS = ["median", "matmul"]
+SIZE = 768
+ROWS = {"cpu": ["cpu-tuned", "opencv", "openblas"], "gpu": ["gpu-tuned", "npp", "cublas"]}
+PLANTED = {"cpu": 0.25, "gpu": 0.10}
+GATE_PERCENT = "5"
+BUSY = "memory = bytearray(1 << 26)\nwhile True: memory.reverse()"
+
+Record = dict[str, Any]
+
+
+def race(program: str, sides: list[str], path: Path) -> None:
+    variants = ",".join(name for side in sides for name in ROWS[side])
+    command = ["run", *WORKLOADS, "--size", str(SIZE), "--variants", variants, "--max-time", "1"]
+    subprocess.run([program, *command, "--json", path], check=True, stdout=subprocess.DEVNULL)
+
+
+@contextlib.contextmanager
+def beside(condition: str) -> Iterator[None]:
+    other = subprocess.Popen([sys.executable, "-c", BUSY]) if condition == "busy" else None
+    try:
+        yield
+    finally:
+        if other:
+            other.kill()
+            other.wait()
+
+
+def rows_of(record: Record, side: str) -> Iterator[tuple[str, Record]]:
+    for case in record["cases"]:
+        for row in case["variants"]:
+            if row["side"] == side and row["status"] == "ok":
+                yield f"{case['workload']} {row['name']}", row
+
+
+def coverage(paths: list[Path], side: str) -> tuple[int, int, float]:
+    """How many intervals hold the median of all runs, out of how many, and their typical half-width."""
+    times = defaultdict(list)
+    for path in paths:
+        for name, row in rows_of(json.loads(path.read_text()), side):
+            times[name].append(row["time_ns"])
+    held, widths = 0, []
+    for estimates in times.values():
+        middle = statistics.median(each["median"] for each in estimates)
+        held += sum(each["ci95"][0] <= middle <= each["ci95"][1] for each in estimates)
+        widths += [(each["ci95"][1] - each["ci95"][0]) / 2 / each["median"] for each in estimates]
+    return held, len(widths), statistics.median(widths)
+
+
+def alarm(program: str, old: Path, new: Path, variants: list[str]) -> bool:
+    command = [program, "compare", old, new, "--fail-if-slower", GATE_PERCENT, "--variants", ",".join(variants)]
+    status = subprocess.run(command, check=False, stdout=subprocess.DEVNULL).returncode
+    if status not in (0, 1):
+        sys.exit(status)
+    return status == 1
+
+
+def plant(path: Path, name: str, side: str, planted: Path) -> str:
+    """Saves the run as if one row had taken longer in every sample. Returns that row's variant."""
+    record = json.loads(path.read_text())
+    row = dict(rows_of(record, side))[name]
+    factor = 1 + PLANTED[side]
+    row["time_ns"] = {"median": factor * row["time_ns"]["median"], "ci95": [factor * end for end in row["time_ns"]["ci95"]]}
+    for turn in row["turns"]:
+        turn["samples_ns"] = [factor * sample for sample in turn["samples_ns"]]
+    planted.write_text(json.dumps(record))
+    return str(row["name"])
+
+
+def caught(program: str, paths: list[Path], side: str, scratch: Path) -> tuple[int, int]:
+    """Each run is held against the next, with a slowdown in one row of that, for each row in turn."""
+    names = [name for name, _ in rows_of(json.loads(paths[0].read_text()), side)]
+    pairs = zip(paths, paths[1:] + paths[:1])
+    found = [
+        alarm(program, old, scratch, [plant(new, name, side, scratch)])
+        for (old, new), name in itertools.product(pairs, names)
+    ]
+    return sum(found), len(found)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--program", default=str(Path(__file__).parent.parent / "build/photofinish"))
+    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--keep", type=Path, help="a folder for the runs; those already there are used again")
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = options.keep or Path(temporary)
+        folder.mkdir(exist_ok=True)
+        first = folder / "quiet-0.json"
+        if not first.exists():
+            subprocess.run([options.program, "run", "add", "--size", "1", "--profile", "--json", folder / "machine"],
+                           check=True, stdout=subprocess.DEVNULL)
+        machine = json.loads((first if first.exists() else folder / "machine").read_text())["machine"]
+        sides = ["cpu", "gpu"] if "gpu" in machine else ["cpu"]
+        print(f"{machine['cpu']['model']}, {machine['cpu']['threads']} threads; {machine.get('gpu', {}).get('name', 'no GPU')}\n")
+        print("| Machine | Rows | Intervals that hold | Their typical width | False alarms | Slowdowns caught |")
+        print("|---|---|--:|--:|--:|--:|")
+        for condition in ("quiet", "busy"):
+            paths = [folder / f"{condition}-{run}.json" for run in range(options.runs)]
+            with beside(condition):
+                for path in paths:
+                    if not path.exists():
+                        race(options.program, sides, path)
+            for side in sides:
+                held, intervals, width = coverage(paths, side)
+                alarms = [alarm(options.program, *pair, ROWS[side]) for pair in itertools.combinations(paths, 2)]
+                found, planted = caught(options.program, paths, side, folder / "planted")
+                print(f"| {condition} | {side.upper()} | {held} of {intervals} | ±{width:.1%} | {sum(alarms)} of {len(alarms)} "
+                      f"| {found} of {planted}, of {PLANTED[side]:.0%} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
