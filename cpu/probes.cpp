@@ -92,7 +92,8 @@ void copy_streaming(std::span<const std::byte> from, std::span<std::byte> to) {
   copy_in_parts(from, to, HWY_DYNAMIC_DISPATCH(stream_bytes));
 }
 
-double saturate_fma(int repeats, bool fp64) {
+double saturate_fma(int repeats, bool fp64, Threads threads) {
+  if (threads == Threads::one) return HWY_DYNAMIC_DISPATCH(fma_chains)(repeats, fp64);
   double flops = 0;
 #pragma omp parallel reduction(+ : flops)
   flops += HWY_DYNAMIC_DISPATCH(fma_chains)(repeats, fp64);

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <span>
 
+#include "cpu/threads.hpp"
+
 namespace photofinish::cpu {
 
 /// Copies on all useful threads, through the caches.
@@ -12,8 +14,8 @@ void copy_cached(std::span<const std::byte> from, std::span<std::byte> to);
 /// The same with streaming stores, which skip reading the lines they overwrite. Both need 64-byte alignment.
 void copy_streaming(std::span<const std::byte> from, std::span<std::byte> to);
 
-/// Keeps every thread's FMA units full, and returns the floating-point operations done.
-double saturate_fma(int repeats, bool fp64 = false);
+/// Keeps the threads' FMA units full, and returns the floating-point operations done.
+double saturate_fma(int repeats, bool fp64 = false, Threads threads = Threads::all);
 
 /// The instruction set that the tuned variants run on.
 const char* simd_target();

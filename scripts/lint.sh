@@ -4,12 +4,13 @@ set -euo pipefail
 # shellcheck source=scripts/toolchain.sh
 source "$(dirname "$0")/toolchain.sh"
 cd "$root"
-apt_install clang-format-22 clang-tidy-22 libomp-22-dev shellcheck git
+apt_install clang-format-22 clang-tidy-22 libomp-22-dev shellcheck git python3
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format-22 --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+scripts/tables.py --check
 
 # The files that the build compiles together are read together, and the rest one by one.
 mapfile -t groups < <(find build/app build/tests -name 'unity_*.cxx')

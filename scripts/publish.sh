@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Makes all that results/ holds, on this machine's first GPU, in about nine minutes. It needs nvcc, ncu and PyTorch.
+# Makes results/ on this machine's first GPU, in about ten minutes, and from that the figures in the docs. It needs
+# nvcc, ncu and PyTorch. The files repeats-*.md are what scripts/repeat.py prints, each on its own machine.
 # Usage: scripts/publish.sh [PROGRAM [FOLDER]], by default build/photofinish and results.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -19,9 +20,13 @@ publish() {
 }
 
 "$program" devices | tee "$folder/devices.txt"
-publish default run --charts "$folder/charts"
+publish default run --charts "$folder/charts" | tee "$folder/default.txt"
 publish sweep run matmul blur --size 16..2048 --max-time 0.5 --charts "$folder/charts"
 publish pitfalls pitfalls
+
+publish arrays run add reduce --size 67108864 --variants gpu-naive,gpu-tiled,gpu-tuned,cublas,cub --max-time 1
+publish transpose run transpose --size 8192,8191x8193 --variants gpu-naive,gpu-tiled,gpu-tuned,cublas --max-time 1
+publish add run add --variants cpu-tuned,gpu-tuned --max-time 1
 
 publish matmul-ladder run matmul --size 4096 --variants gpu-naive,gpu-tiled,gpu-tuned,gpu-tensor --baseline cublas
 publish matmul-fp32 run matmul --size 512,1000,2048,4095,4096,8192,16384x64x4096,256x256x65536 \
@@ -46,9 +51,14 @@ publish images-odd-colour run "${windowed[@]}" --channels 3 "${odd[@]}"
 publish images-odd-blur-15 run blur --window 15 "${odd[@]}"
 publish images-odd-blur-15-colour run blur --window 15 --channels 3 "${odd[@]}"
 
-# The tutorial's own files.
+# The tutorials' own files.
+"$program" template workload >saxpy.cu
+publish saxpy run saxpy.cu --max-time 2 | tee "$folder/saxpy.txt"
+publish saxpy-sweep run saxpy.cu --size 1024..16777216 --max-time 0.5 --charts charts | tee "$folder/saxpy-sweep.txt"
+cp charts/saxpy-sizes.svg "$folder/charts"
 "$program" template matmul >my.cu
 awk '/^```$/ { shown = 0 } shown; /^```cuda$/ { shown = 1 }' "$root/docs/own-kernels.md" >tiled.cu
 publish own-kernel run matmul --kernel my.cu --kernel tiled.cu --block 8,16,32 --variants user --baseline user-my
 
 python3 "$root/scripts/cross_check.py" "$program" | tee "$folder/cross-check.md"
+python3 "$root/scripts/tables.py"

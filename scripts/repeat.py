@@ -1,11 +1,8 @@
 #!/usr/bin/env python3
 """Repeats one race, and shows whether its intervals and `compare` hold from run to run.
 
-Usage: scripts/repeat.py [--program PATH] [--runs 20] [--keep FOLDER] [quiet] [busy] [slower]
-
-quiet    the race by itself
-busy     the race beside a process that keeps a core and the memory busy
-slower   the race with planted slowdowns, each run held against a quiet one
+It races by itself ("quiet"), and then beside a process that keeps a core and the memory busy. A slowdown is
+planted by scaling all the samples of one row in a real run, which is then held against another real run.
 """
 
 import argparse
@@ -100,37 +97,50 @@ def caught(program: str, paths: list[Path], side: str, scratch: Path) -> tuple[i
     return sum(found), len(found)
 
 
+def has_gpu(program: str) -> bool:
+    command = [program, "run", "add", "--size", "1", "--profile", "--json", "-"]
+    return "gpu" in json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["machine"]
+
+
+def race_all(program: str, runs: dict[str, list[Path]]) -> None:
+    sides = ["cpu", "gpu"] if has_gpu(program) else ["cpu"]
+    for condition, paths in runs.items():
+        with beside(condition):
+            for path in paths:
+                race(program, sides, path)
+
+
+def print_table(program: str, runs: dict[str, list[Path]], scratch: Path) -> None:
+    machine = json.loads(runs["quiet"][0].read_text())["machine"]
+    card = machine.get("gpu", {}).get("name", "no GPU")
+    print(f"{machine['cpu']['model']}, {machine['cpu']['threads']} threads; {card}\n")
+    print("| Machine | Rows | Intervals that hold | Their usual width | False alarms | Slowdowns caught |")
+    print("|---|---|--:|--:|--:|--:|")
+    for (condition, paths), side in itertools.product(runs.items(), ["cpu", "gpu"] if "gpu" in machine else ["cpu"]):
+        held, intervals, width = coverage(paths, side)
+        alarms = [alarm(program, old, new, ROWS[side]) for old, new in itertools.combinations(paths, 2)]
+        found, planted = caught(program, paths, side, scratch)
+        print(f"| {condition} | {side.upper()} | {held} of {intervals} | ±{width:.1%} | {sum(alarms)} of {len(alarms)} "
+              f"| {found} of {planted} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--program", default=str(Path(__file__).parent.parent / "build/photofinish"))
     parser.add_argument("--runs", type=int, default=20)
-    parser.add_argument("--keep", type=Path, help="a folder for the runs; those already there are used again")
+    steps = parser.add_mutually_exclusive_group()
+    steps.add_argument("--save", type=Path, metavar="FOLDER", help="only race, and keep the runs")
+    steps.add_argument("--load", type=Path, metavar="FOLDER", help="only make the table, from runs that were kept")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as temporary:
-        folder = options.keep or Path(temporary)
-        folder.mkdir(exist_ok=True)
-        first = folder / "quiet-0.json"
-        if not first.exists():
-            subprocess.run([options.program, "run", "add", "--size", "1", "--profile", "--json", folder / "machine"],
-                           check=True, stdout=subprocess.DEVNULL)
-        machine = json.loads((first if first.exists() else folder / "machine").read_text())["machine"]
-        sides = ["cpu", "gpu"] if "gpu" in machine else ["cpu"]
-        print(f"{machine['cpu']['model']}, {machine['cpu']['threads']} threads; {machine.get('gpu', {}).get('name', 'no GPU')}\n")
-        print("| Machine | Rows | Intervals that hold | Their typical width | False alarms | Slowdowns caught |")
-        print("|---|---|--:|--:|--:|--:|")
-        for condition in ("quiet", "busy"):
-            paths = [folder / f"{condition}-{run}.json" for run in range(options.runs)]
-            with beside(condition):
-                for path in paths:
-                    if not path.exists():
-                        race(options.program, sides, path)
-            for side in sides:
-                held, intervals, width = coverage(paths, side)
-                alarms = [alarm(options.program, *pair, ROWS[side]) for pair in itertools.combinations(paths, 2)]
-                found, planted = caught(options.program, paths, side, folder / "planted")
-                print(f"| {condition} | {side.upper()} | {held} of {intervals} | ±{width:.1%} | {sum(alarms)} of {len(alarms)} "
-                      f"| {found} of {planted}, of {PLANTED[side]:.0%} |", flush=True)
+        folder = options.save or options.load or Path(temporary)
+        runs = {name: [folder / f"{name}-{run}.json" for run in range(options.runs)] for name in ("quiet", "busy")}
+        if not options.load:
+            folder.mkdir(exist_ok=True)
+            race_all(options.program, runs)
+        if not options.save:
+            print_table(options.program, runs, Path(temporary) / "planted.json")
 
 
 if __name__ == "__main__":

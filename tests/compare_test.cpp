@@ -71,6 +71,21 @@ TEST_F(Compare, FailsOnlyOnASlowdownBeyondTheLimitAndTheNoise) {
   EXPECT_EQ(against_old("--fail-if-slower 0").status, 0);
 }
 
+TEST_F(Compare, TellsASlowerMachineFromSlowerCode) {
+  nlohmann::json& result = json["cases"][0];
+  const auto set_yardstick = [&](double time_ns) {
+    result["cpu_yardstick_ns"] = {{"median", time_ns}, {"ci95", {time_ns, time_ns}}};
+  };
+  set_yardstick(1000);
+  write("old.json", json.dump());
+  for (nlohmann::json& variant : result["variants"]) {
+    if (variant["side"] == "cpu") slow_down(variant, 3);
+  }
+  EXPECT_EQ(against_old("--fail-if-slower 5").status, 1);
+  set_yardstick(3000);
+  EXPECT_EQ(against_old("--fail-if-slower 5").status, 0);
+}
+
 TEST_F(Compare, GivesTheRatioWithItsIntervalInEveryFormat) {
   set_time(500, 0.1);
   const Outcome outcome = against_old("--csv c.csv --markdown c.md --html c.html");

@@ -65,11 +65,24 @@ TEST(Statistics, IntervalsCoverTheTruth95TimesIn100) {
       ratios +=
           covers(paired_speedup(draw_turns(300, drift, stride, noise), draw_turns(100, drift, 1, noise)), 3);
     }
-    for (const int covered : {times, ratios}) {
-      EXPECT_GE(covered, 0.95 * trials) << "stride " << stride;
-      EXPECT_LE(covered, 0.99 * trials) << "stride " << stride;
-    }
+    EXPECT_GE(std::min(times, ratios), 0.95 * trials) << "stride " << stride;
+    EXPECT_LE(ratios, 0.99 * trials) << "stride " << stride;
   }
+}
+
+TEST(Statistics, ATimesIntervalHoldsOnAMachineThatStaysSlowForSeveralRounds) {
+  constexpr int trials = 1000;
+  Noise noise;
+  int held = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    std::vector<double> drift;
+    while (drift.size() < 24) drift.insert(drift.end(), 3, noise(0.2));
+    const Estimate time = estimate_time(draw_turns(100, drift, 1, noise));
+    held += time.ci95[0] <= 100 && 100 <= time.ci95[1] ? 1 : 0;
+  }
+  EXPECT_GE(held, 0.92 * trials);
+  EXPECT_EQ(estimate_from_rounds(one_to(24)).ci95, (std::array{5.0, 20.0}));
+  EXPECT_EQ(widened({10, {9.9, 30}}, 0.25).ci95, (std::array{8.0, 30.0}));
 }
 
 TEST(Statistics, CallsATieOnlyWhatItShowsToBeClose) {

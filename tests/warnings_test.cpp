@@ -48,6 +48,9 @@ TEST(Warnings, NameWhatIsSuspectInASetUp) {
                   .libraries = {{"openblas_core", "SapphireRapids"}},
                   .build = {.flags = "-O3 -DNDEBUG"}};
   EXPECT_EQ(codes(setup_warnings(machine)), Codes{});
+  machine.cpu.virtual_machine = true;
+  EXPECT_EQ(codes(setup_warnings(machine)), Codes{"shared-cores"});
+  machine.cpu.virtual_machine = false;
   machine.build.flags = "-g";
   machine.cpu.threads = 5;
   machine.libraries["openblas_core"] = "Prescott";

@@ -152,6 +152,7 @@ void check_and_make_timer(VariantRun& run) {
   } else {
     make_timer(run, variant.on_gpu ? Capture::allowed : Capture::forbidden);
   }
+  run.kernel.least_margin = run.side->least_margin();
   calibrate(run, run.kernel);
   run.startup_ns += std::max(0.0, first_call_ns - run.kernel.demand.call_ns);
 }

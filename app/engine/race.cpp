@@ -102,6 +102,10 @@ class HostEnds {
                                                      rotation_bytes(memory, run.race.conditions.cache)));
     series.timer = std::invoke(make_timer, ends_.at(memory), run.arena->rotation(run.prepared));
     if (!series.timer) return;
+    // Where the host's pages lie changes the speed of a transfer, and the CPU itself copies pageable ones.
+    constexpr double transfers_margin = 0.03;
+    series.least_margin = std::max(
+        transfers_margin, memory == HostMemory::pageable && cpu_ != nullptr ? cpu_->least_margin() : 0);
     series.demand = run.kernel.demand;
     series.demand.batch = 1;
     series.demand.counted = false;
@@ -167,7 +171,8 @@ RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, con
 
   const Surroundings seen = run_rounds(runs, context);
   RaceResult result{.gpu_shared = seen.gpu_shared};
-  if (!seen.yardstick_ns.empty()) result.cpu_yardstick_ns = estimate_median(seen.yardstick_ns);
+  if (!seen.yardstick_ns.empty())
+    result.cpu_yardstick_ns = widened(estimate_from_rounds(seen.yardstick_ns), sides.cpu->least_margin());
   for (VariantRun& run : runs) {
     if (run.end_to_end.timer && result.transfers.empty())
       run.attempt([&] { result.transfers = host.time_each_way(run); });

@@ -5,12 +5,13 @@
 namespace photofinish {
 namespace {
 
+Estimate time_of(const Series& series) { return widened(estimate_time(series.turns), series.least_margin); }
+
 Latency latency_of(const Series& series) {
-  std::vector<double> samples;
-  for (const Turn& turn : series.turns)
+  std::vector<double> samples = series.single_calls_ns;
+  for (const Turn& turn : series.single_calls_ns.empty() ? std::span(series.turns) : std::span<const Turn>())
     samples.insert(samples.end(), turn.samples_ns.begin(), turn.samples_ns.end());
-  if (!series.single_calls_ns.empty()) samples = series.single_calls_ns;
-  return {estimate_time(series.turns), quantile(samples, 0.99), samples.size()};
+  return {time_of(series), quantile(samples, 0.99), samples.size()};
 }
 
 /// With nothing to transfer, a call is its own end-to-end time.
@@ -33,7 +34,8 @@ const VariantRun* find_baseline(std::span<const VariantRun> runs, const std::opt
 
 void add_speedups(Timing& timing, const VariantRun& run, const VariantRun& baseline) {
   const auto speedup = [&](const Series& theirs, const Series& own) {
-    return speedup_over(baseline.result.label(), theirs.turns, own.turns);
+    return speedup_over(baseline.result.label(), theirs.turns, own.turns,
+                        paired_margin(theirs.least_margin, own.least_margin, run.side == baseline.side));
   };
   timing.speedup = speedup(baseline.kernel, run.kernel);
   timing.end_to_end_speedup =
@@ -50,11 +52,11 @@ Timing timing_of(const VariantRun& run) {
   timing.iterations = run.kernel.calls;
   for (const Turn& turn : run.kernel.turns) timing.samples += turn.samples_ns.size();
   timing.timer = run.kernel.timer->name();
-  timing.time_ns = estimate_time(run.kernel.turns);
+  timing.time_ns = time_of(run.kernel);
+  timing.least_margin = run.kernel.least_margin;
   timing.end_to_end_ns = latency_of(or_kernel(run, &VariantRun::end_to_end));
   if (!run.other_memory.turns.empty()) timing.other_memory_end_to_end_ns = latency_of(run.other_memory);
-  if (!run.stream.turns.empty())
-    timing.stream_frames_per_s = divide(timed_frames * 1e9, estimate_time(run.stream.turns));
+  if (!run.stream.turns.empty()) timing.stream_frames_per_s = divide(timed_frames * 1e9, time_of(run.stream));
   if (run.result.side == Processor::gpu) timing.startup_ns = run.startup_ns;
   timing.cache = run.arena->cache_use();
   timing.turns = run.kernel.turns;

@@ -23,7 +23,8 @@ std::optional<double> typical(std::span<const Turn> turns, std::optional<double>
 bool too_few_rounds(const Timing& timing) { return timing.turns.size() < fewest_for_interval; }
 
 bool wide_interval(const Timing& timing) {
-  return !too_few_rounds(timing) && relative_margin(timing.time_ns) > 0.05;
+  return !too_few_rounds(timing) &&
+         relative_margin(timing.time_ns) > std::max(0.05, 2 * timing.least_margin.value_or(0));
 }
 
 bool falling_clock(const Timing& timing) {
@@ -57,7 +58,7 @@ std::vector<Warning> case_warnings(const CaseResult& result, const CpuInfo& cpu,
   };
 
   warn("few-rounds", any(too_few_rounds), "Too few rounds for a 95% interval", "Use --iterations 6 or more.");
-  warn("wide-interval", any(wide_interval), "The interval is wider than ±5%",
+  warn("wide-interval", any(wide_interval), "The time changed much from round to round",
        "Stop other work on this machine, or raise --max-time.");
   warn("falling-clock", any(falling_clock), "The GPU's clock fell by over 5% during the race",
        "Check the card's cooling and power limit with nvidia-smi -q -d PERFORMANCE.");

@@ -11,6 +11,7 @@
 #include <cmath>
 #include <fstream>
 #include <map>
+#include <set>
 #include <sstream>
 #include <vector>
 
@@ -74,6 +75,18 @@ const std::vector<int>& allowed_cores() {
   }();
   return cores;
 }
+
+int physical_cores() {
+  std::set<std::string> siblings;
+  for (const int core : allowed_cores()) {
+    const std::string list =
+        after(fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", core));
+    siblings.insert(list.empty() ? std::to_string(core) : list);
+  }
+  return std::max(1, static_cast<int>(siblings.size()));
+}
+
+bool is_virtual_machine() { return after("/proc/cpuinfo", "flags").find(" hypervisor") != std::string::npos; }
 
 void hop_to_core(int core) {
   cpu_set_t before;

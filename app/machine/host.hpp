@@ -14,6 +14,11 @@ std::string cpu_model();
 /// The cores of every thread: OpenMP may have bound the calling one to a single core.
 const std::vector<int>& allowed_cores();
 
+/// Of the allowed cores, those that are not a second thread of the same hardware.
+int physical_cores();
+
+bool is_virtual_machine();
+
 /// Moves the calling thread there, and leaves it as free to move on as it was.
 void hop_to_core(int core);
 

@@ -51,15 +51,22 @@ int fma_repeats() {
   constexpr double few = 20'000;
   double best_ns = std::numeric_limits<double>::max();
   for (int trial = 0; trial < 5; ++trial)
-    best_ns = std::min(best_ns, wall_time_ns([] { cpu::saturate_fma(static_cast<int>(few), false); }));
+    best_ns = std::min(
+        best_ns, wall_time_ns([] { cpu::saturate_fma(static_cast<int>(few), false, cpu::Threads::one); }));
   return static_cast<int>(std::clamp(few * 0.5e6 / best_ns, 200.0, 400'000.0));
 }
 
 }  // namespace
 
-HostSide::HostSide(std::size_t cache_bytes, Clock clock) : cache_bytes_(cache_bytes), clock_(clock) {
+HostSide::HostSide(std::size_t cache_bytes, Clock clock, double least_margin)
+    : cache_bytes_(cache_bytes), clock_(clock), least_margin_(least_margin) {
   // LLVM's idle threads spin for 200 ms, paused or not. This still spans the gap between calls.
   if (kmp_set_blocktime != nullptr) kmp_set_blocktime(1);
+}
+
+double least_margin_of(const CpuInfo& cpu) {
+  constexpr double on_any_machine = 0.03;
+  return std::max(on_any_machine, cpu.virtual_machine == true ? 1.0 / std::max(cpu.threads_allowed, 2) : 0);
 }
 
 void quiet_idle_threads() {
@@ -154,26 +161,29 @@ std::vector<Copier> HostSide::copiers() const {
 }
 
 Peaks HostSide::measure_peaks() {
-  constexpr int readings = 31;
+  constexpr int readings = 15;
   const int repeats = fma_repeats();
   constexpr Batch empty_calls{0, 20'000};
   HostTimer empty({[](const Call&) {}}, wall_ns);
-  // A peak is what the cores do when nothing gets in their way, so it comes from the best tenth of the
-  // readings.
+  // A peak is what the cores do when nothing gets in their way. All at once, they would go at the pace of the
+  // one with the busiest neighbour, so it is the best that one core is seen to do, times the cores that are
+  // used.
+  const int cores = std::min({omp_get_max_threads(), allowed_threads(), physical_cores()});
   const auto rate = [&](bool fp64) {
-    constexpr int spells = 8;
+    constexpr int spells = 16;
     std::vector<double> rates;
     for (int spell = 0; spell < spells; ++spell) {
-      quiet_idle_threads();
       move_threads(spell);
+      quiet_idle_threads();
       for (int reading = 0; reading < readings; ++reading) {
         double flops = 0;
-        const double time_ns = wall_time_ns([&] { flops = cpu::saturate_fma(repeats, fp64); });
-        rates.push_back(flops / time_ns * 1e9);
+        const double time_ns =
+            wall_time_ns([&] { flops = cpu::saturate_fma(repeats, fp64, cpu::Threads::one); });
+        rates.push_back(cores * flops / time_ns * 1e9);
       }
     }
     std::ranges::sort(rates, std::greater());
-    rates.resize(rates.size() / 10);
+    rates.resize(fewest_for_interval);
     return estimate_median(rates);
   };
   Peaks peaks{.fma_flop_per_s = rate(false), .fp64_flop_per_s = rate(true)};

@@ -12,10 +12,11 @@ class HostSide : public Side {
  public:
   using Clock = double (*)();
 
-  explicit HostSide(std::size_t cache_bytes, Clock clock = wall_ns);
+  explicit HostSide(std::size_t cache_bytes, Clock clock = wall_ns, double least_margin = 0);
 
   [[nodiscard]] Processor processor() const override { return Processor::cpu; }
   [[nodiscard]] std::size_t cache_bytes() const override { return cache_bytes_; }
+  [[nodiscard]] double least_margin() const override { return least_margin_; }
 
   [[nodiscard]] std::size_t available_bytes() const override;
   Bytes reserve(std::size_t bytes) override;
@@ -45,11 +46,16 @@ class HostSide : public Side {
 
   std::size_t cache_bytes_;
   Clock clock_;
+  double least_margin_;
   std::unique_ptr<std::byte, Free> arena_;
   std::size_t arena_bytes_ = 0;
   double turn_wall_ns_ = 0;
   double turn_cpu_ns_ = 0;
 };
+
+/// On a virtual machine, each core shares its hardware with another guest's, whose load can change its speed
+/// by half for longer than a run lasts. The more cores the threads move over, the more that averages out.
+double least_margin_of(const CpuInfo& cpu);
 
 /// Sends OpenMP's threads to sleep, and waits until no other pool's threads spin either.
 void quiet_idle_threads();

@@ -30,10 +30,10 @@ BuildInfo describe_build() {
 }  // namespace
 
 Machine describe_host(int threads) {
-  Machine machine{
-      .cpu = {cpu_model(), threads, allowed_threads(), cpu::simd_target(), last_level_cache_bytes()},
-      .libraries = gpu::library_versions(),
-      .build = describe_build()};
+  Machine machine{.cpu = {cpu_model(), threads, allowed_threads(), cpu::simd_target(),
+                          last_level_cache_bytes(), std::nullopt, is_virtual_machine()},
+                  .libraries = gpu::library_versions(),
+                  .build = describe_build()};
   machine.libraries["openblas"] = openblas_get_config();
   machine.libraries["openblas_core"] = openblas_get_corename();
   machine.libraries["opencv"] = cv::getVersionString();
@@ -42,7 +42,9 @@ Machine describe_host(int threads) {
 }
 
 OpenMachine::OpenMachine(std::optional<int> threads, std::optional<int> device, bool wants_gpu)
-    : threads_(threads), cpu_(last_level_cache_bytes()), description_(describe_host(threads_.count())) {
+    : threads_(threads),
+      description_(describe_host(threads_.count())),
+      cpu_(description_.cpu.cache_bytes, wall_ns, least_margin_of(description_.cpu)) {
   description_.no_gpu_reason = "no GPU variant was asked for";
   try {
     if (device) open_card(*device);

@@ -33,9 +33,9 @@ class OpenMachine {
 
   ThreadCount threads_;
   bool gpu_tried_ = false;
+  Machine description_;
   HostSide cpu_;
   std::unique_ptr<Side> gpu_;
-  Machine description_;
 };
 
 /// The parts of the description that do not depend on a GPU.

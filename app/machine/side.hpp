@@ -46,6 +46,9 @@ class Side {
 
   [[nodiscard]] virtual Processor processor() const = 0;
   [[nodiscard]] virtual std::size_t cache_bytes() const = 0;
+  /// By how much a time may differ in the next run, however steady it is in this one. docs/method.md has the
+  /// data.
+  [[nodiscard]] virtual double least_margin() const = 0;
 
   /// The most that reserve() could give now.
   [[nodiscard]] virtual std::size_t available_bytes() const = 0;

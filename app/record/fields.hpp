@@ -59,6 +59,7 @@ void fields(Timing& value, auto& visit) {
   FIELD(max_abs_error);
   FIELD(timer);
   FIELD(time_ns);
+  FIELD(least_margin);
   FIELD(end_to_end_ns);
   FIELD(speedup);
   FIELD(end_to_end_speedup);
@@ -177,6 +178,7 @@ void fields(CpuInfo& value, auto& visit) {
   FIELD(threads);
   FIELD(threads_allowed);
   FIELD(simd);
+  FIELD(virtual_machine);
   FIELD(cache_bytes);
   FIELD(peaks);
 }

@@ -73,6 +73,7 @@ struct Timing : Accuracy {
   std::uint64_t samples = 0;
   std::string timer;
   Estimate time_ns;
+  std::optional<double> least_margin;  ///< By how much runs differ on its side, however steady each is.
   Latency end_to_end_ns;
   std::optional<Speedup> speedup;
   std::optional<Speedup> end_to_end_speedup;
@@ -211,6 +212,7 @@ struct CpuInfo {
   std::string simd;
   std::uint64_t cache_bytes = 0;
   std::optional<Peaks> peaks;
+  std::optional<bool> virtual_machine;
 };
 
 struct GpuInfo {

@@ -50,10 +50,26 @@ Estimate estimate_median(std::vector<double> values) {
   return {middle(values), {values[outside], values[values.size() - 1 - outside]}};
 }
 
+Estimate estimate_from_rounds(std::vector<double> values) {
+  sort_evidence(values);
+  const std::size_t outside = std::min(values_outside_interval(values.size()), values.size() / 6);
+  return {middle(values), {values[outside], values[values.size() - 1 - outside]}};
+}
+
+Estimate widened(const Estimate& estimate, double margin) {
+  return {estimate.median,
+          {std::min(estimate.ci95[0], estimate.median / (1 + margin)),
+           std::max(estimate.ci95[1], estimate.median * (1 + margin))}};
+}
+
+double paired_margin(double first, double second, bool same_side) {
+  return std::max(first, second) / (same_side ? 4 : 1);
+}
+
 Estimate estimate_time(std::span<const Turn> turns) {
   std::vector<double> medians;
   for (const Turn& turn : turns) medians.push_back(median(turn.samples_ns));
-  return estimate_median(medians);
+  return estimate_from_rounds(medians);
 }
 
 Estimate paired_speedup(std::span<const Turn> baseline, std::span<const Turn> turns) {
@@ -74,9 +90,9 @@ Difference difference_of(const Estimate& ratio, std::size_t rounds, double margi
   return low >= 1 / close && high <= close ? Difference::tie : Difference::undecided;
 }
 
-Speedup speedup_over(std::string baseline_label, std::span<const Turn> baseline,
-                     std::span<const Turn> turns) {
-  const Estimate ratio = paired_speedup(baseline, turns);
+Speedup speedup_over(std::string baseline_label, std::span<const Turn> baseline, std::span<const Turn> turns,
+                     double margin) {
+  const Estimate ratio = widened(paired_speedup(baseline, turns), margin);
   const Difference difference = difference_of(ratio, std::min(baseline.size(), turns.size()));
   return {ratio, std::move(baseline_label), difference == Difference::tie,
           difference == Difference::undecided ? std::optional(true) : std::nullopt};

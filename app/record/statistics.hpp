@@ -24,8 +24,20 @@ double median(std::vector<double> values);
 /// least 95% of the time, whatever their distribution. With too few values, it is their range.
 Estimate estimate_median(std::vector<double> values);
 
-/// The median of the turns' medians.
+/// Neighbouring rounds are not independent either, since a machine stays fast or slow for many of them. So
+/// the interval for a series of rounds spans at least their middle two thirds, and does not shrink with their
+/// number.
+Estimate estimate_from_rounds(std::vector<double> values);
+
+/// The same for the turns' medians.
 Estimate estimate_time(std::span<const Turn> turns);
+
+/// With an interval that reaches at least a factor of 1 + `margin` each way: what no run can see from within.
+Estimate widened(const Estimate& estimate, double margin);
+
+/// The margin for a ratio of two times from the same rounds. On one side, most of what would move both
+/// cancels.
+double paired_margin(double first, double second, bool same_side);
 
 /// How many times faster `turns` ran than `baseline`, from the rounds that both took part in.
 Estimate paired_speedup(std::span<const Turn> baseline, std::span<const Turn> turns);
@@ -38,7 +50,8 @@ enum class Difference : std::uint8_t { faster, slower, tie, undecided };
 Difference difference_of(const Estimate& ratio, std::size_t rounds, double margin = 0.01);
 
 /// The paired speedup as the record keeps it, with its verdict.
-Speedup speedup_over(std::string baseline_label, std::span<const Turn> baseline, std::span<const Turn> turns);
+Speedup speedup_over(std::string baseline_label, std::span<const Turn> baseline, std::span<const Turn> turns,
+                     double margin = 0);
 
 /// The longer arm of the interval, as a share of the median.
 double relative_margin(const Estimate& estimate);

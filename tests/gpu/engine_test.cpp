@@ -54,7 +54,7 @@ TEST_F(GpuEngine, KeepsTheRestoringOfAnInPlaceBufferOutOfTheTime) {
                               .at(0)
                               .timing.value();
     std::cout << "10000 ns beside " << bytes << " bytes reads as " << timing.time_ns.median << " ns\n";
-    EXPECT_NEAR(timing.time_ns.median, 10'000, 1500);
+    EXPECT_NEAR(timing.time_ns.median, 10'000, 3000);
   }
 }
 

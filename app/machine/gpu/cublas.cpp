@@ -45,10 +45,17 @@ void Cublas::multiply(const T* a, const T* b, T* c, MatmulShape shape) const {
 }
 
 void Cublas::add(const float* a, const float* b, float* c, int count) const {
-  // Of two matrices with one column each. cublasSaxpy would work in place.
+  // cublasSaxpy works in place, so this adds two matrices. One long column would be ten times slower than
+  // many.
+  constexpr int height = 8192;
   const float one = 1;
-  check_cublas(cublasSgeam(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, count, 1, &one, a, count, &one, b, count,
-                           c, count));
+  const auto add_columns = [&](int first, int rows, int columns) {
+    if (rows == 0 || columns == 0) return;
+    check_cublas(cublasSgeam(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, rows, columns, &one, a + first, rows,
+                             &one, b + first, rows, c + first, rows));
+  };
+  add_columns(0, height, count / height);
+  add_columns(count - count % height, count % height, 1);
 }
 
 void Cublas::transpose(const float* in, float* out, int rows, int columns) const {

@@ -44,9 +44,12 @@ std::string_view how_to_decide(bool few_rounds) {
 
 SpeedRatio speed_over(const TimedVariant& first, const TimedVariant& second) {
   const std::optional<Speedup>& recorded = first.timing->speedup;
+  const double margin =
+      paired_margin(first.timing->least_margin.value_or(0), second.timing->least_margin.value_or(0),
+                    first.on_gpu() == second.on_gpu());
   const Estimate ratio = recorded && recorded->baseline == second.label()
                              ? Estimate{recorded->median, recorded->ci95}
-                             : paired_speedup(second.timing->turns, first.timing->turns);
+                             : widened(paired_speedup(second.timing->turns, first.timing->turns), margin);
   return speed_ratio(ratio, shared_rounds(first, second));
 }
 

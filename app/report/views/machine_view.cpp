@@ -51,7 +51,7 @@ Facts gpu_facts(const GpuInfo& gpu) {
   return {
       {"compute capability", fmt::format("{}, running {} code", gpu.compute_capability, gpu.code_path)},
       {"driver", gpu.driver},
-      {"multiprocessors", fmt::format("{}, at up to {:.0f} MHz", gpu.multiprocessors, gpu.max_sm_clock_mhz)},
+      {"multiprocessors", fmt::format("{}, rated at {:.0f} MHz", gpu.multiprocessors, gpu.max_sm_clock_mhz)},
       {"a multiprocessor",
        fmt::format("{} threads, {} registers, {} of shared memory",
                    format_count(gpu.max_multiprocessor_threads), format_count(gpu.multiprocessor_registers),

@@ -20,7 +20,9 @@ NppStreamContext npp_context(std::size_t largest_bytes, Stream stream) {
   cudaDeviceProp card{};
   check(cudaGetDevice(&context.nCudaDeviceId));
   check(cudaGetDeviceProperties(&card, context.nCudaDeviceId));
-  check(cudaStreamGetFlags(stream, &context.nStreamFlags));
+  // Told of a stream that waits for the default one, NPP 13.0 gives the ends of the rows to streams of its
+  // own, and the next call then does not wait for them.
+  context.nStreamFlags = cudaStreamNonBlocking;
   context.nMultiProcessorCount = card.multiProcessorCount;
   context.nMaxThreadsPerMultiProcessor = card.maxThreadsPerMultiProcessor;
   context.nMaxThreadsPerBlock = card.maxThreadsPerBlock;

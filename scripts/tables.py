@@ -1,0 +1,244 @@
+#!/usr/bin/env python3
+"""Writes the figures of README.md and docs/ from the runs in results/.
+
+A page has a place for them between the lines <!-- figures: NAME --> and <!-- end -->. NAME is a function of this
+file. With --check, nothing is written, and a page that is out of date is an error.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).parent.parent
+RESULTS = ROOT / "results"
+Json = dict[str, Any]
+
+FIGURES: dict[str, Callable[[], str]] = {}
+
+
+def figures(function: Callable[[], str]) -> Callable[[], str]:
+    FIGURES[function.__name__] = function
+    return function
+
+
+def cases(run: str) -> list[Json]:
+    return list(json.loads((RESULTS / f"{run}.json").read_text())["cases"])
+
+
+def case_of(run: str, workload: str) -> Json:
+    return next(case for case in cases(run) if case["workload"] == workload)
+
+
+def row(case: Json, name: str) -> Json:
+    return next(variant for variant in case["variants"] if variant["name"] == name)
+
+
+def time_ns(case: Json, name: str) -> float:
+    return float(row(case, name)["time_ns"]["median"])
+
+
+def digits(value: float) -> str:
+    """Three significant ones."""
+    return f"{value:.{2 if value < 9.995 else 1 if value < 99.95 else 0}f}"
+
+
+def speed(case: Json, name: str, over: str) -> float:
+    recorded = row(case, name).get("speedup", {})
+    return float(recorded["median"]) if recorded.get("baseline") == over else time_ns(case, over) / time_ns(case, name)
+
+
+def ratio(case: Json, name: str, over: str) -> str:
+    """In brackets if it is a tie, and with a question mark if it is undecided."""
+    text = digits(speed(case, name, over)) + "×"
+    for first, second in ((name, over), (over, name)):
+        recorded = row(case, first).get("speedup", {})
+        if recorded.get("baseline") == second and (recorded["tie"] or recorded.get("undecided")):
+            return f"({text})" if recorded["tie"] else text + "?"
+    return text
+
+
+def span(ratios: Iterable[float]) -> str:
+    ordered = sorted(ratios)
+    return f"{digits(ordered[0])}× to {digits(ordered[-1])}×"
+
+
+def teraflops(case: Json, name: str) -> str:
+    return digits(case["work"]["flops"] / time_ns(case, name) / 1e3)
+
+
+def of_a_copy(case: Json) -> str:
+    return digits(case["gpu_copy_ns"]["median"] / time_ns(case, "gpu-tuned")) + "×"
+
+
+def size(case: Json) -> str:
+    sides = case["params"]["size"].split("x")
+    if len(sides) == 1:
+        return f"{int(sides[0]):,}"
+    return sides[0] + "²³"[len(sides) - 2] if len(set(sides)) == 1 else "×".join(sides)
+
+
+def name_of(case: Json) -> str:
+    return f"{case['workload']} {case['params'].get('window', '')}".strip()
+
+
+def link(text: str, run: str) -> str:
+    return f"[{text}](../results/{run}.md)"
+
+
+def table(header: list[str], rows: Iterable[list[str]], text_columns: int = 1) -> str:
+    rule = ["---"] * text_columns + ["--:"] * (len(header) - text_columns)
+    lines = ["| " + " | ".join(cells) + " |" for cells in (header, *rows)]
+    return "\n".join([lines[0], "|" + "|".join(rule) + "|", *lines[1:]])
+
+
+def terminal_block(run: str, start: str) -> str:
+    """From the line that begins so, to the end of the paragraph below its table."""
+    text = (RESULTS / f"{run}.txt").read_text()
+    return "```\n" + "\n\n".join(text[text.index("\n" + start) + 1 :].split("\n\n")[:2]).rstrip() + "\n```"
+
+
+@figures
+def first_case() -> str:
+    return terminal_block("default", "matmul ")
+
+
+@figures
+def blur_case() -> str:
+    return terminal_block("default", "blur ")
+
+
+@figures
+def tutorial_case() -> str:
+    return terminal_block("saxpy", "saxpy ")
+
+
+@figures
+def tutorial_break_even() -> str:
+    found = re.search(r"^  Break-even.*?\.\n(?!  [a-z0-9])", (RESULTS / "saxpy-sweep.txt").read_text(), re.S | re.M)
+    assert found
+    return f"```\n{found[0]}```"
+
+
+@figures
+def headline() -> str:
+    fp32, bf16 = (next(case for case in cases(run) if size(case) == "4096³") for run in ("matmul-fp32", "matmul-bf16"))
+    images = cases("images-8k") + cases("images-8k-blur-15") + cases("images-8k-median-5")
+    blur = row(case_of("default", "blur"), "gpu-tuned")
+    speedups = [digits(blur[each]["median"]) for each in ("speedup", "end_to_end_speedup", "other_memory_end_to_end_speedup")]
+    rows = [
+        ["fp32 matmul on CUDA cores, 4096³", "cuBLAS", digits(speed(fp32, "gpu-tuned", "cublas")) + "×"],
+        ["fp32 matmul on tensor cores, with a smaller error, 4096³", "cuBLAS fp32", digits(speed(fp32, "gpu-tensor", "cublas")) + "×"],
+        ["bf16 matmul, 4096³", "cuBLAS", digits(speed(bf16, "gpu-tuned", "cublas")) + "×"],
+        ["Image operators at 8K", "NPP's fastest right call", span(speed(case, "gpu-tuned", "npp") for case in images)],
+        ["CPU matmul, 1000³ to 4096³", "OpenBLAS", span(speed(case, "cpu-tuned", "openblas") for case in cases("matmul-cpu"))],
+        ["CPU image operators at 4K, one thread each", "OpenCV", span(speed(case, "cpu-tuned", "opencv") for case in cases("images-1-thread"))],
+    ]
+    return (
+        table(["Ours", "Against", "Speed"], rows, 2)
+        + f"\n\nA 5×5 blur at 4K shows why one speedup is not enough. The kernel runs at {speedups[0]}× the speed of the best CPU code;\n"
+        + f"with transfers from pinned memory, at {speedups[1]}×; and from a `cv::Mat`, at {speedups[2]}×."
+    )
+
+
+@figures
+def ladder() -> str:
+    (case,) = cases("matmul-ladder")
+    steps = ["gpu-naive", "gpu-tiled", "gpu-tuned", "gpu-tensor"]
+    gains = [""] + [digits(time_ns(case, before) / time_ns(case, step)) + "×" for before, step in zip(steps, steps[1:])]
+    rows = [[f"`{step}`", teraflops(case, step), gain, ratio(case, step, "cublas")] for step, gain in zip(steps, gains)]
+    return table([link("fp32, 4096³", "matmul-ladder"), "TFLOP/s", "Gain", "Of cuBLAS"], rows)
+
+
+@figures
+def fp32_products() -> str:
+    header = [link("fp32", "matmul-fp32"), "cuBLAS, TFLOP/s", "`gpu-tuned`", "`gpu-tensor`", "Error of cuBLAS", "Of `gpu-tensor`"]
+    rows = [
+        [size(case), teraflops(case, "cublas")]
+        + [ratio(case, name, "cublas") for name in ("gpu-tuned", "gpu-tensor")]
+        + [f"{row(case, name)['relative_error']:.1e}".replace("e-0", "e-") for name in ("cublas", "gpu-tensor")]
+        for case in cases("matmul-fp32")
+    ]
+    return table(header, rows)
+
+
+@figures
+def bf16_products() -> str:
+    rows = [[size(case), teraflops(case, "cublas"), ratio(case, "gpu-tuned", "cublas")] for case in cases("matmul-bf16")]
+    return table([link("bf16", "matmul-bf16"), "cuBLAS, TFLOP/s", "`gpu-tuned`"], rows)
+
+
+@figures
+def cpu_products() -> str:
+    runs = {"16 threads": "matmul-cpu", "2 threads": "matmul-cpu-2-threads"}
+    rows = [[link(text, run)] + [ratio(case, "cpu-tuned", "openblas") for case in cases(run)] for text, run in runs.items()]
+    return table(["`cpu-tuned` against OpenBLAS"] + [size(case) for case in cases("matmul-cpu")], rows)
+
+
+@figures
+def arrays() -> str:
+    rows = []
+    for run in ("arrays", "transpose"):
+        for case in cases(run):
+            library = next(variant["name"] for variant in case["variants"] if variant["library"])
+            times = {variant["name"]: f"{variant['time_ns']['median'] / 1e3:,.0f}" for variant in case["variants"] if "time_ns" in variant}
+            rows.append(
+                [link(f"{case['workload']} {size(case)}", run)]
+                + [times.get(name, "") for name in ("gpu-naive", "gpu-tiled", "gpu-tuned")]
+                + [of_a_copy(case), f"{ratio(case, 'gpu-tuned', library)} `{library}`"]
+            )
+    return table(["Floats", "`gpu-naive`, µs", "`gpu-tiled`", "`gpu-tuned`", "Against a copy", "Against the library"], rows)
+
+
+@figures
+def images_at_8k() -> str:
+    runs = {"images-8k": "", "images-8k-blur-15": "", "images-8k-median-5": "", "images-8k-constant": ", constant image"}
+    rows = [
+        [link(name_of(case) + remark, run), digits(time_ns(case, "gpu-tuned") / 1e3) + " µs", of_a_copy(case), ratio(case, "gpu-tuned", "npp")]
+        for run, remark in runs.items()
+        for case in cases(run)
+    ]
+    return table(["`gpu-tuned` at 8K", "Time", "Against a copy", "Against NPP"], sorted(rows))
+
+
+@figures
+def odd_images() -> str:
+    rates: dict[str, dict[tuple[str, bool], float]] = {}
+    for run in ("images-odd", "images-odd-blur-15", "images-odd-colour", "images-odd-blur-15-colour"):
+        for case in cases(run):
+            kind = (case["params"]["size"], run.endswith("colour"))
+            rates.setdefault(name_of(case), {})[kind] = case["work"]["bytes"] / time_ns(case, "gpu-tuned")
+    kinds = [("4001x2999", False), ("4000x3000", True), ("4001x2999", True)]
+    rows = [[name] + [f"{own[kind] / own['4000x3000', False]:.0%}" if kind in own else "" for kind in kinds] for name, own in rates.items()]
+    return table(["", "4001×2999", "Colour", "Both"], rows)
+
+
+@figures
+def cpu_images() -> str:
+    rows = [
+        [name_of(case), ratio(case, "cpu-tuned", "opencv"), ratio(case_of("default", case["workload"]), "cpu-tuned", "opencv")]
+        for case in cases("images-1-thread")
+    ]
+    return table(["`cpu-tuned` against OpenCV, at 4K", link("1 thread", "images-1-thread"), link("16 threads", "default")], rows)
+
+
+@figures
+def repeats() -> str:
+    return "\n\n".join(path.read_text().strip() for path in sorted(RESULTS.glob("repeats-*.md")))
+
+
+def main() -> None:
+    place = re.compile(r"(<!-- figures: (\w+) -->\n).*?(<!-- end -->)", re.S)
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+        old = page.read_text()
+        new = place.sub(lambda found: f"{found[1]}{FIGURES[found[2]]()}\n{found[3]}", old)
+        if new != old and "--check" in sys.argv:
+            sys.exit(f"{page.name} does not have the figures of results/; run scripts/tables.py")
+        if new != old:
+            page.write_text(new)
+
+
+if __name__ == "__main__":
+    main()
