@@ -31,7 +31,7 @@ endif()
 set(generated ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(photofinish_support PUBLIC ${generated})
 
-write_catalogue(${generated}/catalogue.cpp)
+write_catalogue(${generated})
 target_sources(photofinish_workloads PRIVATE ${generated}/catalogue.cpp)
 
 # The program needs no file beside it: it holds data/, the public header, the glossary and the pitfalls' source.

@@ -1,6 +1,6 @@
-# Writes OUTPUT, the list of the built-in workloads: first those of the default race, then each other file of
+# Writes into `folder` the list of the built-in workloads: first those of the default race, then each other file of
 # app/workloads.
-function(write_catalogue output)
+function(write_catalogue folder)
   set(names matmul gray blur convolve sobel median equalize resize edges)
   list(LENGTH names default_race_length)
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/app/workloads/*.cpp)
@@ -13,5 +13,6 @@ function(write_catalogue output)
     string(APPEND workload_declarations "void ${name}_workload(Case& c);\n")
     string(APPEND workload_entries "{\"${name}\", ${name}_workload}, ")
   endforeach()
-  configure_file(${PROJECT_SOURCE_DIR}/app/workloads/catalogue.cpp.in ${output} @ONLY)
+  configure_file(${PROJECT_SOURCE_DIR}/app/workloads/catalogue.cpp.in ${folder}/catalogue.cpp @ONLY)
+  configure_file(${PROJECT_SOURCE_DIR}/app/workloads/functions.hpp.in ${folder}/workload_functions.hpp @ONLY)
 endfunction()

@@ -1,9 +1,12 @@
 // What the public header promises, tried in this process.
 #include <gmock/gmock.h>
+#include <omp.h>
 
 #include <numeric>
+#include <set>
 
 #include "app/machine/host_side.hpp"
+#include "app/machine/thread_count.hpp"
 #include "tests/helpers/cases.hpp"
 
 namespace photofinish::test {
@@ -99,6 +102,32 @@ TEST(PublicHeader, ASetUpRunsOnceAndMayDecline) {
   EXPECT_THAT(rows[1], testing::AllOf(testing::Field(&VariantResult::status, Status::skipped),
                                       testing::Field(&VariantResult::reason, "not here")));
   EXPECT_EQ(rows[2].status, Status::failed);
+}
+
+TEST(PublicHeader, WhatOneVariantDoesIsKeptFromTheOthers) {
+  const ThreadCount three(3);
+  std::set<int> threads_seen;
+  const auto rows = race_on_cpu([&](Case& c) {
+    const auto y = c.output<int>("y", 1);
+    c.reference("serial", [=](Call call) { omp_set_num_threads(*call[y] = 1); });
+    c.cpu("parallel", [=, &threads_seen](Call call) {
+      threads_seen.insert(omp_get_max_threads());
+      *call[y] = 1;
+    });
+    c.cpu("greedy", [=](photofinish::Setup& setup) {
+      setup.scratch<char>(std::size_t{1} << 50);
+      return [](Call) {};
+    });
+    c.cpu("remembers", [=](photofinish::Setup& setup) {
+      return [=, done = setup.scratch<int>(1)](Call call) {
+        if (std::exchange(*call[done], 42) != 42) *call[y] = 1;
+      };
+    });
+  });
+  EXPECT_EQ(threads_seen, std::set{3});
+  EXPECT_EQ(rows[1].status, Status::ok);
+  EXPECT_THAT(rows[2].reason, HasSubstr("of scratch memory, and "));
+  EXPECT_THAT(rows[3].reason, HasSubstr("an earlier answer"));
 }
 
 TEST(PublicHeader, TheDefaultToleranceIsForRoundingAlone) {

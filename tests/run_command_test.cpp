@@ -27,6 +27,7 @@ TEST_F(Program, WritesTheFieldsThatScriptsRelyOn) {
   EXPECT_EQ(variant["status"], "ok");
   EXPECT_EQ(variant["iterations"], 6);
   EXPECT_EQ(variant["speedup"]["baseline"], "cpu-serial");
+  EXPECT_EQ(row(json["cases"][0], "cpu-serial")["speedup"]["tie"], true);
   for (const char* field :
        {"/samples", "/relative_error", "/max_abs_error", "/time_ns/median", "/time_ns/ci95/1",
         "/end_to_end_ns/p99", "/speedup/ci95/0", "/end_to_end_speedup/median", "/ceiling/fraction"}) {

@@ -13,6 +13,7 @@ class WorkloadFile : public Program {
   void write_sorting(const std::string& name, const std::string& more) const {
     write(name,
           "#include <omp.h>\n#include <unistd.h>\n#include <csignal>\n#include <cstdio>\n#include "
+          "<memory>\n#include "
           "<photofinish/photofinish.hpp>\n"
           "using photofinish::Call;\nvoid workload(photofinish::Case& c) {\n"
           "  const int n = c.size(300);\n  const auto keys = c.in_out<int>(\"keys\", n);\n"
@@ -30,6 +31,9 @@ TEST_F(WorkloadFile, AVariantThatGoesDownTakesOnlyItsOwnRow) {
     c.cpu("prints", [=](Call call) { std::puts("hello"), sort(call); });
     c.cpu("later", [=, calls = 0](Call call) mutable { ++calls == 40 ? std::abort() : sort(call); });
     if (n == 300) c.cpu("hangs", [](Call) { sleep(600); });
+    c.cpu("leaves badly", [=](photofinish::Setup&) {
+      return [=, held = std::shared_ptr<int>(nullptr, [](int*) { std::abort(); })](Call call) { sort(call); };
+    });
     c.cpu("last", sort);)");
   const Outcome outcome = run("run 'my sort.cpp' --size 100,300 --max-time 0.3 --cache warm --json -");
   EXPECT_EQ(outcome.status, 1) << outcome.err;
@@ -47,6 +51,7 @@ TEST_F(WorkloadFile, AVariantThatGoesDownTakesOnlyItsOwnRow) {
   EXPECT_EQ(verdict("crashes"), "failed: it crashed: Segmentation fault");
   EXPECT_EQ(verdict("exits"), "failed: it ended the process, with status 0");
   EXPECT_EQ(verdict("throws"), "failed: <b>no</b>");
+  EXPECT_EQ(verdict("leaves badly"), "failed: it crashed: Aborted");
   EXPECT_EQ(verdict("later"), "failed: it crashed: Aborted");
   EXPECT_THAT(verdict("prints"), HasSubstr("skipped: it prints"));
   EXPECT_THAT(verdict("hangs"), HasSubstr("failed: one call did not finish within 2 s"));

@@ -1,6 +1,7 @@
 #include "app/cli/choose_cases.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "app/cli/values.hpp"
@@ -47,9 +48,21 @@ std::vector<Request> all_requests(const Given& given, const std::vector<Size>& s
 /// What became of each value that was given: no complaint if it fitted somewhere.
 using Complaints = std::map<std::pair<std::string, std::string>, std::optional<std::string>>;
 
+/// The results know a file only by its name.
+void require_own_file_name(const std::string& param, const std::filesystem::path& path,
+                           const Complaints& earlier) {
+  for (const auto& each : earlier) {
+    const std::filesystem::path other = each.first.second;
+    if (each.first.first == param && other != path && other.filename() == path.filename())
+      throw UsageError(fmt::format("'{}' and '{}' could not be told apart in the results; rename one",
+                                   other.string(), path.string()));
+  }
+}
+
 void note_complaints(const DeclaredCase& declared, const Request& request, Complaints& complaints) {
   for (const auto& [name, value] : request.params) {
     const auto misfit = declared.misfits.find(name);
+    if (declared.file_names.contains(name)) require_own_file_name(name, value, complaints);
     if (misfit != declared.misfits.end()) {
       complaints.try_emplace({name, value},
                              fmt::format("does not fit {}; use {}", declared.workload, misfit->second));

@@ -33,6 +33,7 @@ std::vector<ChosenWorkload> choose_workloads(const Options& options, user::Compi
   if (options.names.empty()) return default_race(options);
   const Catalogue& catalogue = *options.catalogue;
   std::vector<std::string> known;
+  known.reserve(catalogue.workloads.size());
   for (const Workload& workload : catalogue.workloads) known.push_back(workload.name);
 
   // All names are checked before the first file is built.
@@ -63,6 +64,7 @@ std::vector<ChosenWorkload> choose_workloads(const Options& options, user::Compi
 
 std::vector<DeclaredCase> default_cases(const Catalogue& catalogue) {
   std::vector<DeclaredCase> cases;
+  cases.reserve(catalogue.workloads.size());
   for (const Workload& workload : catalogue.workloads) cases.push_back(declare(workload, {}));
   return cases;
 }

@@ -29,10 +29,11 @@ std::string entry_for(const DeclaredCase& declared, bool users_code) {
                           : "--" + param.name);
   }
   if (!declared.signatures.empty()) options.emplace_back("--kernel");
-  std::vector<std::string> buffers;
-  for (const BufferSpec& buffer : declared.buffers) buffers.push_back(buffer.name);
+  std::vector<std::string> buffers(declared.buffers.size());
+  std::ranges::transform(declared.buffers, buffers.begin(), &BufferSpec::name);
 
-  std::string text = wrap(printable(declared.workload) + ": ", printable(declared.summary));
+  std::string text = wrap(printable(declared.workload) + (declared.summary.empty() ? "" : ": "),
+                          printable(declared.summary));
   text += line("options", fmt::format("{}", fmt::join(options, " ")));
   for (const detail::ParamSpec& param : declared.param_specs) {
     if (users_code && !param.rule.help.empty()) text += line("", param.name + ": " + param.rule.help);

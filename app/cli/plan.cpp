@@ -86,8 +86,8 @@ void choose_save_folders(const Options& options, const fs::path& under, std::vec
                                                                     : param_text(declared.params, param);
       if (typed.values.size() > 1 && !value.empty()) name += fmt::format("-{}={}", param, value);
     }
-    planned.conditions.save_folder = under / as_file_name(name);
-    for (const fs::path& saved : files_to_save(*planned.conditions.save_folder, declared, planned.variants)) {
+    const fs::path& folder = planned.conditions.save_folder.emplace(under / as_file_name(name));
+    for (const fs::path& saved : files_to_save(folder, declared, planned.variants)) {
       for (const auto& param : given) {
         std::error_code ignored;
         if (std::ranges::any_of(param.second.values, [&](const std::string& input) {
@@ -108,8 +108,8 @@ std::vector<PlannedCase> plan_cases(const Options& options, user::Compiler& comp
   std::vector<DeclaredCase> cases = choose_cases(options, workloads, conditions.seed);
 
   const std::vector<user::KernelSource> sources = read_kernel_sources(options, cases);
-  std::vector<std::string> kernel_names;
-  for (const user::KernelSource& source : sources) kernel_names.push_back(source.variant);
+  std::vector<std::string> kernel_names(sources.size());
+  std::ranges::transform(sources, kernel_names.begin(), &user::KernelSource::variant);
   const VariantChoice choice(options, kernel_names);
   const user::KernelFiles kernels(
       compiler, sources, choice.blocks().empty() ? std::vector{user::default_block} : choice.blocks(),

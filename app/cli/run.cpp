@@ -44,7 +44,11 @@ void apply(const user::Order& order, std::vector<PlannedCase>& plan) {
 void plan_and_race(Options options, const std::filesystem::path& build_folder, const user::Order& order,
                    RunListener& listener) {
   for (auto& [option, values] : options.given) {
-    for (std::string& value : values) value = order.copies.contains(value) ? order.copies.at(value) : value;
+    for (std::string& value : values) {
+      const std::size_t start = option == "--param" ? value.find('=') + 1 : 0;
+      const auto copy = order.copies.find(value.substr(start));
+      if (copy != order.copies.end()) value = value.substr(0, start) + copy->second;
+    }
   }
   OpenMachine machine(thread_count(options), device_number(options), false);
   std::vector<PlannedCase> plan = make_plan(options, build_folder, machine, listener);
@@ -72,11 +76,6 @@ int run_command(const Options& options) {
   }
   std::vector<std::string> inputs = workload_files(options);
   const bool users_code = options.catalogue->users_code || options.has("--kernel") || !inputs.empty();
-  std::vector<std::string> data_files;
-  for (const detail::ParamSpec& param : param_options(*options.catalogue)) {
-    if (param.kind == detail::ParamKind::file)
-      std::ranges::copy(options.all("--" + param.name), std::back_inserter(data_files));
-  }
   for (const auto& param : given_params(options))
     std::ranges::copy(param.second.values, std::back_inserter(inputs));
   std::erase_if(inputs, [](const std::string& path) {
@@ -87,7 +86,7 @@ int run_command(const Options& options) {
   const Outputs outputs(options, inputs);
   RunRecorder recorder(outputs);
   return recorder.record([&] {
-    if (users_code) return user::supervise(options.arguments, data_files, recorder);
+    if (users_code) return user::supervise(options.arguments, inputs, recorder);
     plan_and_race(options, {}, {}, recorder);
   });
 }

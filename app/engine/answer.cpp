@@ -1,6 +1,7 @@
 #include "app/engine/answer.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
 
@@ -121,6 +122,7 @@ void compute_answer(LoadedCase& loaded, Side& cpu, const Stopping& stopping, Obs
   const DeclaredCase& declared = loaded.declared;
   const Deadline deadline{
       declared.users_code ? std::max(long_deadline_s, stopping.budget_ns.value_or(0) / 1e9) : 0};
+  const int threads = omp_get_max_threads();  // The reference may set its own.
   try {
     if (declared.answer) run_reference(loaded, cpu, deadline, observer);
   } catch (const std::bad_alloc&) {
@@ -128,7 +130,11 @@ void compute_answer(LoadedCase& loaded, Side& cpu, const Stopping& stopping, Obs
   } catch (const std::exception& error) {
     throw UsageError(fmt::format("{}: the reference gives no answer: {}", declared.title(), error.what()));
   }
-  if (declared.users_code) require_checks_can_fail(loaded);
+  omp_set_num_threads(threads);
+  if (!declared.users_code) return;
+  observer.progress(declared.title() + ": trying the judge on wrong values", 0);
+  const DeadlineScope watched(observer, deadline);
+  require_checks_can_fail(loaded);
 }
 
 }  // namespace photofinish

@@ -129,7 +129,6 @@ void Arena::restore(Batch used) {
 void Arena::write_first_set(std::byte guard, OutputFill fill) {
   guard_ = guards_ == Guards::wide ? wide_guard : guard;
   cursor_ = 0;
-  side_.fill(fenced_scratch_, guard_);
   side_.fill(set_bytes(0), guard_);
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const Bytes buffer = buffer_in(set_bytes(0), i);
@@ -142,15 +141,17 @@ void Arena::write_first_set(std::byte guard, OutputFill fill) {
   for (const auto& [buffer, original] : originals_) side_.copy(buffer_in(set_bytes(0), buffer), original);
 }
 
-Call Arena::reset_first_set(const Target& target, OutputFill fill) {
+Call Arena::reset_first_set(const Target& target, OutputFill fill, bool keep_scratch) {
   restore(std::exchange(changed_, {0, 1}));
   write_first_set(guard_before_timing, fill);
+  if (!keep_scratch) side_.fill(fenced_scratch_, guard_);
   return call_on(0, target);
 }
 
 void Arena::reset_all_sets() {
   changed_ = {};
   write_first_set(guard_while_timed, poison);
+  side_.fill(fenced_scratch_, guard_);
   for (std::size_t done = set_stride_; done < sets_.size(); done *= 2) {
     const std::size_t bytes = std::min(done, sets_.size() - done);
     side_.copy(sets_.first(bytes), sets_.subspan(done, bytes));

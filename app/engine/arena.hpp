@@ -49,7 +49,7 @@ class Arena {
   void move_to_other_pages();
 
   /// Makes the first set ready for one call, with new inputs and guards, and outputs from `fill`.
-  Call reset_first_set(const Target& target, OutputFill fill = poison);
+  Call reset_first_set(const Target& target, OutputFill fill = poison, bool keep_scratch = false);
   /// The same for all sets. The rotation starts over.
   void reset_all_sets();
   /// Undoes a call on the first set. It takes its place in the side's order of work, and is not waited for.

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "app/engine/race.hpp"
+#include "app/record/statistics.hpp"
 
 namespace photofinish {
 namespace {
@@ -34,7 +35,7 @@ void declare_copy(Case& c, const Side& side, std::size_t bytes) {
 
 Arithmetic usual_arithmetic(const DeclaredCase& declared) {
   const bool doubles = std::ranges::any_of(declared.buffers, [](const BufferSpec& buffer) {
-    return buffer.is_written() && buffer.element == Element::f64;
+    return buffer.is_written() && buffer.element == ElementType::f64;
   });
   return doubles ? Arithmetic::fp64 : Arithmetic::fp32;
 }
@@ -48,9 +49,18 @@ bool is_out_of_reach(const Timing& timing, Processor side) {
          ceiling.fraction > (side == Processor::gpu ? 2 : 4);
 }
 
-void add_ceiling(CaseResult& result, VariantResult& row, Arithmetic arithmetic, OpenMachine& machine) {
+/// A workload may claim far more bytes than it has room for. The copy is then a shorter one, scaled up.
+Estimate copy_of_its_bytes(Side& side, const DeclaredCase& declared) {
+  const double bytes = declared.work().bytes;
+  const double copied = std::min(bytes, 2 * (declared.input_bytes() + declared.output_bytes()));
+  return ratio_of(measure_copy(side, copied, declared.params.cache),
+                  {copied / bytes, {copied / bytes, copied / bytes}});
+}
+
+void add_ceiling(CaseResult& result, VariantResult& row, const DeclaredCase& declared, Arithmetic arithmetic,
+                 OpenMachine& machine) {
   std::optional<Estimate>& copy_ns = row.side == Processor::cpu ? result.cpu_copy_ns : result.gpu_copy_ns;
-  if (!copy_ns) copy_ns = measure_copy(*machine.sides().of(row.side), result.work.bytes, result.params.cache);
+  if (!copy_ns) copy_ns = copy_of_its_bytes(*machine.sides().of(row.side), declared);
   Timing& timing = row.timing.value();
   timing.ceiling = ceiling_of(timing.time_ns.median, result.work.flops, copy_ns->median,
                               machine.peaks(row.side), arithmetic);
@@ -105,11 +115,12 @@ void add_ceilings(CaseResult& result, const DeclaredCase& declared, std::span<co
     for (std::size_t i = 0; i < variants.size(); ++i) {
       VariantResult& row = result.variants[i];
       if (!row.timing) continue;
-      add_ceiling(result, row, variants[i].arithmetic.value_or(usual_arithmetic(declared)), machine);
+      add_ceiling(result, row, declared, variants[i].arithmetic.value_or(usual_arithmetic(declared)),
+                  machine);
       // Code that does not say which units it uses shows it by its speed.
       if (variants[i].users_code && variants[i].on_gpu && !variants[i].arithmetic && beats_the_peak(row) &&
           usual_arithmetic(declared) == Arithmetic::fp32)
-        add_ceiling(result, row, Arithmetic::tensor, machine);
+        add_ceiling(result, row, declared, Arithmetic::tensor, machine);
     }
     const auto beater = std::ranges::find_if(result.variants, beats_the_peak);
     if (beater == result.variants.end() || again == 3) break;

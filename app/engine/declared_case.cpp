@@ -75,7 +75,7 @@ void require_sound(const BufferSpec& buffer) {
         fmt::format("'{}' has the size {}; it must be 1 or more, so look for an int that overflows",
                     buffer.name, fmt::join(buffer.sides, "x")));
   }
-  if (buffer.element == Element::other && buffer.is_read() && !buffer.fill)
+  if (buffer.element == ElementType::other && buffer.is_read() && !buffer.fill)
     throw UsageError(
         fmt::format("'{}' does not hold numbers; give it a function that fills it", buffer.name));
 }

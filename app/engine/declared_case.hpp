@@ -7,7 +7,7 @@
 namespace photofinish {
 
 using detail::BufferSpec;
-using detail::Element;
+using detail::ElementType;
 
 /// N, WxH or MxNxK.
 using Size = std::vector<int>;

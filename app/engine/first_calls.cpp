@@ -30,8 +30,8 @@ Size halved(Size size, int halvings) {
 }
 
 /// Returns the call's time by the host's clock.
-double checked_call(VariantRun& run, OutputFill fill) {
-  const Call call = run.arena->reset_first_set(run.prepared.target, fill);
+double checked_call(VariantRun& run, OutputFill fill, bool keep_scratch = false) {
+  const Call call = run.arena->reset_first_set(run.prepared.target, fill, keep_scratch);
   double call_ns = 0;
   in_profiler_range(run.result.label(), [&] { call_ns = run.call_once(call); });
   if (const auto& folder = run.race.conditions.save_folder; folder && !run.variant.users_code)
@@ -44,13 +44,15 @@ double checked_call(VariantRun& run, OutputFill fill) {
 /// Screening has shown it right on poison. But a timed call finds an earlier call's answer in its output, and
 /// one that then did less would get a time that it has not earned.
 double checked_call_after_an_answer(VariantRun& run) {
+  const bool has_scratch = run.prepared.scratch_bytes > 0;  // That too will hold what the earlier call left.
+  if (has_scratch) static_cast<void>(run.call_once(run.arena->reset_first_set(run.prepared.target)));
   try {
-    return checked_call(run, spoil);
+    return checked_call(run, spoil, has_scratch);
   } catch (const WrongAnswer& error) {
     throw WrongAnswer(
         std::string(
             "right at first, but not when its output held an earlier answer with a few values changed: ") +
-        error.what() + ". A call must write every output, whatever it finds there");
+        error.what() + ". A call must write every output, whatever it finds there or in scratch memory");
   }
 }
 

@@ -1,5 +1,7 @@
 #include "app/engine/race.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -11,6 +13,7 @@
 #include "app/record/statistics.hpp"
 #include "app/support/clock.hpp"
 #include "app/support/interrupt.hpp"
+#include "app/support/units.hpp"
 
 namespace photofinish {
 namespace {
@@ -32,6 +35,12 @@ void set_up(VariantRun& run, const Sides& sides) {
       run.side->wait();
     });
     run.result.note = run.prepared.note;
+    const auto scratch_bytes = static_cast<double>(run.prepared.scratch_bytes);
+    const double room =
+        static_cast<double>(run.side->available_bytes()) - run.race.loaded.declared.buffer_bytes();
+    if (scratch_bytes > std::max(room, 0.0))
+      throw Unavailable(fmt::format("it needs {} of scratch memory, and {} is free",
+                                    format_bytes(scratch_bytes), format_bytes(std::max(room, 0.0))));
   });
 }
 
@@ -44,7 +53,8 @@ class Arenas {
   Arena& of(const VariantRun& run) {
     std::size_t scratch_bytes = 0;
     for (const VariantRun& each : runs_) {
-      if (each.side == run.side) scratch_bytes = std::max(scratch_bytes, each.prepared.scratch_bytes);
+      if (each.racing() && each.side == run.side)
+        scratch_bytes = std::max(scratch_bytes, each.prepared.scratch_bytes);
     }
     return arenas_.try_emplace(run.side, *run.side, run.race.loaded, scratch_bytes, cache_, guards_)
         .first->second;
@@ -82,6 +92,7 @@ class HostEnds {
   /// After the rounds: a buffer that the CPU has only just written is uploaded at half the speed.
   std::vector<TransferTimes> time_each_way(const VariantRun& run) {
     std::vector<TransferTimes> times;
+    times.reserve(ends_.size());
     for (const auto& [memory, transfers] : ends_)
       times.push_back(transfers->time_each_way(run.arena->call_on(0, run.prepared.target)));
     return times;
@@ -178,6 +189,7 @@ RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, con
       run.attempt([&] { result.transfers = host.time_each_way(run); });
   }
   result.variants = summarise(runs, conditions.baseline);
+  for (VariantRun& run : runs) run.release();
   return result;
 }
 

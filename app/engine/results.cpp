@@ -34,8 +34,9 @@ const VariantRun* find_baseline(std::span<const VariantRun> runs, const std::opt
 
 void add_speedups(Timing& timing, const VariantRun& run, const VariantRun& baseline) {
   const auto speedup = [&](const Series& theirs, const Series& own) {
-    return speedup_over(baseline.result.label(), theirs.turns, own.turns,
-                        paired_margin(theirs.least_margin, own.least_margin, run.side == baseline.side));
+    const double margin =
+        &own == &theirs ? 0 : paired_margin(theirs.least_margin, own.least_margin, run.side == baseline.side);
+    return speedup_over(baseline.result.label(), theirs.turns, own.turns, margin);
   };
   timing.speedup = speedup(baseline.kernel, run.kernel);
   timing.end_to_end_speedup =

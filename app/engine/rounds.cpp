@@ -122,13 +122,11 @@ Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race) {
       const auto turns = order_of_turns(runs, side, round, rounds, random);
       if (turns.empty()) continue;
       VariantRun& first = *turns.front().first;
-      first.attempt([&] {
-        first.side->move_threads(random());
-        first.arena->move_to_other_pages();
-        if (first.side->warm_up()) ++shared_rounds;
-        if (const auto time_ns = race.conditions.yardstick ? first.side->time_yardstick() : std::nullopt)
-          seen.yardstick_ns.push_back(*time_ns);
-      });
+      first.side->move_threads(random());
+      first.arena->move_to_other_pages();
+      first.attempt([&] { shared_rounds += first.side->warm_up() ? 1 : 0; });
+      if (const auto time_ns = race.conditions.yardstick ? first.side->time_yardstick() : std::nullopt)
+        seen.yardstick_ns.push_back(*time_ns);
       for (const auto& turn : turns) {
         VariantRun& run = *turn.first;
         run.attempt([&] {

@@ -57,7 +57,7 @@ void save_npy(const fs::path& path, std::span<const T> values, const std::vector
 void save_buffer(const fs::path& path, const BufferSpec& buffer, ConstBytes bytes) {
   if (const Layout layout(buffer); layout.is_image) return save_png(path, image_of(layout, bytes));
   std::vector<std::int64_t> sides = buffer.sides;
-  if (buffer.element == Element::other) sides.push_back(static_cast<std::int64_t>(buffer.element_bytes));
+  if (buffer.element == ElementType::other) sides.push_back(static_cast<std::int64_t>(buffer.element_bytes));
   with_element_type(buffer.element, [&]<class T>(T) { save_npy(path, view_as<const T>(bytes), sides); });
 }
 

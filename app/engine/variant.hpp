@@ -33,6 +33,7 @@ struct Variant : detail::VariantSpec {
 /// Each that the case declares, with its defaults.
 inline std::vector<Variant> declared_variants(const DeclaredCase& declared) {
   std::vector<Variant> variants;
+  variants.reserve(declared.variants.size());
   for (const detail::VariantSpec& spec : declared.variants)
     variants.push_back({spec, variants.size(), false, declared.users_code});
   return variants;

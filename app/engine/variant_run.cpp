@@ -1,5 +1,7 @@
 #include "app/engine/variant_run.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -36,9 +38,19 @@ void VariantRun::add_note(const std::string& text) {
   result.note = result.note ? *result.note + "; " + text : text;
 }
 
+void VariantRun::release() {
+  race.observer.blame(result.label());
+  const DeadlineScope watched = watch();
+  for (Series* each : series()) each->timer.reset();
+  prepared = {};
+  race.observer.blame("");
+}
+
 void VariantRun::attempt(const std::function<void()>& step) {
   if (!racing()) return;
   race.observer.blame(result.label());
+  const int common_threads = omp_get_max_threads();
+  omp_set_num_threads(threads.value_or(common_threads));
   try {
     step();
   } catch (const Interrupted&) {
@@ -54,6 +66,8 @@ void VariantRun::attempt(const std::function<void()>& step) {
   } catch (...) {
     retire(Status::failed, "it threw something that is not a std::exception");
   }
+  threads = omp_get_max_threads();
+  omp_set_num_threads(common_threads);
   if (const auto fault = racing() || side == nullptr ? std::nullopt : side->fault()) {
     retire(Status::failed, *fault + ". To find the line, run this command under compute-sanitizer");
     race.observer.card_lost(result.reason);

@@ -38,6 +38,7 @@ struct VariantRun {
   Accuracy accuracy;
   double startup_ns = 0;
   bool too_slow = false;
+  std::optional<int> threads;  ///< OpenMP's number as the variant left it, which is not to reach the others.
   Series kernel;
   Series end_to_end;  ///< These three have a timer only where data has to move.
   Series other_memory;
@@ -50,6 +51,9 @@ struct VariantRun {
 
   void retire(Status status, std::string reason);
   void add_note(const std::string& text);
+
+  /// Lets go of all that its set-up made, while a crash in that can still be laid at its door.
+  void release();
 
   /// Takes a step if it is still in the race, and retires if the step throws.
   void attempt(const std::function<void()>& step);

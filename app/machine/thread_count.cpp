@@ -30,7 +30,7 @@ int chosen_count(std::optional<int> asked) {
   const std::optional<double> free_bytes = free_address_bytes();
   if (!free_bytes) return asked.value_or(allowed_threads());
   const int most = threads_that_fit(*free_bytes);
-  if (asked > most)
+  if (asked && *asked > most)
     throw UsageError(fmt::format(
         "--threads {}: ulimit -v leaves room for at most {}; use fewer, or raise that limit", *asked, most));
   return asked.value_or(std::min(allowed_threads(), most));
@@ -41,7 +41,7 @@ int chosen_count(std::optional<int> asked) {
 ThreadCount::ThreadCount(std::optional<int> count)
     : count_(chosen_count(count)),
       before_{openblas_get_num_threads(), cv::getNumThreads(), omp_get_max_threads(), omp_get_dynamic()} {
-  // Otherwise malloc takes another 64 MiB of addresses for each thread.
+  // Otherwise malloc takes another 64 MiB of addresses for each thread. This cannot be undone.
   if (free_address_bytes()) mallopt(M_ARENA_MAX, 1);
   apply({count_, count_, count_, 0});
 }

@@ -74,7 +74,9 @@ std::vector<std::string> Compiler::command_for(Language language) {
   std::erase(command, "");
   if (language == Language::cuda) {
     machine_.open_gpu();
-    command = {"nvcc", "-arch=" + architecture_for(machine_.description().gpu)};
+    // Unlike -arch, this compiles the device code once, and adds no PTX for other cards.
+    const std::string card = architecture_for(machine_.description().gpu);
+    command = {"nvcc", fmt::format("-gencode=arch=compute_{},code={}", card.substr(3), card)};
   }
   command.insert(command.end(), {"-std=c++20", "-O3", "-I", folder_ / "include"});
   for (const auto& [path, text] : embedded_files()) {

@@ -37,9 +37,9 @@ std::vector<std::string> split_outside_brackets(std::string_view text, char sepa
 }
 
 /// As the demangler spells it.
-std::string name_of(Element element) {
-  using enum detail::Element;
-  static const std::map<Element, std::string> names{
+std::string name_of(ElementType element) {
+  using enum detail::ElementType;
+  static const std::map<ElementType, std::string> names{
       {i8, "signed char"}, {u8, "unsigned char"},   {i16, "short"}, {u16, "unsigned short"},
       {i32, "int"},        {u32, "unsigned int"},   {i64, "long"},  {u64, "unsigned long"},
       {f16, "__half"},     {bf16, "__nv_bfloat16"}, {f32, "float"}, {f64, "double"},

@@ -33,7 +33,7 @@ class Supervisor {
   Supervisor(const std::vector<std::string>& files, RunListener& listener) : listener_(listener) {
     for (const std::string& file : files) {
       std::error_code ignored;
-      if (!fs::is_other(file, ignored) && !file.starts_with("/dev/")) continue;
+      if (!fs::is_fifo(file, ignored) && file != "/dev/stdin" && !file.starts_with("/dev/fd/")) continue;
       const fs::path copy = folder_.path() / std::to_string(order_.copies.size()) / fs::path(file).filename();
       require_folder(copy.parent_path());
       write_file(copy, read_file(file, 100'000'000));

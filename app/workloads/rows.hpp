@@ -7,6 +7,7 @@
 #include "build.hpp"
 #include "cpu/threads.hpp"
 #include "photofinish/photofinish.hpp"
+#include "workload_functions.hpp"
 
 namespace photofinish {
 
@@ -20,7 +21,7 @@ namespace rows {
 
 /// For code that serves two rows, and takes a second argument that tells them apart.
 template <class Code, class Argument>
-auto with_argument(Code code, Argument argument) {
+auto with_argument(const Code& code, Argument argument) {
   if constexpr (std::is_invocable_v<Code, Call, Argument>) {
     return [=](Call call) { code(call, argument); };
   } else {
@@ -30,7 +31,7 @@ auto with_argument(Code code, Argument argument) {
 
 /// A build that lacks a library leaves `code` unused, and so never refers to what is missing.
 template <bool Built, class Code>
-VariantOptions gpu_if(Case& c, const char* name, [[maybe_unused]] Code code,
+VariantOptions gpu_if(Case& c, const char* name, [[maybe_unused]] const Code& code,
                       [[maybe_unused]] const char* lack) {
   if constexpr (Built) {
     return c.gpu(name, code);
@@ -39,31 +40,33 @@ VariantOptions gpu_if(Case& c, const char* name, [[maybe_unused]] Code code,
   }
 }
 
-VariantOptions gpu(Case& c, const char* name, auto code) {
+VariantOptions gpu(Case& c, const char* name, const auto& code) {
   return gpu_if<build::has_cuda>(c, name, code, "this build has no CUDA");
 }
 
 /// Two rows. The code's second argument is a cpu::Threads.
-void cpu_plain(Case& c, auto code) {
+void cpu_plain(Case& c, const auto& code) {
   c.cpu("cpu-serial", with_argument(code, cpu::Threads::one)).summary("The plain loops, on one thread");
   c.cpu("cpu-openmp", with_argument(code, cpu::Threads::all)).summary("The same loops under OpenMP");
 }
 
-void cpu_tuned(Case& c, auto code) { c.cpu("cpu-tuned", code).summary("OpenMP, SIMD and cache blocking"); }
+void cpu_tuned(Case& c, const auto& code) {
+  c.cpu("cpu-tuned", code).summary("OpenMP, SIMD and cache blocking");
+}
 
-VariantOptions gpu_naive(Case& c, Block block, auto code) {
+VariantOptions gpu_naive(Case& c, Block block, const auto& code) {
   return gpu(c, "gpu-naive", code).block(block).summary("One thread for each output, global memory only");
 }
 
-VariantOptions gpu_tiled(Case& c, Block block, auto code) {
+VariantOptions gpu_tiled(Case& c, Block block, const auto& code) {
   return gpu(c, "gpu-tiled", code).block(block).summary("Shared-memory tiles");
 }
 
-VariantOptions gpu_tuned(Case& c, auto code) {
+VariantOptions gpu_tuned(Case& c, const auto& code) {
   return gpu(c, "gpu-tuned", code).summary("The best hand-written kernel");
 }
 
-void npp(Case& c, const char* summary, auto code) {
+void npp(Case& c, const char* summary, const auto& code) {
   gpu_if<build::has_npp>(c, "npp", code, "this build's CUDA toolkit has no NPP").library().summary(summary);
 }
 

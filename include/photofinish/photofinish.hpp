@@ -50,7 +50,7 @@ class Case {
   /// The value from `--param name=VALUE`, or else the default, whose type it has: a number, a bool or text.
   /// A list of values makes a case for each. The value is saved with the results.
   template <class T>
-  T param(const std::string& name, T default_value, const Rule& rule = {});
+  T param(const std::string& name, const T& default_value, const Rule& rule = {});
   std::string param(const std::string& name, const char* default_value, const Rule& rule = {});
 
   /// A parameter that is a path, and empty by default. The results hold only the file's name.
@@ -120,7 +120,7 @@ class Case {
 
   /// Checks an output in your own way. `check` takes a Check<T> and returns whether it passes; or it returns
   /// an Accuracy, and throws WrongAnswer to say what is wrong. With one for each output, no reference is
-  /// needed.
+  /// needed. It must stand any values at all, such as an index out of range: it is first tried on wrong ones.
   template <class T, class Judge>
   void judge(Buffer<T> buffer, Judge check);
 

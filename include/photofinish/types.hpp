@@ -15,6 +15,7 @@ namespace photofinish {
 /// How many values a buffer holds: `n`, `{rows, columns}` or `{rows, columns, channels}`, tightly packed.
 /// With rows and columns, a wrong value is reported by its place. Bytes in 1 or 3 channels are an image.
 struct Shape {
+  // NOLINTNEXTLINE(modernize-use-constraints): this header is C++17
   template <class... Sides, class = std::enable_if_t<(std::is_integral_v<Sides> && ...)>>
   Shape(Sides... each) : sides{static_cast<std::int64_t>(each)...} {
     static_assert(sizeof...(Sides) >= 1 && sizeof...(Sides) <= 3, "a shape has one, two or three sides");

@@ -68,7 +68,7 @@ Survey survey(const LoadedCase& loaded, std::size_t index, ConstBytes output,
 
 std::optional<std::string> place_in_a_row(const Survey& found) {
   const std::int64_t tail = found.layout.values() - found.first;
-  if (2 * tail > found.layout.values() || 2 * found.wrong < tail) return std::nullopt;
+  if (tail < 2 || 2 * tail > found.layout.values() || 2 * found.wrong < tail) return std::nullopt;
   return fmt::format(
       "They lie only in the last {} values: mind the end, which may not fill a block or a vector",
       format_count(tail));
@@ -139,8 +139,8 @@ Diagnosis diagnose(const Outcome& outcome, bool varies, const LoadedCase& loaded
   if (found.wrong > 0 && !objection.text.empty())
     std::ranges::move(patterns_of(found, block, varies && outcome.trespass.empty()),
                       std::back_inserter(sentences));
-  const std::int64_t columns = round_up<std::int64_t>(found.layout.width, block.x);
-  const std::int64_t rows = round_up<std::int64_t>(found.layout.height, block.y);
+  const auto columns = round_up<std::int64_t>(found.layout.width, block.x);
+  const auto rows = round_up<std::int64_t>(found.layout.height, block.y);
   if (!outcome.trespass.empty() && (columns > found.layout.width || rows > found.layout.height)) {
     sentences.push_back(
         fmt::format("The grid covers {}x{} for {}x{} outputs, so a bounds check may be missing", columns,

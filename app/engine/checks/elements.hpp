@@ -38,14 +38,14 @@ struct Half {
   }
 };
 
-inline bool is_floating(detail::Element element) {
-  return element >= detail::Element::f16 && element <= detail::Element::f64;
+inline bool is_floating(detail::ElementType element) {
+  return element >= detail::ElementType::f16 && element <= detail::ElementType::f64;
 }
 
 /// Calls `visit` with a zero of the element's type. The values of a struct are taken as bytes.
 template <class Visit>
-auto with_element_type(detail::Element element, const Visit& visit) {
-  using enum detail::Element;
+auto with_element_type(detail::ElementType element, const Visit& visit) {
+  using enum detail::ElementType;
   // clang-format off
   switch (element) {
     case i8: return visit(std::int8_t{});
@@ -71,9 +71,10 @@ struct Layout {
       : height(buffer.sides.size() > 1 ? buffer.sides[0] : 1),
         width(buffer.sides[buffer.sides.size() > 1 ? 1 : 0]),
         channels(buffer.sides.size() > 2 ? buffer.sides[2] : 1),
-        is_image(buffer.element == detail::Element::u8 && buffer.sides.size() == 3 &&
+        is_image(buffer.element == detail::ElementType::u8 && buffer.sides.size() == 3 &&
                  (channels == 1 || channels == 3)) {
-    if (buffer.element == detail::Element::other) channels *= static_cast<std::int64_t>(buffer.element_bytes);
+    if (buffer.element == detail::ElementType::other)
+      channels *= static_cast<std::int64_t>(buffer.element_bytes);
   }
 
   [[nodiscard]] std::int64_t values() const { return height * width * channels; }

@@ -52,16 +52,16 @@ std::string value_text(T value) {
 
 }  // namespace
 
-double default_tolerance(detail::Element element) {
-  using enum detail::Element;
-  static const std::map<detail::Element, double> tolerances{
+double default_tolerance(detail::ElementType element) {
+  using enum detail::ElementType;
+  static const std::map<detail::ElementType, double> tolerances{
       {f16, 2e-3}, {bf16, 1.6e-2}, {f32, 1e-4}, {f64, 1e-12}};
   return is_floating(element) ? tolerances.at(element) : 0;
 }
 
 ValueCheck::ValueCheck(const detail::BufferSpec& buffer, ConstBytes right, Tolerance tolerance)
     : buffer_(buffer), layout_(buffer), right_(right), tolerance_(tolerance) {
-  if (buffer.element == detail::Element::other) tolerance_.allowed = 0;
+  if (buffer.element == detail::ElementType::other) tolerance_.allowed = 0;
   with_element_type(buffer.element, [&]<class T>(T) {
     if constexpr (!std::is_integral_v<T>) typical_ = typical_size(view_as<const T>(right));
   });
@@ -116,7 +116,7 @@ Accuracy ValueCheck::judge_values(const T* found, const T* right) const {
   if (wrong > 0) {
     throw WrongAnswer(fmt::format(
         "{} of {} {} are wrong; the first, {}, is {} and should be {}", format_count(wrong),
-        format_count(compared), buffer_.element == detail::Element::other ? "bytes" : "values",
+        format_count(compared), buffer_.element == detail::ElementType::other ? "bytes" : "values",
         place_of(buffer_, first_wrong), value_text(found[first_wrong]), value_text(right[first_wrong])));
   }
   const double relative = std::sqrt(error_squares / (right_squares > 0 ? right_squares : 1));

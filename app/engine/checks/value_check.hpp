@@ -9,7 +9,7 @@ namespace photofinish {
 using detail::Tolerance;
 
 /// What rounding explains in a value of this type, after sums of some thousand terms.
-double default_tolerance(detail::Element element);
+double default_tolerance(detail::ElementType element);
 
 class ValueCheck {
  public:

@@ -48,6 +48,11 @@ std::string speedup_sentence(const Speedups& speedups, bool just_named) {
 std::string limit_sentence(const TimedVariant& subject) {
   const Ceiling& ceiling = subject.timing->ceiling;
   static constexpr Names<3> limits{"memory bandwidth", "arithmetic", "the cost of a launch"};
+  // Without a count of its arithmetic, there is no telling what holds back a job that is so far from this
+  // ceiling.
+  if (ceiling.bound == Bound::memory && !ceiling.peak_flop_per_s && ceiling.fraction < 0.1)
+    return fmt::format(" A copy of the job's bytes takes {} of the time of {}.",
+                       format_share(ceiling.fraction), subject.label());
   return fmt::format(" The job is bound by {}, and {} {}.",
                      limits.at(static_cast<std::size_t>(ceiling.bound)), subject.label(),
                      beats_ceiling(ceiling.fraction)

@@ -19,6 +19,7 @@ std::optional<SpeedRatio> speed_with_transfers(const TimedVariant& subject, cons
                                                ? subject.timing->end_to_end_speedup
                                                : subject.timing->other_memory_end_to_end_speedup;
   if (recorded && recorded->baseline == baseline.label()) return speed_ratio(*recorded, rounds);
+  if (subject == baseline) return speed_ratio({1, {1, 1}}, rounds);
   const std::optional<Estimate> own_ns = end_to_end_ns(subject, memory, result);
   const std::optional<Estimate> baseline_ns = end_to_end_ns(baseline, memory, result);
   if (!own_ns || !baseline_ns) return std::nullopt;

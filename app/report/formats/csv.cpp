@@ -56,7 +56,11 @@ Row identity(const CaseResult& result, const VariantResult& variant, const Machi
   const Params& params = result.params;
   Row row;
   row.add("workload", result.workload).add("size", params.size);
-  for (const char* name : image_and_matmul_params) row.add(name, param_text(params, name));
+  for (const char* name : image_and_matmul_params) {
+    const std::string text = param_text(params, name);
+    const std::optional<double> number = parse_number<double>(text);
+    number ? row.add(name, *number) : row.add(name, text);
+  }
   row.add("image", result.image).add("taps", result.taps);
   row.add("cache", name_of(params.cache)).add("host_memory", name_of(params.host_memory));
   row.add("variant", variant.name).add("block", variant.block);

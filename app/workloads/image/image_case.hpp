@@ -64,7 +64,7 @@ void opencv(Case& c, const Images& images, const char* summary, const OpenCvCall
             int safe_thread_rows = 0);
 
 /// The naive and the tiled row. `code` takes a kernels::PlainLaunch, and returns the function of a Call.
-void gpu_plain(Case& c, auto code) {
+void gpu_plain(Case& c, const auto& code) {
   const auto form = [&](bool tiled) {
     return [=](Setup& setup) { return code(kernels::PlainLaunch{tiled, setup.block, setup.stream}); };
   };

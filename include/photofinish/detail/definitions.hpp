@@ -14,16 +14,16 @@ struct Bfloat16;
 namespace detail {
 
 template <class T>
-constexpr Element element_of() {
-  if (std::is_same_v<T, float>) return Element::f32;
-  if (std::is_same_v<T, double>) return Element::f64;
-  if (std::is_same_v<T, __half>) return Element::f16;
-  if (std::is_same_v<T, __nv_bfloat16> || std::is_same_v<T, Bfloat16>) return Element::bf16;
-  if (!std::is_integral_v<T> || std::is_same_v<T, bool> || sizeof(T) > 8) return Element::other;
-  if (sizeof(T) == 1) return std::is_signed_v<T> ? Element::i8 : Element::u8;
-  if (sizeof(T) == 2) return std::is_signed_v<T> ? Element::i16 : Element::u16;
-  if (sizeof(T) == 4) return std::is_signed_v<T> ? Element::i32 : Element::u32;
-  return std::is_signed_v<T> ? Element::i64 : Element::u64;
+constexpr ElementType element_of() {
+  if (std::is_same_v<T, float>) return ElementType::f32;
+  if (std::is_same_v<T, double>) return ElementType::f64;
+  if (std::is_same_v<T, __half>) return ElementType::f16;
+  if (std::is_same_v<T, __nv_bfloat16> || std::is_same_v<T, Bfloat16>) return ElementType::bf16;
+  if (!std::is_integral_v<T> || std::is_same_v<T, bool> || sizeof(T) > 8) return ElementType::other;
+  if (sizeof(T) == 1) return std::is_signed_v<T> ? ElementType::i8 : ElementType::u8;
+  if (sizeof(T) == 2) return std::is_signed_v<T> ? ElementType::i16 : ElementType::u16;
+  if (sizeof(T) == 4) return std::is_signed_v<T> ? ElementType::i32 : ElementType::u32;
+  return std::is_signed_v<T> ? ElementType::i64 : ElementType::u64;
 }
 
 template <class T, class Fill>
@@ -93,7 +93,7 @@ inline std::array<int, 3> Case::size(int m, int n, int k) {
 }
 
 template <class T>
-T Case::param(const std::string& name, T default_value, const Rule& rule) {
+T Case::param(const std::string& name, const T& default_value, const Rule& rule) {
   using detail::ParamKind;
   if constexpr (std::is_same_v<T, bool>) {
     return std::get<bool>(choices_.param({name, ParamKind::flag, default_value, rule}));

@@ -37,6 +37,7 @@ struct Value : std::variant<double, bool, std::string> {
   Value(bool flag) : variant(flag) {}
   Value(std::string text) : variant(std::move(text)) {}
   Value(const char* text) : variant(std::string(text)) {}
+  // NOLINTNEXTLINE(modernize-use-constraints): this header is C++17
   template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
   Value(Number number) : variant(static_cast<double>(number)) {}
 };
@@ -60,7 +61,7 @@ class Choices {
 };
 
 enum class Role : std::uint8_t { input, output, in_out };
-enum class Element : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64, other };
+enum class ElementType : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64, other };
 
 using Function = std::function<void(const Call&)>;
 using SetUp = std::function<Function(Setup&)>;
@@ -69,7 +70,7 @@ using Random = std::function<double(std::size_t index)>;
 struct BufferSpec {
   std::string name;
   Role role;
-  Element element;
+  ElementType element;
   std::size_t element_bytes;
   std::vector<std::int64_t> sides;
   std::size_t count;
