@@ -90,7 +90,8 @@ TEST_F(ResultFile, KeepsEveryFigureWhenItMustBeShortened) {
   const Record record = from_json(shorter);
   const Timing& timing = record.cases.back().variants.back().timing.value();
   EXPECT_EQ(timing.turns[0].samples_ns.size(), 1);
-  EXPECT_EQ(estimate_time(timing.turns).ci95, whole.cases.back().variants.back().timing.value().time_ns.ci95);
+  EXPECT_EQ(estimate_time(timing.turns).ci95,
+            estimate_time(whole.cases.back().variants.back().timing.value().turns).ci95);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "app/machine/card.hpp"
 #include "app/machine/host.hpp"
+#include "app/record/statistics.hpp"
 #include "build.hpp"
 #include "commit.hpp"
 #include "cpu/probes.hpp"
@@ -16,6 +17,16 @@
 
 namespace photofinish {
 namespace {
+
+/// Like any other figure, a peak may differ in the next run.
+Peaks peaks_of(Side& side) {
+  Peaks peaks = side.measure_peaks();
+  for (Estimate* each : {&peaks.fma_flop_per_s, &peaks.fp64_flop_per_s, &peaks.empty_call_ns})
+    *each = widened(*each, side.least_margin());
+  if (peaks.tensor_flop_per_s)
+    peaks.tensor_flop_per_s = widened(*peaks.tensor_flop_per_s, side.least_margin());
+  return peaks;
+}
 
 BuildInfo describe_build() {
   BuildInfo info{build::version, build::commit, build::type, build::compiler, build::cxx_flags};
@@ -76,13 +87,13 @@ std::optional<Peaks>& OpenMachine::kept_peaks(Processor processor) {
 
 const Peaks& OpenMachine::peaks(Processor processor) {
   std::optional<Peaks>& kept = kept_peaks(processor);
-  if (!kept) kept = sides().of(processor)->measure_peaks();
+  if (!kept) kept = peaks_of(*sides().of(processor));
   return *kept;
 }
 
 void OpenMachine::raise_peaks(Processor processor) {
   Peaks best = peaks(processor);
-  const Peaks fresh = sides().of(processor)->measure_peaks();
+  const Peaks fresh = peaks_of(*sides().of(processor));
   const auto raise = [](Estimate& rate, const Estimate& other) {
     rate = std::ranges::max(rate, other, {}, &Estimate::median);
   };
