@@ -1,6 +1,8 @@
 // A whole run: on a terminal, and on a page.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include <set>
 
 #include "app/record/params.hpp"
