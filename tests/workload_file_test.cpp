@@ -25,7 +25,7 @@ class WorkloadFile : public Program {
 TEST_F(WorkloadFile, AVariantThatGoesDownTakesOnlyItsOwnRow) {
   write_sorting("my sort.cpp", R"(
     c.reference("first", sort);
-    c.cpu("crashes", [](Call) { std::raise(SIGSEGV); });
+    c.cpu("crashes", [](Call) { std::signal(SIGSEGV, SIG_DFL), std::raise(SIGSEGV); });  // Past a sanitizer's handler.
     c.cpu("exits", [](Call) { std::exit(0); });
     c.cpu("throws", [](Call) { throw std::runtime_error("<b>no</b>"); });
     c.cpu("prints", [=](Call call) { std::puts("hello"), sort(call); });
