@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(photofinish VERSION 0.1.0 LANGUAGES CXX)
 
 option(PHOTOFINISH_CUDA "Build the GPU variants if a CUDA toolkit is found" ON)
@@ -15,6 +15,12 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # All of it also goes into a shared library.
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_program(PHOTOFINISH_CCACHE ccache)
+if(PHOTOFINISH_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${PHOTOFINISH_CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${PHOTOFINISH_CCACHE})
+endif()
 
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)

@@ -1,4 +1,5 @@
-# The private toolchain that run.sh and test.sh create when micromamba, mamba or conda is on PATH.
+# The private toolchain that run.sh and test.sh create when micromamba, mamba or conda is on PATH. For an older
+# driver or card, they put in other versions from the table in scripts/toolchain.sh.
 name: photofinish
 channels:
   - conda-forge
@@ -11,6 +12,7 @@ dependencies:
   - libcublas-dev
   - libnpp-dev
   - gxx_linux-64=13
+  - sysroot_linux-64<=2.28
   - cmake
   - ninja
   - libopencv=4.*=headless*

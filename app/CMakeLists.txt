@@ -1,5 +1,5 @@
 if(PHOTOFINISH_HAS_CUDA)
-  set(cuda_libraries CUDA::cudart_static CUDA::cublas CUDA::nvtx3)
+  set(cuda_libraries CUDA::cudart_static CUDA::cublas ${CMAKE_DL_LIBS})
 endif()
 if(PHOTOFINISH_HAS_NPP)
   list(APPEND cuda_libraries CUDA::nppc CUDA::nppial CUDA::nppicc CUDA::nppidei CUDA::nppif CUDA::nppig CUDA::nppist)

@@ -1,8 +1,19 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+if(hwy_FOUND)
+  list(FILTER sources EXCLUDE REGEX "no_highway\\.cpp$")
+else()
+  message(STATUS "No Highway 1.0.3 or later was found: building without the cpu-tuned variants")
+  list(FILTER sources EXCLUDE REGEX "(tuned|probes)\\.cpp$")
+endif()
 add_library(photofinish_cpu STATIC ${sources})
 show_folder(photofinish_cpu PUBLIC cpu)
-target_link_libraries(photofinish_cpu PUBLIC photofinish_operators OpenMP::OpenMP_CXX hwy::hwy)
-# On x86, SIMD code is compiled for AVX-512, AVX2, SSE4 and the baseline. The other targets add only build time.
+target_link_libraries(photofinish_cpu PUBLIC photofinish_operators OpenMP::OpenMP_CXX $<TARGET_NAME_IF_EXISTS:hwy::hwy>)
+set_source_files_properties(no_highway.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+
+# On x86, SIMD code is compiled for AVX-512, AVX2, SSE4 and the baseline; the other targets add only build time. On
+# Arm it is compiled for NEON, since an SVE vector has no fixed size and so cannot stand in an array.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_definitions(photofinish_cpu PUBLIC "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|HWY_SSSE3)")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+  target_compile_definitions(photofinish_cpu PUBLIC "HWY_DISABLED_TARGETS=(HWY_NEON-1)")
 endif()

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "cpu/threads.hpp"
+#include "cpu/copy_in_parts.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/probes.cpp"
@@ -33,21 +33,21 @@ void stream_bytes(const std::byte* from, std::byte* to, std::size_t bytes) {
 
 template <class T>
 double fma_chains_of(int repeats) {
-  constexpr int chains = 12;  // More than two units with a latency of four or five cycles can hold.
   using Floats = hn::FixedTag<T, HWY_MIN(HWY_LANES(T), 64 / sizeof(T))>;
   const Floats floats;
   volatile T opaque = 0.5F;
   const auto factor = hn::Set(floats, opaque);
-  hn::Vec<Floats> values[chains];  // NOLINT(*-avoid-c-arrays): std::array would drop the type's attributes
-#pragma GCC unroll 12
-  for (int i = 0; i < chains; ++i) values[i] = hn::Set(floats, opaque + static_cast<T>(i));
+  hn::Vec<Floats>
+      values[fma_chain_count];  // NOLINT(*-avoid-c-arrays): std::array would drop the type's attributes
+#pragma GCC unroll 24
+  for (int i = 0; i < fma_chain_count; ++i) values[i] = hn::Set(floats, opaque + static_cast<T>(i));
   for (int repeat = 0; repeat < repeats; ++repeat) {
-#pragma GCC unroll 12
+#pragma GCC unroll 24
     for (auto& value : values) value = hn::MulAdd(value, factor, factor);
   }
-#pragma GCC unroll 12
+#pragma GCC unroll 24
   for (const auto& value : values) opaque = hn::GetLane(hn::SumOfLanes(floats, value));
-  return 2.0 * repeats * chains * static_cast<double>(hn::Lanes(floats));
+  return 2.0 * repeats * fma_chain_count * static_cast<double>(hn::Lanes(floats));
 }
 
 double fma_chains(int repeats, bool fp64) {
@@ -66,27 +66,6 @@ namespace photofinish::cpu {
 HWY_EXPORT(stream_bytes);
 HWY_EXPORT(fma_chains);
 HWY_EXPORT(target_name);
-
-namespace {
-
-template <class Copy>
-void copy_in_parts(std::span<const std::byte> from, std::span<std::byte> to, const Copy& copy) {
-  constexpr std::size_t page = 4096;
-  const int parts = useful_threads(static_cast<double>(from.size()), 32768);
-  const std::size_t each = (from.size() / parts / page + 1) * page;
-  for_each_part(parts, [&](int part) {
-    const std::size_t first = each * part;
-    if (first < from.size()) copy(&from[first], &to[first], std::min(each, from.size() - first));
-  });
-}
-
-}  // namespace
-
-void copy_cached(std::span<const std::byte> from, std::span<std::byte> to) {
-  copy_in_parts(from, to, [](const std::byte* first, std::byte* target, std::size_t bytes) {
-    std::memcpy(target, first, bytes);
-  });
-}
 
 void copy_streaming(std::span<const std::byte> from, std::span<std::byte> to) {
   copy_in_parts(from, to, HWY_DYNAMIC_DISPATCH(stream_bytes));

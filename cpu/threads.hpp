@@ -43,26 +43,45 @@ inline int useful_threads(double work, double least_each) {
   return static_cast<int>(std::clamp<double>(work / least_each, 1, omp_get_max_threads()));
 }
 
-/// Calls `body(part)` for each part, each on a thread of its own.
+/// The most parts that a thread should get. With one each, all would wait for the slowest core: a small one
+/// of a hybrid CPU, or one that is shared.
+inline constexpr int most_parts_each = 4;
+
+/// The parts to cut so many samples into: one for each useful thread, and more as long as they stay large.
+inline int useful_parts(std::size_t samples) {
+  constexpr std::size_t least_part = 32768;
+  constexpr std::size_t large_part = 262144;
+  const int threads = useful_threads(static_cast<double>(samples), least_part);
+  return threads * (threads == 1 ? 1
+                                 : static_cast<int>(std::clamp<std::size_t>(samples / threads / large_part, 1,
+                                                                            most_parts_each)));
+}
+
+/// Calls `body(part)` for each part. If there are more than threads, whichever is free takes the next.
 template <class Body>
 void for_each_part(int parts, const Body& body) {
   if (parts == 1) return body(0);
+  if (parts > omp_get_max_threads()) {
+#pragma omp parallel for schedule(dynamic)
+    for (int part = 0; part < parts; ++part) body(part);
+    return;
+  }
   // The team keeps its size even for fewer parts, since some runtimes end the threads that a team leaves out.
 #pragma omp parallel for schedule(static, 1)
   for (int part = 0; part < parts; ++part) body(part);
 }
 
-/// Calls `body(rows)` for bands of an image's rows, one band to a thread.
+/// Calls `body(rows)` for bands of an image's rows.
 template <class Body>
 void for_each_band(int rows, std::size_t samples, const Body& body) {
-  const int bands = std::min(rows, useful_threads(static_cast<double>(samples), 32768));
+  const int bands = std::min(rows, useful_parts(samples));
   for_each_part(bands, [&](int band) { body(piece(rows, band, bands)); });
 }
 
 /// The same for pixels that need no neighbours: `body(pixels)` gets a run of whole cache lines.
 template <class Body>
 void for_each_run(int pixels, const Body& body) {
-  const int runs = useful_threads(pixels, 32768);
+  const int runs = useful_parts(pixels);
   for_each_part(runs, [&](int run) { body(piece(pixels, run, runs, 64)); });
 }
 

@@ -1,21 +1,37 @@
 #!/usr/bin/env bash
 # Packs photofinish, its tests and their libraries into build/photofinish-bundle.tar.xz, which runs from any
 # folder of a Linux host that has the same major version of the CUDA toolkit. It needs no network there.
+# With --portable 12 or 13, the bundle is for every card of that CUDA and for glibc 2.28, and has no tests.
 set -euo pipefail
 # shellcheck source=scripts/toolchain.sh
 source "$(dirname "$0")/toolchain.sh"
 
+if (($# == 0)); then
+  name=bundle directory=build programs=(photofinish photofinish-tests)
+elif [[ $* == '--portable 12' ]]; then
+  export CONDA_OVERRIDE_CUDA=12.9 CUDAARCHS='60-real;61-real;70-real;75-real;80-real;90a-real;100-real;120'
+elif [[ $* == '--portable 13' ]]; then
+  export CONDA_OVERRIDE_CUDA=13.0 CUDAARCHS='75-real;80-real;90a-real;100-real;120'
+else
+  echo "Usage: scripts/bundle.sh [--portable 12|13]" >&2
+  exit 2
+fi
+if (($#)); then
+  name=portable-cuda$2 directory=build/portable-$2 programs=(photofinish)
+  export CONDA_OVERRIDE_GLIBC=2.28
+fi
+
 # Always conda-forge's libraries: they run on older systems, and Debian's OpenCV alone would pass the limit.
 use_conda >&2
-build default build all >&2
+build default "$directory" "${programs[-1]}" >&2
 
 limit_bytes=45000000
-archive=$root/build/photofinish-bundle.tar.xz
+archive=$root/build/photofinish-$name.tar.xz
 stage=$(mktemp -d)
 trap 'rm -rf "$stage" "$archive.part"' EXIT
 bundle=$stage/photofinish
 mkdir -p "$bundle/bin" "$bundle/lib"
-cp "$root/build/photofinish" "$root/build/photofinish-tests" "$bundle/bin"
+cp "${programs[@]/#/$root/$directory/}" "$bundle/bin"
 
 # Copies each library of the environment that FILE names, and then what those name. A library with several
 # names is stored once, with links: ldd would list only the first name that it met.
@@ -32,7 +48,9 @@ pack_libraries() {
 }
 for program in "$bundle"/bin/*; do pack_libraries "$program"; done
 find "$bundle" -type f -exec "${CXX%g++}strip" --strip-unneeded {} +
-cp -r "$root/tests/saved-runs" "$bundle/bin"
+glibc=$(find "$bundle" -type f -exec readelf --version-info {} + | grep -oP 'Name: GLIBC_\K[0-9.]+' | sort -V | tail -n 1)
+echo "It needs glibc $glibc or later." >&2
+if (($#)); then printf '%s\n' "$glibc" 2.28 | sort --check -V; else cp -r "$root/tests/saved-runs" "$bundle/bin"; fi
 cp "$root/LICENSE" "$bundle"
 
 # The dictionary spans both programs, which are much alike.

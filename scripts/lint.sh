@@ -12,9 +12,13 @@ files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format-22 --dry-run --Werr
 files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 scripts/tables.py --check
 
-# The files that the build compiles together are read together, and the rest one by one.
+# The files that the build compiles together are read together, and the rest one by one. clang-analyzer follows the
+# code of included .cpp files only from a file with "UnifiedSource" in its name.
 mapfile -t groups < <(find build/app build/tests -name 'unity_*.cxx')
 mapfile -t alone < <(files '*.cpp' | tr '\0' '\n' | grep -vxFf <(sed -n "s|^#include \"$root/\(.*\)\"|\1|p" "${groups[@]}"))
-# One SIMD target is enough to read the code, and the others would repeat it.
-printf '%s\0' "${groups[@]}" "${alone[@]}" | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet \
-  --extra-arg=-DHWY_COMPILE_ONLY_STATIC --extra-arg=-Wno-error
+mkdir -p build/lint
+sed 's|/unity_|/UnifiedSource_|g' build/compile_commands.json >build/lint/compile_commands.json
+for group in "${groups[@]}"; do cp "$group" "${group/unity_/UnifiedSource_}"; done
+# One SIMD target is enough to read the code, and the others would repeat it. The analyser follows short calls only.
+printf '%s\0' "${groups[@]/unity_/UnifiedSource_}" "${alone[@]}" | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build/lint --quiet \
+  --extra-arg={-DHWY_COMPILE_ONLY_STATIC,-Wno-error,-Xclang,-analyzer-config,-Xclang,mode=shallow}

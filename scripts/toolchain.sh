@@ -1,18 +1,48 @@
 # shellcheck shell=bash
-# Sourced by run.sh, test.sh and scripts/bundle.sh: installs what is missing, then builds.
-# PHOTOFINISH_TOOLCHAIN=conda or apt overrides the choice between the two sources of packages.
+# Sourced by the other scripts: installs what is missing, then builds. PHOTOFINISH_TOOLCHAIN overrides the choice of
+# where packages come from: conda, apt, or none for a machine that has them already.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# The CUDA versions that conda can bring, newest first. Each has the oldest card that it compiles for, a GCC that it
+# accepts, and the packages of environment.yml that it goes without.
+cuda_versions='13.0 7.5 13
+12.9 6.0 13
+12.8 6.0 13
+12.6 6.0 13
+12.4 6.0 13
+12.2 6.0 12 cuda-nvtx-dev
+12.1 6.0 12 cuda-nvtx-dev
+12.0 6.0 12 cuda-nvtx-dev|libnpp-dev'
 
 conda_program() {
   command -v micromamba || command -v mamba || command -v conda
 }
 
-# The environment lives outside the checkout, because its compilers break in a path with a space.
-use_conda() {
-  local program digest prefix
-  digest=$(grep -v '^#' "$root/environment.yml" | sha256sum | cut -c1-12)
-  prefix=${XDG_CACHE_HOME:-$HOME/.cache}/photofinish/env-$digest
+local_cards() {
+  nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | grep -E '^[0-9]+\.[0-9]$' || true
+}
+
+# The first line of the table that the driver runs and the cards allow; the last if there is none.
+choose_cuda() {
+  local driver=${CONDA_OVERRIDE_CUDA:-$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version *: *\([0-9.]*\).*/\1/p')}
+  awk -v driver="${driver:-99}" -v card="$(local_cards | sort -n | head -n 1)" \
+    '{ line = $0 } $1 <= driver + 0 && (card == "" || $2 <= card + 0) { exit } END { print line }' <<<"$cuda_versions"
+}
+
+# environment.yml, for that line.
+environment_for() {
+  local cuda gcc left_out
+  read -r cuda _ gcc left_out <<<"$1"
+  sed -E "/^#|- ($left_out)$/d; s/cuda-version=.*/cuda-version=$cuda/; s/gxx_linux-64=.*/gxx_linux-64=$gcc/" \
+    "$root/environment.yml"
+}
+
+# Creates the environment that this text describes, and enters it. It lives outside the checkout, because its
+# compilers break in a path with a space.
+enter_environment() {
+  local text=$1 program prefix
+  prefix=${XDG_CACHE_HOME:-$HOME/.cache}/photofinish/env-$(sha256sum <<<"$text${CONDA_OVERRIDE_GLIBC:-}" | cut -c1-12)
   if [[ ! -e $prefix/.complete ]]; then
     program=$(conda_program) || {
       echo "photofinish: none of micromamba, mamba and conda is on PATH; install one, or use apt." >&2
@@ -20,7 +50,11 @@ use_conda() {
     }
     echo "Installing the compilers, the CUDA toolkit and the libraries into $prefix (once, about 3.5 GB)."
     rm -rf "$prefix"
-    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$program" env create --prefix "$prefix" --file "$root/environment.yml"
+    mkdir -p "${prefix%/*}"
+    echo "$text" >"$prefix.yml"
+    # The version is chosen already. With a driver that is too old for any, the CPU variants still run.
+    CONDA_OVERRIDE_CUDA=99 CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+      "$program" env create --prefix "$prefix" --file "$prefix.yml"
     touch "$prefix/.complete"
   fi
   export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix
@@ -28,6 +62,10 @@ use_conda() {
   export CUDAHOSTCXX=$CXX NVCC_CCBIN=$CXX CUDAToolkit_ROOT=$prefix
   # The libraries run against the environment's C++ runtime, which is newer than the one the compiler links.
   export LDFLAGS=-Wl,--allow-shlib-undefined
+}
+
+use_conda() {
+  enter_environment "$(environment_for "$(choose_cuda)")"
 }
 
 apt_install() {
@@ -47,34 +85,41 @@ apt_install() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${missing[@]}"
 }
 
+apt_packages=(libopencv-core-dev libopencv-imgproc-dev libopencv-imgcodecs-dev libopenblas-openmp-dev libcli11-dev
+  libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
+grep -qs jammy /etc/os-release || apt_packages+=(libhwy-dev) # Ubuntu 22.04's is too old.
+
 use_apt() {
-  apt_install g++ cmake ninja-build libopencv-core-dev libopencv-imgproc-dev libopencv-imgcodecs-dev \
-    libopenblas-openmp-dev libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+  apt_install g++ cmake ninja-build "${apt_packages[@]}"
   # NVIDIA's installers put the toolkit here and leave PATH alone.
   export PATH=$PATH:/usr/local/cuda/bin
 }
 
 use_toolchain() {
   local found=apt
-  if conda_program >/dev/null; then found=conda; fi
+  # An Arm machine, such as a Jetson, needs the CUDA that came with its system.
+  if [[ $(uname -m) == x86_64 ]] && conda_program >/dev/null; then found=conda; fi
   case ${PHOTOFINISH_TOOLCHAIN:-$found} in
     conda) use_conda ;;
     apt) use_apt ;;
+    none) ;;
     *)
-      echo "photofinish: PHOTOFINISH_TOOLCHAIN must be conda or apt." >&2
+      echo "photofinish: PHOTOFINISH_TOOLCHAIN must be conda, apt or none." >&2
       return 2
       ;;
   esac
 }
 
-# build PRESET DIRECTORY TARGET: configures afresh when the toolchain has changed, then builds.
+# build PRESET DIRECTORY TARGET: configures afresh when the toolchain or the cards have changed, then builds.
 build() (
   local preset=$1 directory=$2 target=$3 settings
   cd "$root" || exit
-  settings="$root $(command -v cmake) $(command -v nvcc || true) ${PHOTOFINISH_WERROR:-}"
+  settings="$root $(command -v cmake) $(command -v nvcc || true) $(${CUDAHOSTCXX:-${CXX:-c++}} --version | head -n 1)"
+  settings+=" ${PHOTOFINISH_WERROR:-} ${CUDAARCHS:-$(local_cards | sort -u)}"
   if [[ ! -e $directory/build.ninja || $(cat "$directory/toolchain" 2>/dev/null) != "$settings" ]]; then
-    cmake --preset "$preset" --fresh
+    rm -rf "$directory"/CMake{Cache.txt,Files}
+    cmake --preset "$preset" -B "$directory"
     echo "$settings" >"$directory/toolchain"
   fi
-  cmake --build "$directory" --target "$target" --parallel "$(nproc)"
+  NINJA_STATUS=${NINJA_STATUS:-'[%f of %t, %e s] '} cmake --build "$directory" --target "$target" --parallel "$(nproc)"
 )

@@ -1,12 +1,17 @@
 // Every CPU variant against its reference, in buffers of exact sizes, where a sanitizer sees stray accesses.
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <deque>
 #include <new>
 
 #include "app/machine/thread_count.hpp"
+#include "build.hpp"
+#include "cpu/threads.hpp"
 #include "tests/helpers/cases.hpp"
+
+#ifdef HAS_HIGHWAY
+#include <hwy/targets.h>
+#endif
 
 namespace photofinish::test {
 namespace {
@@ -54,14 +59,24 @@ void expect_opencv_agrees_with_the_plain_loops(const ReadyCase& ready) {
   EXPECT_NO_THROW(static_cast<void>(check.judge(expect_right(ready, ready.variant("opencv")))));
 }
 
-class CpuVariants : public testing::TestWithParam<std::string> {
- protected:
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
+void expect_right_on_every_simd_target([[maybe_unused]] const ReadyCase& ready,
+                                       [[maybe_unused]] const Variant& variant) {
+#ifdef HAS_HIGHWAY
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    expect_right(ready, variant);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+#else
+  EXPECT_THROW(expect_right(ready, variant), Unavailable);
+#endif
+}
+
+using CpuVariants = testing::TestWithParam<std::string>;
 
 TEST_P(CpuVariants, MatchTheReferenceOnEverySimdTarget) {
   const Workload& workload = workload_named(GetParam());
-  const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
   for (const Request& request : test_requests(workload, 40)) {
     const ThreadCount threads(1 + static_cast<int>(request.seed % 5));
     const ReadyCase ready(workload, request);
@@ -71,14 +86,24 @@ TEST_P(CpuVariants, MatchTheReferenceOnEverySimdTarget) {
     for (const Variant& variant : ready.variants) {
       const bool done = has_opencv && (variant.name == "opencv" || variant.name == "cpu-serial");
       if (variant.on_gpu || done || !ready.has_form(variant)) continue;
-      for (const std::int64_t target :
-           std::span(targets).first(variant.name == "cpu-tuned" ? targets.size() : 1)) {
-        SCOPED_TRACE(hwy::TargetName(target));
-        hwy::SetSupportedTargetsForTest(target);
+      if (variant.name == "cpu-tuned") {
+        expect_right_on_every_simd_target(ready, variant);
+      } else {
         expect_right(ready, variant);
       }
     }
   }
+}
+
+/// The awkward cases are all too small for that.
+TEST_P(CpuVariants, MatchTheReferenceWithSeveralPartsForEachThread) {
+  if (!build::has_highway) GTEST_SKIP() << "this build has no Highway";
+  const std::map<std::size_t, Size> sizes{{1, {1'100'003}}, {2, {1301, 853}}, {3, {1101, 1299, 9}}};
+  const Workload& workload = workload_named(GetParam());
+  const ThreadCount threads(2);
+  const ReadyCase ready(workload, {.size = sizes.at(declare(workload, {}).size.size())});
+  EXPECT_GT(cpu::useful_parts(1'100'003), 2);
+  expect_right(ready, ready.variant("cpu-tuned"));
 }
 
 INSTANTIATE_TEST_SUITE_P(, CpuVariants, testing::ValuesIn(workload_names()),

@@ -168,5 +168,32 @@ TEST(Advice, NeverContradictsItself) {
   EXPECT_THAT(steps_for(slow_own_kernel), ElementsAre("profile"));
 }
 
+TEST(Findings, PairTwoGpuVariantsWithTransfersRoundByRound) {
+  CaseResult result = gpu_and_library(512, 1000, 1010);
+  for (std::size_t i = 0; i < 2; ++i) {
+    Timing& timing = timing_of(result, i);
+    timing.end_to_end_ns = Latency{within(25'000, 0.06), 0, 6, timing.turns};
+  }
+  const std::vector<TimedVariant> both = timed_variants(result);
+  EXPECT_EQ(speedups_of(both[0], both[1], result).pinned.value().difference, Difference::tie);
+}
+
+TEST(Findings, DoNotSendTheDataOfAnIntegratedGpuAcrossABus) {
+  Machine jetson = machine_with_card();
+  jetson.gpu.value().integrated = true;
+  EXPECT_THAT(advise(cpu_and_gpu(512, 1e6, 1e5, 2e6), jetson),
+              testing::ElementsAre(testing::FieldsAre("do not copy", testing::HasSubstr("95%"))));
+}
+
+TEST(Findings, StandWithoutATimeFromPinnedMemory) {
+  CaseResult result = with_pageable(cpu_and_gpu(512, 1e6, 1e5, 2e5), 5e5);
+  timing_of(result, 1).end_to_end_ns.reset();
+  timing_of(result, 1).end_to_end_speedup.reset();
+  EXPECT_THAT(answer(result),
+              testing::ContainsRegex("with transfers, at 2.00× \\([^)]*\\) from pageable memory\\."));
+  EXPECT_EQ(time_sentence(result, machine_with_card()), "");
+  EXPECT_EQ(advise(result, machine_with_card()).size(), 1U);
+}
+
 }  // namespace
 }  // namespace photofinish::test

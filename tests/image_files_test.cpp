@@ -15,7 +15,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr const char* quickly = " --variants cpu-tuned --profile";
+constexpr const char* quickly = " --variants cpu-openmp --profile";
 
 class ImageFiles : public Program {
  protected:

@@ -54,7 +54,7 @@ class Race : public testing::Test {
     };
     ReadyCase ready({"copy", workload}, {});
     for (Variant& variant : ready.variants) variant.named = named.contains(variant.name);
-    results = ready.race({cpu != nullptr ? cpu : &side, nullptr, "no card"}, conditions);
+    results = ready.race({cpu != nullptr ? cpu : &side, card, "no card"}, conditions);
   }
 
   [[nodiscard]] Timing timing(std::size_t row) const { return results.at(row).timing.value(); }
@@ -63,6 +63,7 @@ class Race : public testing::Test {
   std::vector<std::function<void(Case&)>> declarations;
   std::set<std::string> named;
   HostSide side{cache_bytes, [] { return now_ns; }};
+  Side* card = nullptr;
   std::vector<VariantResult> results;
   std::set<const void*> outputs_used;
   std::vector<std::string> order;
@@ -85,7 +86,7 @@ TEST_F(Race, TakesAPercentileFromSingleCalls) {
   add("stutters", [calls = std::make_shared<int>()] { return ++*calls % 16 == 0 ? 17e3 : 1e3; });
   run();
   EXPECT_EQ(timing(0).time_ns.median, 2e3);
-  EXPECT_EQ(timing(0).end_to_end_ns.p99, 17e3);
+  EXPECT_EQ(timing(0).end_to_end_ns.value().p99, 17e3);
 }
 
 TEST_F(Race, UsesTheNamedBaseline) {
@@ -250,6 +251,62 @@ TEST_F(Race, ProfilesWithOneCallAndNoTime) {
   run({.profile = true});
   EXPECT_EQ(now_ns, 1e6);
   EXPECT_FALSE(results[0].timing.has_value());
+}
+
+/// Its yardstick takes twice as long in every `period`th reading.
+struct UnsteadySide : HostSide {
+  UnsteadySide(int its_period) : HostSide(8192, [] { return now_ns; }, 0.03), period(its_period) {}
+  std::vector<double> time_yardstick() override { return {++readings % period == 0 ? 1.9e5 : 1e5}; }
+  int period;
+  int readings = 0;
+};
+
+TEST_F(Race, WidensItsIntervalsOnAMachineOfTwoSpeeds) {
+  add("only", 1e6);
+  for (const auto& [period, longest_ns] : {std::pair(3, 1.9e6), {20, 1.03e6}}) {
+    UnsteadySide unsteady(period);
+    run({.yardstick = true}, &unsteady);
+    EXPECT_DOUBLE_EQ(timing(0).time_ns.ci95[1], longest_ns);
+  }
+}
+
+/// A card that is really the CPU, on a host that pins no memory. A transfer takes a millisecond.
+struct UnpinnedSide : HostSide {
+  struct Pageable : Transfers {
+    std::unique_ptr<Timer> make_timer(Rotation rotation) override {
+      rotation.function = [function = rotation.function](Call call) {
+        function(call);
+        now_ns += 1e6;
+      };
+      return clock.make_timer(rotation, Capture::forbidden);
+    }
+    std::unique_ptr<Timer> make_stream_timer(Rotation /*rotation*/) override { return nullptr; }
+    TransferTimes time_each_way(const Call& /*device*/) override { return {HostMemory::pageable}; }
+    HostSide clock{8192, [] { return now_ns; }};
+  };
+
+  using HostSide::HostSide;
+  std::unique_ptr<Transfers> make_transfers(std::span<const Transfer> /*buffers*/, HostMemory memory,
+                                            std::size_t /*rotation_bytes*/) override {
+    if (memory == HostMemory::pinned) throw Unavailable("none is left");
+    return std::make_unique<Pageable>();
+  }
+};
+
+TEST_F(Race, LosesOnlyThePinnedFiguresIfNoMemoryCanBePinned) {
+  add("on the host", 8e6);
+  declarations.emplace_back([](Case& c) {
+    c.gpu("on a card", [](Call call) {
+      copy(call);
+      now_ns += 1e6;
+    });
+  });
+  UnpinnedSide unpinned(cache_bytes, [] { return now_ns; });
+  card = &unpinned;
+  run();
+  EXPECT_EQ(speedup(1).median, 8);
+  EXPECT_FALSE(timing(1).end_to_end_ns || timing(1).end_to_end_speedup);
+  EXPECT_EQ(timing(1).other_memory_end_to_end_speedup.value().median, 4);
 }
 
 TEST(PlantedFaults, AreRefusedOnTheCpu) {

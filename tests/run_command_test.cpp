@@ -84,7 +84,7 @@ TEST_F(Program, SweepsParametersAndSaysWhatStaysOnTheCard) {
 
 TEST_F(Program, RacesTheCourseKernelsOnlyWhenNamed) {
   EXPECT_EQ(record("--size 4 --variants cpu-serial --profile")["cases"].size(), 9U);
-  const auto cases = record("run add reduce --size 1000 --variants cpu-tuned" + std::string(brief))["cases"];
+  const auto cases = record("run add reduce --size 1000 --variants cpu-openmp" + std::string(brief))["cases"];
   EXPECT_EQ(cases[0]["work"]["bytes"], 12'000);
   EXPECT_EQ(cases[1]["work"]["bytes"], 4004);
 }
@@ -124,7 +124,7 @@ TEST_F(Program, RefusesBadInputInOneLine) {
   expect_refusal("run blur --window 4", "odd number from 3 to 31");
   expect_refusal("run blur --sigma nan", "--sigma 'nan'");
   expect_refusal("run blur --channels 2", "use 1 or 3");
-  expect_refusal("run --variants cpu-tuned --block 16", "--block applies to none");
+  expect_refusal("run --variants cpu-openmp --block 16", "--block applies to none");
   expect_refusal("run --iterations -1", "whole number");
   expect_refusal("run --iterations 5 --max-time 1", "contradict");
   expect_refusal("run --device 999", "--device 999");
@@ -139,14 +139,14 @@ TEST_F(Program, RefusesBadInputInOneLine) {
 TEST_F(Program, SavesInputsAndOutputs) {
   const cv::Mat photo = draw_scene({45, 31, 3}, 1);
   cv::imwrite(folder() / "photo.png", photo);
-  EXPECT_EQ(run("run blur matmul --image photo.png --size 45 --variants cpu-tuned --profile --save-output a")
+  EXPECT_EQ(run("run blur matmul --image photo.png --size 45 --variants cpu-openmp --profile --save-output a")
                 .status,
             0);
-  EXPECT_EQ(run("run blur --image photo.png --variants cpu-tuned --profile --save-output a").status, 0);
+  EXPECT_EQ(run("run blur --image photo.png --variants cpu-openmp --profile --save-output a").status, 0);
   cv::Mat blurred;
   cv::GaussianBlur(photo, blurred, {5, 5}, 0);
   EXPECT_EQ(cv::norm(cv::imread(folder() / "a/blur-45x31/input.png"), photo), 0);
-  EXPECT_EQ(cv::norm(cv::imread(folder() / "a/blur-45x31/cpu-tuned.png"), blurred), 0);
+  EXPECT_EQ(cv::norm(cv::imread(folder() / "a/blur-45x31/cpu-openmp.png"), blurred), 0);
 
   const auto matrix = [&](const std::string& name) {
     const std::string file = read("a/matmul-45x45x45/" + name);
@@ -157,7 +157,7 @@ TEST_F(Program, SavesInputsAndOutputs) {
     std::memcpy(values.data, &file.at(128), file.size() - 128);
     return values;
   };
-  EXPECT_LT(cv::norm(matrix("a.npy") * matrix("b.npy"), matrix("cpu-tuned.npy"), cv::NORM_INF), 1e-5);
+  EXPECT_LT(cv::norm(matrix("a.npy") * matrix("b.npy"), matrix("cpu-openmp.npy"), cv::NORM_INF), 1e-5);
 }
 
 TEST_F(Program, KeepsFinishedCasesWhenInterrupted) {
@@ -187,7 +187,7 @@ TEST_F(Program, LeavesAnOldFileAloneWhenTheNewOneCannotBeWritten) {
 
 TEST_F(Program, SaysHowManyThreadsFitUnderALimitOnAddresses) {
   const std::string race =
-      "ulimit -v 6000000; photofinish run blur matmul --size 300 --variants opencv,openblas,cpu-tuned "
+      "ulimit -v 6000000; photofinish run blur matmul --size 300 --variants opencv,openblas,cpu-openmp "
       "--profile --threads ";
   if (shell("ulimit -v 6000000; photofinish --version").status != 0)
     GTEST_SKIP() << "this build cannot start under the limit";

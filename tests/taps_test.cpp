@@ -79,7 +79,7 @@ TEST(Taps, AreHeldToTheByteOnlyWhereFloatIsExact) {
 
 TEST_F(Program, ConvolvesWithAFileOrANamedSet) {
   write("mine.txt", "0;-1;0\r\n-1;5;-1\r\n0;-1;0\r\n");
-  const std::string race = "run convolve --size 40 --variants cpu-tuned --iterations 6 --taps ";
+  const std::string race = "run convolve --size 40 --variants cpu-openmp --iterations 6 --taps ";
   const auto own = record(race + "mine.txt")["cases"][0];
   EXPECT_EQ(own["taps"], "mine.txt");
   EXPECT_EQ(own["params"]["window"], 3);

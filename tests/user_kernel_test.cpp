@@ -4,6 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "app/user/compiler.hpp"
 #include "app/user/signature.hpp"
 #include "tests/helpers/cases.hpp"
 #include "tests/helpers/program.hpp"
@@ -34,6 +35,14 @@ TEST(Signatures, FitOnlyTheCasesThatTheyCanServe) {
   EXPECT_TRUE(fits("blur", {}, "k(unsigned char*, unsigned char*, int, int, int, float*)"));
   EXPECT_FALSE(fits("blur", {.params = {{"channels", "3"}}},
                     "k(unsigned char*, unsigned char*, int, int, float*, int)"));
+}
+
+TEST(Compiler, AsksForMachineCodeUnlessTheCardIsNewerThanIt) {
+  const std::string known = "sm_75\nsm_80\nsm_90\n";
+  EXPECT_EQ(user::code_flag(75, known), "-gencode=arch=compute_75,code=sm_75");
+  EXPECT_EQ(user::code_flag(90, known), "-gencode=arch=compute_90a,code=sm_90a");
+  EXPECT_EQ(user::code_flag(120, known), "-gencode=arch=compute_90,code=[sm_90,compute_90]");
+  EXPECT_THROW(user::code_flag(61, known), UsageError);
 }
 
 TEST_F(Program, RefusesKernelOptionsThatCannotWork) {

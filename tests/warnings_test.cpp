@@ -5,6 +5,7 @@
 #include "app/machine/host.hpp"
 #include "app/machine/setup_warnings.hpp"
 #include "app/record/statistics.hpp"
+#include "tests/helpers/cases.hpp"
 #include "tests/helpers/folder.hpp"
 
 namespace photofinish::test {
@@ -37,6 +38,8 @@ TEST(Warnings, NameWhatIsSuspectInACase) {
   EXPECT_EQ(suspected(steady, 5), Codes{"few-rounds"});
   EXPECT_EQ(suspected(steady, 24, {.other_cores = 1}), Codes{"busy-cpu"});
   EXPECT_EQ(suspected(steady, 24, {.gpu_shared = true}), Codes{"busy-gpu"});
+  EXPECT_EQ(suspected(steady, 24, {.cpu_swing = 0.8}), Codes{"two-speeds"});
+  EXPECT_EQ(suspected(steady, 24, {.memory_refusal = "none is left"}), Codes{"no-pinned-memory"});
   EXPECT_EQ(suspected([](Turn& turn) { turn.samples_ns[0] *= 1 + turn.round % 2; }), Codes{"wide-interval"});
   EXPECT_EQ(suspected([](Turn& turn) { turn.sm_clock_mhz = 1980 - 10 * turn.round; }),
             Codes{"falling-clock"});
@@ -51,6 +54,9 @@ TEST(Warnings, NameWhatIsSuspectInASetUp) {
   machine.cpu.virtual_machine = true;
   EXPECT_EQ(codes(setup_warnings(machine)), Codes{"shared-cores"});
   machine.cpu.virtual_machine = false;
+  machine.gpu = GpuInfo{.integrated = true};
+  EXPECT_EQ(codes(setup_warnings(machine)), Codes{"integrated-gpu"});
+  machine.gpu.reset();
   machine.build.flags = "-g";
   machine.cpu.threads = 5;
   machine.libraries["openblas_core"] = "Prescott";
@@ -70,6 +76,13 @@ TEST(Ceilings, AreTheLongestOfThreeFloors) {
               testing::FieldsAre(Bound::memory, 0.5, 1e12));
   EXPECT_THAT(ceiling_of(3000, 1e3, 1500, peaks, Arithmetic::fp32),
               testing::FieldsAre(Bound::launch, 0.5, 1e12));
+}
+
+TEST(Ceilings, HoldBf16AgainstTensorCoresOnlyFromAmpereOn) {
+  const DeclaredCase bf16 = declare(workload_named("matmul"), {.params = {{"precision", "bf16"}}});
+  const Variant library{{.arithmetic = Arithmetic::tensor}};
+  EXPECT_EQ(arithmetic_of(library, bf16, {.gpu = GpuInfo{.compute_capability = "7.5"}}), Arithmetic::fp32);
+  EXPECT_EQ(arithmetic_of(library, bf16, {.gpu = GpuInfo{.compute_capability = "10.0"}}), Arithmetic::tensor);
 }
 
 using Cgroups = InFolder;
@@ -92,6 +105,23 @@ TEST_F(Cgroups, OfTheFirstVersionCountToo) {
   write("cpu,cpuacct/mine/cpu.cfs_quota_us", "300000\n");
   write("cpu,cpuacct/mine/cpu.cfs_period_us", "100000\n");
   EXPECT_THAT(cgroup_limits(folder() / "membership", folder()), testing::FieldsAre(3, std::nullopt));
+}
+
+TEST_F(Cgroups, OfTheFirstVersionGiveUpTheCachedFilesOfTheirChildren) {
+  write("membership", "5:memory:/job/step\n");
+  write("memory/job/memory.limit_in_bytes", "1000\n");
+  write("memory/job/memory.usage_in_bytes", "900\n");
+  write("memory/job/memory.stat", "inactive_file 0\ntotal_inactive_file 600\n");
+  EXPECT_EQ(cgroup_limits(folder() / "membership", folder()).free_bytes, 700);
+}
+
+using CpuNames = InFolder;
+
+TEST_F(CpuNames, AreReadOnArmToo) {
+  write("x86", "processor\t: 0\nmodel name\t: Some CPU @ 2 GHz\n");
+  write("arm", "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd4f\n");
+  EXPECT_EQ(cpu_model(folder() / "x86"), "Some CPU @ 2 GHz");
+  EXPECT_EQ(cpu_model(folder() / "arm"), "Arm CPU, maker 0x41, part 0xd4f");
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ void drop_costly_extras(std::span<VariantRun> runs, const Stopping& stopping) {
     if (!run.racing()) continue;
     others_ns += cost_of(run, stopping).least_ns;
     for (Series* series : {&run.other_memory, &run.stream}) {
-      if (!series->timer) continue;
+      if (!series->timer || !run.end_to_end.timer) continue;  // With no other time, it is no extra.
       extras.push_back(series);
       extras_ns += least_time_ns(series->demand, stopping);
     }

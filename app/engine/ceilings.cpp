@@ -92,6 +92,14 @@ Estimate measure_copy(Side& side, double bytes_moved, CacheState cache) {
   return *fastest;
 }
 
+Arithmetic arithmetic_of(const Variant& variant, const DeclaredCase& declared, const Machine& machine) {
+  // Before Ampere, tensor cores take only fp16, and a library does bf16 on the ordinary units.
+  const bool beyond_the_card =
+      std::ranges::count(declared.buffers, ElementType::bf16, &BufferSpec::element) > 0 && machine.gpu &&
+      std::stoi(machine.gpu->compute_capability) < 8;
+  return variant.arithmetic && !beyond_the_card ? *variant.arithmetic : usual_arithmetic(declared);
+}
+
 Ceiling ceiling_of(double time_ns, double flops, double copy_ns, const Peaks& peaks, Arithmetic arithmetic) {
   const double peak = peak_rate(peaks, arithmetic);
   const double compute_ns = flops / peak * 1e9;
@@ -115,7 +123,7 @@ void add_ceilings(CaseResult& result, const DeclaredCase& declared, std::span<co
     for (std::size_t i = 0; i < variants.size(); ++i) {
       VariantResult& row = result.variants[i];
       if (!row.timing) continue;
-      add_ceiling(result, row, declared, variants[i].arithmetic.value_or(usual_arithmetic(declared)),
+      add_ceiling(result, row, declared, arithmetic_of(variants[i], declared, machine.description()),
                   machine);
       // Code that does not say which units it uses shows it by its speed.
       if (variants[i].users_code && variants[i].on_gpu && !variants[i].arithmetic && beats_the_peak(row) &&

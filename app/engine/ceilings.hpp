@@ -10,6 +10,9 @@ namespace photofinish {
 /// like any case, and so meets the same timer and the same state of the cache.
 Estimate measure_copy(Side& side, double bytes_moved, CacheState cache);
 
+/// The units that a variant says it uses, if the card has them.
+Arithmetic arithmetic_of(const Variant& variant, const DeclaredCase& declared, const Machine& machine);
+
 /// The longest of three floors (the copy, the arithmetic at peak rate, an empty call) over `time_ns`.
 Ceiling ceiling_of(double time_ns, double flops, double copy_ns, const Peaks& peaks, Arithmetic arithmetic);
 

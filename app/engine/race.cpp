@@ -83,8 +83,10 @@ class HostEnds {
 
   void add_series(VariantRun& run, bool with_extras) {
     const HostMemory memory = run.race.conditions.host_memory;
+    run.moves_data = true;
     add(run, run.end_to_end, memory, end_to_end_weight, &Transfers::make_timer);
-    if (with_extras) add(run, run.other_memory, other(memory), extra_weight, &Transfers::make_timer);
+    if (with_extras || !run.end_to_end.timer)
+      add(run, run.other_memory, other(memory), extra_weight, &Transfers::make_timer);
     if (with_extras && in_frames_)
       add(run, run.stream, HostMemory::pinned, extra_weight, &Transfers::make_stream_timer);
   }
@@ -93,10 +95,13 @@ class HostEnds {
   std::vector<TransferTimes> time_each_way(const VariantRun& run) {
     std::vector<TransferTimes> times;
     times.reserve(ends_.size());
-    for (const auto& [memory, transfers] : ends_)
-      times.push_back(transfers->time_each_way(run.arena->call_on(0, run.prepared.target)));
+    for (const auto& [memory, transfers] : ends_) {
+      if (transfers) times.push_back(transfers->time_each_way(run.arena->call_on(0, run.prepared.target)));
+    }
     return times;
   }
+
+  [[nodiscard]] const std::optional<std::string>& refusal() const { return refusal_; }
 
  private:
   /// The CPU itself copies pageable memory, and would find a single set in its cache. The card fetches pinned
@@ -106,12 +111,23 @@ class HostEnds {
     return std::min({3 * cpu_->cache_bytes(), std::size_t{1} << 30, cpu_->available_bytes() / 8});
   }
 
+  /// Null if there is no such memory to be had, which costs only the figures that need it.
+  Transfers* end_in(HostMemory memory, const VariantRun& run) {
+    const auto [end, is_new] = ends_.try_emplace(memory);
+    try {
+      if (is_new)
+        end->second =
+            run.side->make_transfers(buffers_, memory, rotation_bytes(memory, run.race.conditions.cache));
+    } catch (const Unavailable& error) {
+      refusal_ = error.what();
+    }
+    return end->second.get();
+  }
+
   void add(VariantRun& run, Series& series, HostMemory memory, double weight,
            decltype(&Transfers::make_timer) make_timer) {
-    if (!ends_.contains(memory))
-      ends_.emplace(memory, run.side->make_transfers(buffers_, memory,
-                                                     rotation_bytes(memory, run.race.conditions.cache)));
-    series.timer = std::invoke(make_timer, ends_.at(memory), run.arena->rotation(run.prepared));
+    Transfers* end = end_in(memory, run);
+    if (end != nullptr) series.timer = std::invoke(make_timer, end, run.arena->rotation(run.prepared));
     if (!series.timer) return;
     // Where the host's pages lie changes the speed of a transfer, and the CPU itself copies pageable ones.
     constexpr double transfers_margin = 0.03;
@@ -128,6 +144,7 @@ class HostEnds {
   std::vector<Transfer> buffers_;
   bool in_frames_;
   std::map<HostMemory, std::unique_ptr<Transfers>> ends_;
+  std::optional<std::string> refusal_;
 };
 
 void add_transfers(std::span<VariantRun> runs, HostEnds& host) {
@@ -181,11 +198,15 @@ RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, con
   allot_time(runs, conditions.stopping);
 
   const Surroundings seen = run_rounds(runs, context);
-  RaceResult result{.gpu_shared = seen.gpu_shared};
-  if (!seen.yardstick_ns.empty())
+  RaceResult result{.gpu_shared = seen.gpu_shared, .memory_refusal = host.refusal()};
+  if (!seen.yardstick_ns.empty()) {
     result.cpu_yardstick_ns = widened(estimate_from_rounds(seen.yardstick_ns), sides.cpu->least_margin());
+    result.cpu_swing = swing_of(seen.yardstick_ns);
+  }
   for (VariantRun& run : runs) {
-    if (run.end_to_end.timer && result.transfers.empty())
+    // The next run may spend all its time at either of the machine's speeds.
+    if (!run.variant.on_gpu) run.kernel.least_margin = std::max(run.kernel.least_margin, result.cpu_swing);
+    if (run.moves_data && result.transfers.empty())
       run.attempt([&] { result.transfers = host.time_each_way(run); });
   }
   result.variants = summarise(runs, conditions.baseline);

@@ -25,7 +25,9 @@ struct Conditions {
 struct RaceResult {
   std::vector<VariantResult> variants;  ///< In the order given. Their ceilings are still to be filled in.
   bool gpu_shared = false;
+  std::optional<std::string> memory_refusal;  ///< Why a kind of host memory has no times.
   std::optional<Estimate> cpu_yardstick_ns;
+  double cpu_swing = 0;  ///< Of the yardstick.
   std::vector<TransferTimes> transfers;
 };
 

@@ -11,12 +11,17 @@ Latency latency_of(const Series& series) {
   std::vector<double> samples = series.single_calls_ns;
   for (const Turn& turn : series.single_calls_ns.empty() ? std::span(series.turns) : std::span<const Turn>())
     samples.insert(samples.end(), turn.samples_ns.begin(), turn.samples_ns.end());
-  return {time_of(series), quantile(samples, 0.99), samples.size()};
+  Latency latency{time_of(series), quantile(samples, 0.99), samples.size()};
+  if (series.demand.counted) return latency;
+  latency.turns.emplace();
+  for (const Turn& turn : series.turns) latency.turns->push_back({turn.round, {median(turn.samples_ns)}});
+  return latency;
 }
 
-/// With nothing to transfer, a call is its own end-to-end time.
-const Series& or_kernel(const VariantRun& run, Series VariantRun::* series) {
-  return (run.*series).turns.empty() ? run.kernel : run.*series;
+/// With nothing to transfer, a call is its own end-to-end time. Null if the series was not timed.
+const Series* with_transfers(const VariantRun& run, Series VariantRun::* series) {
+  if (!run.moves_data) return &run.kernel;
+  return (run.*series).turns.empty() ? nullptr : &(run.*series);
 }
 
 const VariantRun* find_baseline(std::span<const VariantRun> runs, const std::optional<std::string>& name) {
@@ -33,19 +38,18 @@ const VariantRun* find_baseline(std::span<const VariantRun> runs, const std::opt
 }
 
 void add_speedups(Timing& timing, const VariantRun& run, const VariantRun& baseline) {
-  const auto speedup = [&](const Series& theirs, const Series& own) {
+  const auto speedup = [&](const Series* theirs, const Series* own) -> std::optional<Speedup> {
+    if (theirs == nullptr || own == nullptr) return std::nullopt;
     const double margin =
-        &own == &theirs ? 0 : paired_margin(theirs.least_margin, own.least_margin, run.side == baseline.side);
-    return speedup_over(baseline.result.label(), theirs.turns, own.turns, margin);
+        own == theirs ? 0 : paired_margin(theirs->least_margin, own->least_margin, run.side == baseline.side);
+    return speedup_over(baseline.result.label(), theirs->turns, own->turns, margin);
   };
-  timing.speedup = speedup(baseline.kernel, run.kernel);
-  timing.end_to_end_speedup =
-      speedup(or_kernel(baseline, &VariantRun::end_to_end), or_kernel(run, &VariantRun::end_to_end));
-  const bool comparable = baseline.end_to_end.turns.empty() || !baseline.other_memory.turns.empty();
-  if (timing.other_memory_end_to_end_ns && comparable) {
-    timing.other_memory_end_to_end_speedup =
-        speedup(or_kernel(baseline, &VariantRun::other_memory), run.other_memory);
-  }
+  const auto end_to_end = [&](Series VariantRun::* series) {
+    return speedup(with_transfers(baseline, series), with_transfers(run, series));
+  };
+  timing.speedup = speedup(&baseline.kernel, &run.kernel);
+  timing.end_to_end_speedup = end_to_end(&VariantRun::end_to_end);
+  if (run.moves_data) timing.other_memory_end_to_end_speedup = end_to_end(&VariantRun::other_memory);
 }
 
 Timing timing_of(const VariantRun& run) {
@@ -55,7 +59,8 @@ Timing timing_of(const VariantRun& run) {
   timing.timer = run.kernel.timer->name();
   timing.time_ns = time_of(run.kernel);
   timing.least_margin = run.kernel.least_margin;
-  timing.end_to_end_ns = latency_of(or_kernel(run, &VariantRun::end_to_end));
+  if (const Series* whole = with_transfers(run, &VariantRun::end_to_end))
+    timing.end_to_end_ns = latency_of(*whole);
   if (!run.other_memory.turns.empty()) timing.other_memory_end_to_end_ns = latency_of(run.other_memory);
   if (!run.stream.turns.empty()) timing.stream_frames_per_s = divide(timed_frames * 1e9, time_of(run.stream));
   if (run.result.side == Processor::gpu) timing.startup_ns = run.startup_ns;

@@ -125,8 +125,8 @@ Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race) {
       first.side->move_threads(random());
       first.arena->move_to_other_pages();
       first.attempt([&] { shared_rounds += first.side->warm_up() ? 1 : 0; });
-      if (const auto time_ns = race.conditions.yardstick ? first.side->time_yardstick() : std::nullopt)
-        seen.yardstick_ns.push_back(*time_ns);
+      if (race.conditions.yardstick)
+        std::ranges::copy(first.side->time_yardstick(), std::back_inserter(seen.yardstick_ns));
       for (const auto& turn : turns) {
         VariantRun& run = *turn.first;
         run.attempt([&] {

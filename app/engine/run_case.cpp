@@ -31,9 +31,9 @@ CaseResult blank_result(const DeclaredCase& declared) {
   return result;
 }
 
-/// The inputs last only as long as this does, which leaves the ceilings room. Returns whether the GPU was
-/// shared.
-bool load_and_race(const PlannedCase& planned, const Sides& sides, Observer& observer, CaseResult& result) {
+/// The inputs last only as long as this does, which leaves the ceilings room.
+Interference load_and_race(const PlannedCase& planned, const Sides& sides, Observer& observer,
+                           CaseResult& result) {
   const DeclaredCase& declared = planned.declared;
   observer.progress(declared.title() + ": making the inputs", 0);
   LoadedCase loaded(declared);
@@ -51,7 +51,8 @@ bool load_and_race(const PlannedCase& planned, const Sides& sides, Observer& obs
   result.variants = std::move(raced.variants);
   result.transfers = raced.transfers;
   result.cpu_yardstick_ns = raced.cpu_yardstick_ns;
-  return raced.gpu_shared;
+  return {
+      .gpu_shared = raced.gpu_shared, .cpu_swing = raced.cpu_swing, .memory_refusal = raced.memory_refusal};
 }
 
 }  // namespace
@@ -91,9 +92,8 @@ CaseResult run_case(const PlannedCase& planned, OpenMachine& machine, Observer& 
   const double start_ns = wall_ns();
   const double others_before_ns = busy_core_ns() - process_cpu_ns();
   Interference interference;
-  in_profiler_range(planned.declared.title(), [&] {
-    interference.gpu_shared = load_and_race(planned, machine.sides(), observer, result);
-  });
+  in_profiler_range(planned.declared.title(),
+                    [&] { interference = load_and_race(planned, machine.sides(), observer, result); });
   // The kernel counts in ticks of 10 ms, which says nothing about a very short case.
   interference.other_cores =
       (busy_core_ns() - process_cpu_ns() - others_before_ns) / std::max(wall_ns() - start_ns, 1e9);

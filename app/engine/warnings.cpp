@@ -82,6 +82,19 @@ std::vector<Warning> case_warnings(const CaseResult& result, const CpuInfo& cpu,
                         fmt::format("Other work kept {:.1f} of these cores busy", interference.other_cores),
                         "Stop it, or leave it room with --threads."});
   }
+  if (interference.cpu_swing > 0) {
+    warnings.push_back(
+        {"two-speeds",
+         fmt::format("The same arithmetic took {:.0f}% longer at some moments than at others, so "
+                     "CPU times are that uncertain",
+                     100 * interference.cpu_swing),
+         "Other work shares these cores at times; use --threads 1, or a quieter machine."});
+  }
+  if (interference.memory_refusal) {
+    warnings.push_back({"no-pinned-memory",
+                        "There are no times from pinned memory: " + *interference.memory_refusal,
+                        "Choose a smaller --size; WSL2 allows little of it."});
+  }
   if (interference.gpu_shared) {
     warnings.push_back({"busy-gpu", "Another process is using this GPU",
                         "Find it with nvidia-smi, or choose another card with --device."});

@@ -17,6 +17,10 @@ struct Card {
 /// Throws Unavailable, with the cause and the fix.
 Card open_card(int device);
 
+/// What to tell the owner of a card, such as 61 for sm_61, for which a build with that major version of CUDA
+/// has no code.
+std::string why_no_code(int capability, int toolkit);
+
 /// The cards that this process can see.
 int card_count();
 

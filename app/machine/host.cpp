@@ -4,6 +4,7 @@
 #include <omp.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -48,10 +49,12 @@ void read_limits(const fs::path& group, CgroupLimits& limits) {
                                       std::pair(read("cpu.cfs_quota_us"), read("cpu.cfs_period_us"))}) {
     if (quota && period && *quota > 0) tighten(limits.cores, *quota / *period);
   }
-  for (const auto& [most, used] : {std::pair(read("memory.max"), read("memory.current")),
-                                   std::pair(read("memory.limit_in_bytes"), read("memory.usage_in_bytes"))}) {
-    if (most && used)
-      tighten(limits.free_bytes, *most - *used + read("memory.stat", "inactive_file ").value_or(0));
+  // The use includes cached files, which give way. In version 1, only a total counts the groups below too.
+  for (const auto& [most, used, cached] :
+       {std::tuple(read("memory.max"), read("memory.current"), read("memory.stat", "inactive_file ")),
+        std::tuple(read("memory.limit_in_bytes"), read("memory.usage_in_bytes"),
+                   read("memory.stat", "total_inactive_file "))}) {
+    if (most && used) tighten(limits.free_bytes, *most - *used + cached.value_or(0));
   }
 }
 
@@ -109,9 +112,15 @@ CgroupLimits cgroup_limits(const fs::path& membership, const fs::path& mount) {
   return limits;
 }
 
-std::string cpu_model() {
-  const std::string line = after("/proc/cpuinfo", "model name");
-  return line.empty() ? "unknown CPU" : line.substr(std::min(line.find_first_not_of("\t :"), line.size()));
+std::string cpu_model(const fs::path& cpuinfo) {
+  const auto field = [&](std::string_view name) {
+    const std::string line = after(cpuinfo, name);
+    return line.substr(std::min(line.find_first_not_of("\t :"), line.size()));
+  };
+  // An Arm core has no name here, only the numbers of its maker and its design.
+  if (!field("CPU part").empty())
+    return fmt::format("Arm CPU, maker {}, part {}", field("CPU implementer"), field("CPU part"));
+  return field("model name").empty() ? "unknown CPU" : field("model name");
 }
 
 int allowed_threads() {
@@ -163,7 +172,7 @@ double busy_core_ns() {
 
 bool other_threads_running() {
   std::error_code error;
-  const std::string self = std::to_string(gettid());
+  const std::string self = std::to_string(syscall(SYS_gettid));
   for (fs::directory_iterator thread("/proc/self/task", error); !error && thread != fs::directory_iterator();
        thread.increment(error)) {
     const std::string status = after(thread->path() / "stat");

@@ -9,7 +9,7 @@
 
 namespace photofinish {
 
-std::string cpu_model();
+std::string cpu_model(const std::filesystem::path& cpuinfo = "/proc/cpuinfo");
 
 /// The cores of every thread: OpenMP may have bound the calling one to a single core.
 const std::vector<int>& allowed_cores();

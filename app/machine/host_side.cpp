@@ -131,14 +131,14 @@ void HostSide::move_pages(Bytes bytes) {
     throw std::bad_alloc();
 }
 
-std::optional<double> HostSide::time_yardstick() {
-  // Saved runs are compared by it, so it must never change.
-  constexpr int steps = 8;
-  constexpr int repeats = 30'000;
+std::vector<double> HostSide::time_yardstick() {
+  constexpr int repeats = 30'000;  // Saved runs are compared by it, so it must never change.
+  constexpr double long_enough_ns = 3e6;
   cpu::saturate_fma(repeats);  // Wakes the threads.
-  return wall_time_ns([] {
-    for (int step = 0; step < steps; ++step) cpu::saturate_fma(repeats);
-  });
+  std::vector<double> times_ns;
+  for (double total_ns = 0; total_ns < long_enough_ns;)
+    total_ns += times_ns.emplace_back(wall_time_ns([] { cpu::saturate_fma(repeats); }));
+  return times_ns;
 }
 
 void HostSide::begin_turn() {

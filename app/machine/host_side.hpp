@@ -32,7 +32,7 @@ class HostSide : public Side {
 
   void move_threads(std::uint64_t seed) override;
   void move_pages(Bytes bytes) override;
-  std::optional<double> time_yardstick() override;
+  std::vector<double> time_yardstick() override;
   void begin_turn() override;
   void end_turn(Turn& turn) override;
 

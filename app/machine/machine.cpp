@@ -2,7 +2,6 @@
 
 #include <cblas.h>
 #include <fmt/format.h>
-#include <hwy/highway.h>
 
 #include <algorithm>
 #include <opencv2/core/utility.hpp>
@@ -48,7 +47,7 @@ Machine describe_host(int threads) {
   machine.libraries["openblas"] = openblas_get_config();
   machine.libraries["openblas_core"] = openblas_get_corename();
   machine.libraries["opencv"] = cv::getVersionString();
-  machine.libraries["highway"] = fmt::format("{}.{}.{}", HWY_MAJOR, HWY_MINOR, HWY_PATCH);
+  if (build::has_highway) machine.libraries["highway"] = build::highway;
   return machine;
 }
 

@@ -1,13 +1,12 @@
 // Takes the place of the gpu folder in a build without the CUDA toolkit.
 #include "app/machine/card.hpp"
 #include "app/machine/profiler.hpp"
+#include "build.hpp"
 #include "photofinish/errors.hpp"
 
 namespace photofinish {
 
-gpu::Card gpu::open_card(int /*device*/) {
-  throw Unavailable("this build has no CUDA; install micromamba or the toolkit, then ./run.sh");
-}
+gpu::Card gpu::open_card(int /*device*/) { throw Unavailable(build::no_cuda_reason); }
 
 int gpu::card_count() { return 0; }
 

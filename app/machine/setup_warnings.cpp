@@ -43,6 +43,13 @@ std::vector<Warning> setup_warnings(const Machine& machine) {
     warnings.push_back(
         {"launch-blocking", "CUDA_LAUNCH_BLOCKING makes every launch wait for its kernel", "Unset it."});
   }
+  if (machine.gpu && machine.gpu->integrated == true) {
+    warnings.push_back(
+        {"integrated-gpu",
+         "This GPU shares the CPU's memory, so there is no bus to cross, and the transfers here are copies "
+         "that a program can do without",
+         "Go by the speedups without transfers, and give your kernels memory from cudaHostAlloc."});
+  }
   const std::string binding = lower_case(environment("OMP_PROC_BIND"));
   if (binding.empty() ? !environment("OMP_PLACES").empty() : binding != "false") {
     warnings.push_back({"bound-threads",

@@ -97,9 +97,8 @@ class Side {
   /// Gives some of the side's memory other physical pages, which fall elsewhere in the caches. It keeps its
   /// contents.
   virtual void move_pages(Bytes /*bytes*/) {}
-  /// The time of a piece of work that is the same in every run, and so tells how fast the machine is just
-  /// now.
-  virtual std::optional<double> time_yardstick() { return std::nullopt; }
+  /// Some readings of a piece of work that is the same in every run, and so tells how fast the machine is.
+  virtual std::vector<double> time_yardstick() { return {}; }
   virtual void begin_turn() {}
 
   /// Notes the conditions of the turn, and leaves the side idle.

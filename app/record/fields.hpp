@@ -18,6 +18,7 @@ void fields(Latency& value, auto& visit) {
   fields(static_cast<Estimate&>(value), visit);
   FIELD(p99);
   FIELD(samples);
+  FIELD(turns);
 }
 
 void fields(Speedup& value, auto& visit) {
@@ -202,6 +203,7 @@ void fields(GpuInfo& value, auto& visit) {
   FIELD(memory_clock_mhz);
   FIELD(context_ns);
   FIELD(timer_overhead_ns);
+  FIELD(integrated);
   FIELD(peaks);
 }
 

@@ -29,11 +29,6 @@ struct Estimate {
   std::array<double, 2> ci95{};
 };
 
-struct Latency : Estimate {
-  double p99 = 0;
-  std::uint64_t samples = 0;
-};
-
 struct Speedup : Estimate {
   std::string baseline;
   bool tie = false;
@@ -55,6 +50,12 @@ struct Turn {
   std::optional<double> busy_threads;
 };
 
+struct Latency : Estimate {
+  double p99 = 0;
+  std::uint64_t samples = 0;
+  std::optional<std::vector<Turn>> turns;  ///< With transfers: one sample each, the median of the turn's.
+};
+
 struct Ceiling {
   Bound bound = Bound::memory;
   double fraction = 0;
@@ -73,8 +74,8 @@ struct Timing : Accuracy {
   std::uint64_t samples = 0;
   std::string timer;
   Estimate time_ns;
-  std::optional<double> least_margin;  ///< By how much runs differ on its side, however steady each is.
-  Latency end_to_end_ns;
+  std::optional<double> least_margin;    ///< By how much runs differ on its side, however steady each is.
+  std::optional<Latency> end_to_end_ns;  ///< None if the host would not give that kind of memory.
   std::optional<Speedup> speedup;
   std::optional<Speedup> end_to_end_speedup;
   /// With the kind of host memory that the case did not ask for.
@@ -235,6 +236,7 @@ struct GpuInfo {
   double context_ns = 0;
   double timer_overhead_ns = 0;
   std::optional<Peaks> peaks;
+  std::optional<bool> integrated;  ///< It shares the CPU's memory, as on a Jetson.
 
   /// Memory moves data on both edges of its clock.
   [[nodiscard]] double bus_bytes_per_s() const { return 2e6 * memory_clock_mhz * memory_bus_bits / 8; }

@@ -30,9 +30,10 @@ bool sound(const Peaks& peaks) {
 
 bool sound_figures(const Timing& timing) {
   return sound(timing.time_ns) && sound(timing.end_to_end_ns) && sound(timing.speedup) &&
-         sound(timing.end_to_end_speedup) && sound(timing.other_memory_end_to_end_ns) &&
-         sound(timing.other_memory_end_to_end_speedup) && sound(timing.stream_frames_per_s) &&
-         positive(timing.ceiling.fraction) && positive(timing.ceiling.peak_flop_per_s.value_or(1)) &&
+         sound(timing.end_to_end_speedup) && (timing.end_to_end_ns || !timing.end_to_end_speedup) &&
+         sound(timing.other_memory_end_to_end_ns) && sound(timing.other_memory_end_to_end_speedup) &&
+         sound(timing.stream_frames_per_s) && positive(timing.ceiling.fraction) &&
+         positive(timing.ceiling.peak_flop_per_s.value_or(1)) &&
          positive(1 + timing.startup_ns.value_or(0)) && positive(1 + timing.least_margin.value_or(0));
 }
 
@@ -44,6 +45,14 @@ bool sound_turns(const std::vector<Turn>& turns, std::optional<int>& last_round)
          std::ranges::all_of(turns, [](const Turn& turn) {
            return !turn.samples_ns.empty() && std::ranges::all_of(turn.samples_ns, positive);
          });
+}
+
+bool sound_turns(const Timing& timing, std::optional<int>& last_round) {
+  const auto with_transfers = [&](const std::optional<Latency>& time) {
+    return !time || !time->turns || sound_turns(*time->turns, last_round);
+  };
+  return sound_turns(timing.turns, last_round) && with_transfers(timing.end_to_end_ns) &&
+         with_transfers(timing.other_memory_end_to_end_ns);
 }
 
 std::optional<std::string> impossibility_in(const CaseResult& result) {
@@ -59,7 +68,7 @@ std::optional<std::string> impossibility_in(const CaseResult& result) {
   for (std::size_t i = 0; i < result.variants.size(); ++i) {
     const std::optional<Timing>& timing = result.variants[i].timing;
     if (timing && !sound_figures(*timing)) return fmt::format("/variants/{} has an impossible figure", i);
-    if (timing && !sound_turns(timing->turns, last_round))
+    if (timing && !sound_turns(*timing, last_round))
       return fmt::format("/variants/{}/turns are impossible", i);
   }
   return std::nullopt;

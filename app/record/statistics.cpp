@@ -62,6 +62,12 @@ Estimate widened(const Estimate& estimate, double margin) {
            std::max(estimate.ci95[1], estimate.median * (1 + margin))}};
 }
 
+double swing_of(const std::vector<double>& readings) {
+  // Other work interrupts some readings on any machine, so more of the slow ones are left out.
+  const double swing = quantile(readings, 0.9) / quantile(readings, 0.05) - 1;
+  return swing > 0.5 ? std::min(swing, 1.0) : 0;  // Sharing a core at most halves a thread's speed.
+}
+
 double paired_margin(double first, double second, bool same_side) {
   return std::max(first, second) / (same_side ? 4 : 1);
 }

@@ -35,6 +35,11 @@ Estimate estimate_time(std::span<const Turn> turns);
 /// With an interval that reaches at least a factor of 1 + `margin` each way: what no run can see from within.
 Estimate widened(const Estimate& estimate, double margin);
 
+/// The share by which a machine's slow readings of fixed work exceed its quick ones, if it moved between two
+/// speeds that are far apart; else zero. A thread does that when it has its core to itself only some of the
+/// time.
+double swing_of(const std::vector<double>& readings);
+
 /// The margin for a ratio of two times from the same rounds. On one side, most of what would move both
 /// cancels.
 double paired_margin(double first, double second, bool same_side);

@@ -1,6 +1,7 @@
 #include "app/support/process.hpp"
 
-#include <sys/mman.h>
+#include <linux/memfd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -12,7 +13,8 @@
 
 namespace photofinish {
 
-MemoryFile::MemoryFile() : number_(memfd_create("photofinish", MFD_CLOEXEC)) {
+// The C library of an old cluster has no function for this call.
+MemoryFile::MemoryFile() : number_(static_cast<int>(syscall(SYS_memfd_create, "photofinish", MFD_CLOEXEC))) {
   if (number_ < 0) throw std::system_error(errno, std::generic_category(), "memfd_create");
 }
 

@@ -37,10 +37,8 @@ std::string without_statistics(const std::string& log) {
   return text;
 }
 
-std::string architecture_for(const std::optional<GpuInfo>& gpu) {
-  const std::string number =
-      fmt::format("{}", fmt::join(split(gpu ? gpu->compute_capability : "9.0", "."), ""));
-  return fmt::format("sm_{}{}", number, number == "90" ? "a" : "");
+int capability_of(const std::optional<GpuInfo>& gpu) {
+  return std::stoi(fmt::format("{}", fmt::join(split(gpu ? gpu->compute_capability : "9.0", "."), "")));
 }
 
 ProcessResult run_compiler(const std::vector<std::string>& command, const Unit& unit,
@@ -58,6 +56,21 @@ ProcessResult run_compiler(const std::vector<std::string>& command, const Unit& 
 
 }  // namespace
 
+std::string code_flag(int capability, const std::string& known_codes) {
+  int nearest = 0;
+  for (const std::string& line : lines_of(known_codes)) {
+    const int each = line.starts_with("sm_") ? parse_number<int>(line.substr(3)).value_or(0) : 0;
+    if (each <= capability) nearest = std::max(nearest, each);
+  }
+  if (nearest == 0)
+    throw UsageError(
+        fmt::format("this nvcc cannot compile for sm_{}; put one of CUDA 12 on PATH", capability));
+  // The machine code beside the PTX is there only so that ptxas tells of the kernels.
+  if (nearest < capability)
+    return fmt::format("-gencode=arch=compute_{0},code=[sm_{0},compute_{0}]", nearest);
+  return fmt::format("-gencode=arch=compute_{0}{1},code=sm_{0}{1}", capability, capability == 90 ? "a" : "");
+}
+
 std::string CompileError::first_error() const {
   const std::vector<std::string> lines = lines_of(messages);
   const auto found = std::ranges::find_if(lines, [](const std::string& line) {
@@ -69,14 +82,14 @@ std::string CompileError::first_error() const {
 Compiler::Compiler(fs::path folder, BuildOptions options, OpenMachine& machine)
     : folder_(std::move(folder)), options_(std::move(options)), machine_(machine) {}
 
-std::vector<std::string> Compiler::command_for(Language language) {
+std::vector<std::string> Compiler::command_for(const Unit& unit) {
   std::vector<std::string> command = split(environment("CXX").empty() ? "c++" : environment("CXX"), " ");
   std::erase(command, "");
-  if (language == Language::cuda) {
+  if (unit.language == Language::cuda) {
     machine_.open_gpu();
-    // Unlike -arch, this compiles the device code once, and adds no PTX for other cards.
-    const std::string card = architecture_for(machine_.description().gpu);
-    command = {"nvcc", fmt::format("-gencode=arch=compute_{},code={}", card.substr(3), card)};
+    command = {"nvcc", "-Wno-deprecated-gpu-targets",
+               code_flag(capability_of(machine_.description().gpu),
+                         run_compiler({"nvcc", "--list-gpu-code"}, unit, folder_).out)};
   }
   command.insert(command.end(), {"-std=c++20", "-O3", "-I", folder_ / "include"});
   for (const auto& [path, text] : embedded_files()) {
@@ -101,7 +114,7 @@ Product Compiler::build(const Unit& unit, const std::vector<std::string>& flags)
 
   const fs::path file = folder_ / (unit.language == Language::cuda ? "photofinish.cu" : "photofinish.cpp");
   write_file(file, text);
-  std::vector<std::string> command = command_for(unit.language);
+  std::vector<std::string> command = command_for(unit);
   command.insert(command.end(), {"-o", product, file});
   command.insert(command.end(), flags.begin(), flags.end());
   command.insert(command.end(), options_.flags.begin(), options_.flags.end());
@@ -112,8 +125,9 @@ Product Compiler::build(const Unit& unit, const std::vector<std::string>& flags)
   }
   const std::string said = without_statistics(result.out + result.err);
   if (result.status != 0) {
-    const std::string target =
-        unit.language == Language::cuda ? " for " + architecture_for(machine_.description().gpu) : "";
+    const std::string target = unit.language == Language::cuda
+                                   ? fmt::format(" for sm_{}", capability_of(machine_.description().gpu))
+                                   : "";
     throw CompileError(
         fmt::format("{} does not compile{}; see the compiler's message above", unit.file.string(), target),
         said);
@@ -124,7 +138,7 @@ Product Compiler::build(const Unit& unit, const std::vector<std::string>& flags)
 }
 
 Product Compiler::device_code(const Unit& unit) {
-  return build(unit, {"-cubin", "-lineinfo", "-Xptxas", "-v"});
+  return build(unit, {"-fatbin", "-lineinfo", "-Xptxas", "-v"});
 }
 
 void* Compiler::load(const Unit& unit, const char* symbol, bool lazy) {

@@ -61,13 +61,17 @@ class Compiler {
 
  private:
   Product build(const Unit& unit, const std::vector<std::string>& flags);
-  std::vector<std::string> command_for(Language language);
+  std::vector<std::string> command_for(const Unit& unit);
 
   std::filesystem::path folder_;
   BuildOptions options_;
   OpenMachine& machine_;
   std::set<std::string> warnings_;
 };
+
+/// nvcc's flag for a card, such as 75 for sm_75, given what `nvcc --list-gpu-code` prints. It asks for
+/// machine code, which even a driver older than nvcc runs. A card that is newer than nvcc gets PTX.
+std::string code_flag(int capability, const std::string& known_codes);
 
 /// Throws a UsageError that names the cause, unless a compiler could read the file.
 void require_source_text(const std::filesystem::path& path);

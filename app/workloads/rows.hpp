@@ -31,17 +31,16 @@ auto with_argument(const Code& code, Argument argument) {
 
 /// A build that lacks a library leaves `code` unused, and so never refers to what is missing.
 template <bool Built, class Code>
-VariantOptions gpu_if(Case& c, const char* name, [[maybe_unused]] const Code& code,
-                      [[maybe_unused]] const char* lack) {
+auto if_built([[maybe_unused]] const Code& code, [[maybe_unused]] const char* lack) {
   if constexpr (Built) {
-    return c.gpu(name, code);
+    return code;
   } else {
-    return c.gpu(name, [lack](Setup&) -> detail::Function { throw Unavailable(lack); });
+    return [lack](Setup&) -> detail::Function { throw Unavailable(lack); };
   }
 }
 
 VariantOptions gpu(Case& c, const char* name, const auto& code) {
-  return gpu_if<build::has_cuda>(c, name, code, "this build has no CUDA");
+  return c.gpu(name, if_built<build::has_cuda>(code, build::no_cuda_reason));
 }
 
 /// Two rows. The code's second argument is a cpu::Threads.
@@ -51,7 +50,9 @@ void cpu_plain(Case& c, const auto& code) {
 }
 
 void cpu_tuned(Case& c, const auto& code) {
-  c.cpu("cpu-tuned", code).summary("OpenMP, SIMD and cache blocking");
+  c.cpu("cpu-tuned", if_built<build::has_highway>(
+                         code, "this build has no Highway 1.0.3 or later; install micromamba, then ./run.sh"))
+      .summary("OpenMP, SIMD and cache blocking");
 }
 
 VariantOptions gpu_naive(Case& c, Block block, const auto& code) {
@@ -67,7 +68,9 @@ VariantOptions gpu_tuned(Case& c, const auto& code) {
 }
 
 void npp(Case& c, const char* summary, const auto& code) {
-  gpu_if<build::has_npp>(c, "npp", code, "this build's CUDA toolkit has no NPP").library().summary(summary);
+  c.gpu("npp", if_built<build::has_npp>(code, "this build's CUDA toolkit has no NPP"))
+      .library()
+      .summary(summary);
 }
 
 }  // namespace rows

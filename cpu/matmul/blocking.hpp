@@ -28,30 +28,37 @@ inline int packed_columns() {
 
 inline std::size_t floats_per_thread() { return strip_floats + row_start(depth, packed_columns()); }
 
-struct ThreadGrid {
+/// How C is cut into parts.
+struct PartGrid {
   int down;
   int across;
+  double part_cost;  ///< Of the largest, for one step along K.
 };
 
-/// The grid whose busiest thread has least to do. Each packs its own parts of A and B, so none waits for
-/// another, and square parts pack least.
-inline ThreadGrid thread_grid(MatmulShape shape) {
+/// Each part packs its own pieces of A and B, so none waits for another, and square parts pack least.
+inline PartGrid cheapest_grid(MatmulShape shape, int parts) {
   constexpr double packing_cost = 32;  // Of one value, in multiply-adds.
-  const int threads = useful_threads(1.0 * shape.m * shape.n * shape.k, 2.5e5);
-  ThreadGrid best{1, 1};
-  double least = std::numeric_limits<double>::max();
-  for (int down = 1; down <= threads; ++down) {
-    const int across = threads / down;
+  PartGrid best{1, 1, std::numeric_limits<double>::max()};
+  for (int down = 1; down <= parts; ++down) {
+    const int across = parts / down;
     const int rows = round_up(ceil_div(shape.m, down), most_rows);
     const int columns = round_up(ceil_div(shape.n, across), column_unit);
     const double packed = 1.0 * rows * ceil_div(columns, packed_columns()) + columns;
     const double cost = 1.0 * rows * columns + packing_cost * packed;
-    if (cost < least) {
-      least = cost;
-      best = {down, across};
-    }
+    if (cost < best.part_cost) best = {down, across, cost};
   }
   return best;
+}
+
+/// Several parts for each thread where that costs little more packing, so that a slow core can take fewer.
+inline PartGrid part_grid(MatmulShape shape) {
+  const int threads = useful_threads(1.0 * shape.m * shape.n * shape.k, 2.5e5);
+  const PartGrid one_each = cheapest_grid(shape, threads);
+  for (int each = most_parts_each; each > 1 && threads > 1 && threads == omp_get_max_threads(); --each) {
+    const PartGrid finer = cheapest_grid(shape, each * threads);
+    if (each * finer.part_cost < 1.04 * one_each.part_cost) return finer;
+  }
+  return one_each;
 }
 
 }  // namespace photofinish::cpu::blocking

@@ -25,7 +25,7 @@ using Vector = hn::Vec<Floats>;
 constexpr Floats floats;
 constexpr int lanes = static_cast<int>(hn::MaxLanes(floats));
 // Two vectors wide, a tile fills 24 of 32 registers, or 12 of 16.
-constexpr int tile_rows = lanes == 16 ? 12 : 6;
+constexpr int tile_rows = lanes == 16 || HWY_ARCH_ARM_A64 ? 12 : 6;
 constexpr int tile_columns = 2 * lanes;
 constexpr int line_floats = 16;
 static_assert(blocking::most_rows % tile_rows == 0 && blocking::column_unit % tile_columns == 0);
@@ -162,13 +162,14 @@ std::size_t matmul_tuned_scratch() { return blocking::floats_per_thread() * omp_
 
 void matmul_tuned(std::span<const float> a, std::span<const float> b, std::span<float> c, MatmulShape shape,
                   std::span<float> scratch) {
-  const blocking::ThreadGrid grid = blocking::thread_grid(shape);
+  const blocking::PartGrid grid = blocking::part_grid(shape);
   for_each_part(grid.down * grid.across, [&](int part) {
     const Range rows = piece(shape.m, part / grid.across, grid.down, blocking::most_rows);
     const Range columns = piece(shape.n, part % grid.across, grid.across, blocking::column_unit);
     if (rows.size() == 0 || columns.size() == 0) return;
     HWY_DYNAMIC_DISPATCH(multiply_part)
-    (a.data(), b.data(), c.data(), shape, rows, columns, &scratch[blocking::floats_per_thread() * part]);
+    (a.data(), b.data(), c.data(), shape, rows, columns,
+     &scratch[blocking::floats_per_thread() * omp_get_thread_num()]);
   });
 }
 

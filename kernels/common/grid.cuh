@@ -3,8 +3,17 @@
 
 #include <cuda_runtime.h>
 
+#include "kernels/common/card_size.hpp"
 #include "operators/shapes.hpp"
 #include "photofinish/launch.hpp"
+
+/// Lets a kernel read a large parameter where it lies, without a copy of its own. Pascal has to make that
+/// copy.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+#define GRID_CONSTANT __grid_constant__
+#else
+#define GRID_CONSTANT
+#endif
 
 namespace photofinish::kernels {
 
@@ -24,14 +33,20 @@ inline dim3 threads_of(Block block) { return dim3(block.x, block.y); }
 /// This block's row in a grid from grid_covering().
 __device__ inline int block_row() { return blockIdx.z * gridDim.y + blockIdx.y; }
 
-inline int multiprocessor_count() {
+inline int attribute_of_card(cudaDeviceAttr attribute) {
   int device = 0;
-  int count = 1;
+  int value = 1;
   // A failure stays pending, for the caller's cudaGetLastError().
-  if (cudaGetDevice(&device) == cudaSuccess) {
-    cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device);
-  }
-  return count;
+  if (cudaGetDevice(&device) == cudaSuccess) cudaDeviceGetAttribute(&value, attribute, device);
+  return value;
+}
+
+inline int multiprocessor_count() { return attribute_of_card(cudaDevAttrMultiProcessorCount); }
+
+inline CardSize card_size() {
+  return {multiprocessor_count(), attribute_of_card(cudaDevAttrMaxSharedMemoryPerBlockOptin),
+          attribute_of_card(cudaDevAttrMaxSharedMemoryPerMultiprocessor),
+          attribute_of_card(cudaDevAttrReservedSharedMemoryPerBlock)};
 }
 
 /// Above 48 KiB, a kernel has to ask for its shared memory.

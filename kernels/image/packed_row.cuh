@@ -20,6 +20,19 @@ __device__ __forceinline__ uint32_t pick(uint32_t low, uint32_t high, int a, int
   return __byte_perm(low, high, a | b << 4 | c << 8 | d << 12);
 }
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 610
+/// The P100 alone lacks the instructions that add up products of bytes, so there they are spelt out.
+__device__ __forceinline__ uint32_t __dp2a_lo(uint32_t halves, uint32_t bytes, uint32_t sum) {
+  return sum + (halves & 0xffff) * (bytes & 0xff) + (halves >> 16) * (bytes >> 8 & 0xff);
+}
+__device__ __forceinline__ uint32_t __dp2a_hi(uint32_t halves, uint32_t bytes, uint32_t sum) {
+  return __dp2a_lo(halves, bytes >> 16, sum);
+}
+__device__ __forceinline__ uint32_t __dp4a(uint32_t first, uint32_t second, uint32_t sum) {
+  return __dp2a_lo(pick(first, 0, 0, 4, 1, 4), second, __dp2a_hi(pick(first, 0, 2, 4, 3, 4), second, sum));
+}
+#endif
+
 /// Byte `Byte` of each of four words.
 template <int Byte>
 __device__ __forceinline__ uint32_t collect(const uint32_t* words) {

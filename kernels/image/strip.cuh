@@ -97,7 +97,7 @@ struct StoringLanes {
 
 template <class Stencil, bool Aligned>
 __global__ void __launch_bounds__(Stencil::warps* warp_size)
-    walk_strips(const __grid_constant__ Stencil stencil, const uint8_t* in, uint8_t* out, ImageShape shape) {
+    walk_strips(const GRID_CONSTANT Stencil stencil, const uint8_t* in, uint8_t* out, ImageShape shape) {
   constexpr int block_rows = Stencil::warps * Stencil::rows;
   using Tile = typename Stencil::template Tile<block_rows + 2 * Stencil::radius, Aligned>;
   using Storing = StoringLanes<Stencil, Aligned>;

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 
+#include "kernels/common/card_size.hpp"
 #include "operators/numbers.hpp"
 #include "operators/shapes.hpp"
 #include "photofinish/launch.hpp"
@@ -21,6 +22,8 @@ void matmul_tiled(const T* a, const T* b, T* c, MatmulShape shape, Block block, 
 void matmul_tuned(const float* a, const float* b, float* c, MatmulShape shape, std::byte* scratch,
                   Stream stream);
 std::size_t matmul_tuned_scratch(MatmulShape shape);
+/// Of a block of the tiling that it would choose on such a card.
+int matmul_tuned_shared_bytes(MatmulShape shape, CardSize card);
 
 /// The rest run on tensor cores, and need code built for at least this architecture.
 inline constexpr int tensor_architecture = 800;

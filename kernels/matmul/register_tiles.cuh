@@ -31,6 +31,7 @@ struct RegisterTiling {
     float a[depth][rows + 4];
     float b[depth][columns];
   };
+  static constexpr int shared_bytes = stages * sizeof(Stage);
 };
 
 /// A thread's operands lie in groups of four, Stride apart, so that a warp's groups are contiguous.
@@ -132,10 +133,9 @@ void launch_register_tiles(const float* a, const float* b, float* c, MatmulShape
                            Stream stream) {
   const bool rows_aligned = shape.n % 4 == 0 && is_aligned(b, 16) && is_aligned(c, 16);
   const auto kernel = rows_aligned ? register_tiled_product<Tiling, 4> : register_tiled_product<Tiling, 1>;
-  constexpr int shared_bytes = Tiling::stages * sizeof(typename Tiling::Stage);
-  if (!allow_shared_bytes(kernel, shared_bytes)) return;
+  if (!allow_shared_bytes(kernel, Tiling::shared_bytes)) return;
   const dim3 grid(tile_count(shape, Tiling::rows, Tiling::columns), parts.count);
-  kernel<<<grid, Tiling::threads, shared_bytes, stream>>>(a, b, c, shape, parts);
+  kernel<<<grid, Tiling::threads, Tiling::shared_bytes, stream>>>(a, b, c, shape, parts);
 }
 
 }  // namespace photofinish::kernels

@@ -26,7 +26,7 @@ struct Parts {
 struct TileModel {
   int rows, columns, depth;
   int warps;
-  int blocks_per_sm;
+  int blocks_per_sm;       ///< Zero for a kernel that the card cannot hold.
   double products_per_ns;  ///< Of one busy multiprocessor.
   double tile_ns;          ///< Filling the pipeline and storing the result.
 };
@@ -59,7 +59,8 @@ inline Schedule best_schedule(MatmulShape shape, const TileModel& model, int mul
   const int slices = ceil_div(shape.k, model.depth);
   const int room =
       most_waves * multiprocessors * model.blocks_per_sm / tile_count(shape, model.rows, model.columns);
-  Schedule best{{}, std::numeric_limits<double>::infinity()};
+  Schedule best{{1, shape.k}, std::numeric_limits<double>::infinity()};
+  if (model.blocks_per_sm == 0) return best;
   for (int wanted = 1; wanted <= std::max(1, std::min({room, slices, most_parts})); ++wanted) {
     const int depth = ceil_div(slices, wanted) * model.depth;
     const Parts parts{ceil_div(shape.k, depth), depth};

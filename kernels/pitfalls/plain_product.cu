@@ -4,10 +4,14 @@
 namespace photofinish::kernels {
 namespace {
 
-/// The lanes that share a sector find each other, and the lowest of each group is counted.
+/// Of the lanes that share a sector, only the lowest is counted.
 __device__ int sectors_of_warp(const float* address) {
-  const unsigned sharers = __match_any_sync(whole_warp, reinterpret_cast<size_t>(address) / 32);
-  return __popc(__ballot_sync(whole_warp, __ffs(sharers) - 1 == threadIdx.x));
+  const size_t sector = reinterpret_cast<size_t>(address) / 32;
+  bool lowest = true;
+  for (int lane = 0; lane < warp_size; ++lane) {
+    if (__shfl_sync(whole_warp, sector, lane) == sector && lane < threadIdx.x) lowest = false;
+  }
+  return __popc(__ballot_sync(whole_warp, lowest));
 }
 
 __global__ void sectors_of_first_step(const float* a, const float* b, int size, Neighbours neighbours,

@@ -76,7 +76,7 @@ __global__ void __launch_bounds__(threads) mma_chains(int repeats, float* sink) 
           "{%0,%1,%2,%3};"
           : "+f"(sum[i]), "+f"(sum[i + 1]), "+f"(sum[i + 2]), "+f"(sum[i + 3])
           : "r"(operand));
-#else
+#elif __CUDA_ARCH__ >= 750
       for (int half = 0; half < 2; ++half) {
         asm volatile(
             "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4}, {%4}, {%0,%1,%2,%3};"
@@ -149,6 +149,7 @@ double saturate_tensor_cores(int repeats, CodePath path, float* sink, Stream str
   const int blocks = blocks_per_sm * multiprocessor_count();
   const auto kernel = path.hopper_instructions ? wgmma_chains : mma_chains;
   kernel<<<blocks, threads, 0, stream>>>(repeats, sink);
+  if (path.architecture < 750) return 0;
   const int warp_step_products = 16 * 16 * (path.hopper_instructions ? 128 : 8);
   return 2.0 * blocks * (threads / warp_size) * repeats * chains * warp_step_products;
 }

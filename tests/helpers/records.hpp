@@ -18,7 +18,7 @@ inline VariantResult timed_variant(const std::string& name, double time_ns, doub
   const auto over_cpu = [&](double own_ns) { return Speedup{within(baseline_ns / own_ns), "cpu-tuned"}; };
   Timing timing{.iterations = 100'000'000,
                 .time_ns = within(time_ns),
-                .end_to_end_ns = {within(end_to_end_ns)},
+                .end_to_end_ns = Latency{within(end_to_end_ns)},
                 .speedup = over_cpu(time_ns),
                 .end_to_end_speedup = over_cpu(end_to_end_ns),
                 .ceiling = {Bound::memory, 0.9},

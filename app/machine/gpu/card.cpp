@@ -22,7 +22,6 @@ int driver_version() {
 std::string explain(cudaError_t status) {
   switch (status) {
     case cudaErrorInsufficientDriver:
-    case cudaErrorUnsupportedPtxVersion:
     case cudaErrorStubLibrary:
       if (driver_version() == 0 || status == cudaErrorStubLibrary) {
         return "no NVIDIA driver was found; install one if there is a card";
@@ -31,12 +30,17 @@ std::string explain(cudaError_t status) {
           "the driver is too old: it supports CUDA {0} and this build needs {1}; update the driver, or "
           "build with a CUDA {0} toolkit",
           cuda_version(driver_version()), cuda_version(CUDART_VERSION));
+    case cudaErrorUnsupportedPtxVersion:
+      return fmt::format(
+          "this build has only PTX for the card, which a driver for CUDA {} cannot take from toolkit {}; "
+          "build on this machine with ./run.sh, which makes machine code, or update the driver",
+          cuda_version(driver_version()), cuda_version(CUDART_VERSION));
     case cudaErrorNoDevice:
       return "no GPU is visible; check nvidia-smi and CUDA_VISIBLE_DEVICES";
     case cudaErrorNoKernelImageForDevice:
-      return fmt::format(
-          "this build, for {}, has no code for the card; delete build/ and build on this machine",
-          build::gpu_architectures);
+      return why_no_code(10 * card_attribute(cudaDevAttrComputeCapabilityMajor) +
+                             card_attribute(cudaDevAttrComputeCapabilityMinor),
+                         CUDART_VERSION / 1000);
     case cudaErrorMemoryAllocation:
     case cudaErrorDevicesUnavailable:
       return "the GPU is full or taken; find what uses it with nvidia-smi, or choose another with --device";
@@ -81,10 +85,21 @@ GpuInfo describe_card(int device, const cudaDeviceProp& card, CodePath path) {
           .cache_bytes = static_cast<std::uint64_t>(card.l2CacheSize),
           .memory_bus_bits = card.memoryBusWidth,
           .max_sm_clock_mhz = megahertz(cudaDevAttrClockRate),
-          .memory_clock_mhz = megahertz(cudaDevAttrMemoryClockRate)};
+          .memory_clock_mhz = megahertz(cudaDevAttrMemoryClockRate),
+          .integrated = card.integrated != 0 ? std::optional(true) : std::nullopt};
 }
 
 }  // namespace
+
+std::string why_no_code(int capability, int toolkit) {
+  if (capability < 60)
+    return fmt::format("the card is an sm_{}, and photofinish needs sm_60 or later", capability);
+  if (capability < 75 && toolkit > 12)
+    return fmt::format("CUDA {} has dropped sm_{}; build with CUDA 12, as ./run.sh does here with micromamba",
+                       toolkit, capability);
+  return fmt::format("this build, for {}, has no code for sm_{}; build on this machine with ./run.sh",
+                     build::gpu_architectures, capability);
+}
 
 int card_count() {
   int count = 0;

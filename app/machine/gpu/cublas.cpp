@@ -44,6 +44,14 @@ void Cublas::multiply(const T* a, const T* b, T* c, MatmulShape shape) const {
   }
 }
 
+void Cublas::square_halves(const void* a, void* c, int side) const {
+  const float one = 1;
+  const float zero = 0;
+  check_cublas(cublasGemmEx(handle_.get(), CUBLAS_OP_T, CUBLAS_OP_N, side, side, side, &one, a, CUDA_R_16F,
+                            side, a, CUDA_R_16F, side, &zero, c, CUDA_R_16F, side, CUBLAS_COMPUTE_32F,
+                            CUBLAS_GEMM_DEFAULT));
+}
+
 void Cublas::add(const float* a, const float* b, float* c, int count) const {
   // cublasSaxpy works in place, so this adds two matrices. One long column would be ten times slower than
   // many.

@@ -18,6 +18,9 @@ class Cublas {
   template <class T>
   void multiply(const T* a, const T* b, T* c, MatmulShape shape) const;
 
+  /// A square matrix of fp16 numbers times itself, with sums in floats.
+  void square_halves(const void* a, void* c, int side) const;
+
   void add(const float* a, const float* b, float* c, int count) const;
   void transpose(const float* in, float* out, int rows, int columns) const;
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "app/support/units.hpp"
+#include "photofinish/errors.hpp"
+
 namespace photofinish::gpu {
 namespace {
 
@@ -26,6 +29,13 @@ void finish(cudaStream_t stream, const std::source_location& where) {
   const cudaError_t launched = cudaGetLastError();
   check(cudaStreamSynchronize(stream), where);
   check(launched, where);
+}
+
+cudaError_t allocate_pinned(void** memory, std::size_t bytes) {
+  const cudaError_t status = cudaMallocHost(memory, bytes);
+  if (status != cudaErrorMemoryAllocation) return status;
+  static_cast<void>(cudaGetLastError());
+  throw Unavailable("the system would not pin " + format_bytes(static_cast<double>(bytes)));
 }
 
 int card_attribute(cudaDeviceAttr attribute) {

@@ -72,9 +72,12 @@ class Buffer {
 template <class T>
 using DeviceBuffer = Buffer<T, cudaMalloc, cudaFree>;
 
+/// Throws Unavailable if the system will not lock so much, as under WSL2.
+cudaError_t allocate_pinned(void** memory, std::size_t bytes);
+
 /// Page-locked host memory. Kernels can use the same pointer.
 template <class T>
-using PinnedBuffer = Buffer<T, cudaMallocHost, cudaFreeHost>;
+using PinnedBuffer = Buffer<T, allocate_pinned, cudaFreeHost>;
 
 /// Enqueues a copy, in whichever direction the pointers imply.
 inline void copy_async(std::span<const std::byte> from, void* to, cudaStream_t stream) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/machine/gpu/cublas.hpp"
 #include "app/machine/gpu/launches.hpp"
 #include "app/machine/gpu/timers.hpp"
 #include "app/machine/gpu/transfers.hpp"
@@ -171,24 +172,42 @@ Estimate GpuSide::time_per_call(const std::function<void()>& enqueue, std::uint6
   return estimate_median(times_ns);
 }
 
+Estimate GpuSide::rate(const std::function<double()>& saturate) {
+  double flops = 0;
+  const Estimate time_ns = time_per_call([&] { flops = saturate(); }, 1);
+  return divide(flops * 1e9, time_ns);
+}
+
+std::optional<Estimate> GpuSide::tensor_peak() {
+  if (compute_capability_ < 70) return std::nullopt;
+  const Estimate own =
+      rate([&] { return kernels::saturate_tensor_cores(500, path_, sink_.data(), stream()); });
+  if (path_.hopper_instructions) return own;
+  // Volta, Blackwell, and any card that is newer than the build have instructions that only cuBLAS knows.
+  constexpr int side = 4096;
+  constexpr std::size_t matrix_bytes = sizeof(std::uint16_t) * side * side;
+  const Bytes zeros = reserve(2 * matrix_bytes);
+  fill(zeros, {});
+  const Cublas cublas(stream());
+  const Estimate library = rate([&] {
+    cublas.square_halves(zeros.data(), &zeros[matrix_bytes], side);
+    return MatmulShape{side, side, side}.flops();
+  });
+  return std::ranges::max(own, library, {}, &Estimate::median);
+}
+
 Peaks GpuSide::measure_peaks() {
   warm_up();
-  const auto rate = [&](const std::function<double()>& saturate) {
-    double flops = 0;
-    const Estimate time_ns = time_per_call([&] { flops = saturate(); }, 1);
-    return divide(flops * 1e9, time_ns);
-  };
   float* sink = sink_.data();
   const Estimate empty_ns = time_per_call([&] { kernels::launch_empty(stream()); }, 512);
   // Most cards are many times slower in fp64, so those probes are short.
-  return {
-      .fma_flop_per_s = rate([&] { return kernels::saturate_fma<float>(500, sink, stream()); }),
-      .tensor_flop_per_s = rate([&] { return kernels::saturate_tensor_cores(500, path_, sink, stream()); }),
-      .empty_call_ns = empty_ns,
-      .fp64_flop_per_s = std::max(
-          rate([&] { return kernels::saturate_fma<double>(50, sink, stream()); }),
-          rate([&] { return kernels::saturate_fp64_tensor_cores(500, path_, sink, stream()); }),
-          [](const Estimate& first, const Estimate& second) { return first.median < second.median; })};
+  return {.fma_flop_per_s = rate([&] { return kernels::saturate_fma<float>(500, sink, stream()); }),
+          .tensor_flop_per_s = tensor_peak(),
+          .empty_call_ns = empty_ns,
+          .fp64_flop_per_s = std::max(
+              rate([&] { return kernels::saturate_fma<double>(50, sink, stream()); }),
+              rate([&] { return kernels::saturate_fp64_tensor_cores(500, path_, sink, stream()); }),
+              [](const Estimate& first, const Estimate& second) { return first.median < second.median; })};
 }
 
 }  // namespace photofinish::gpu

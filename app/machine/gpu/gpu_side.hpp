@@ -46,6 +46,9 @@ class GpuSide : public Side {
   Bytes staging(std::size_t bytes);
   kernels::SpinReading watch_clocks(std::uint64_t duration_ns);
   Estimate time_per_call(const std::function<void()>& enqueue, std::uint64_t batch);
+  /// `saturate` enqueues some work, and returns its floating-point operations.
+  Estimate rate(const std::function<double()>& saturate);
+  std::optional<Estimate> tensor_peak();
 
   GpuInfo info_;
   CodePath path_;

@@ -96,13 +96,23 @@ std::vector<Advice> advise_on_transfers(const Speedups& gpu, const CaseResult& r
         {"keep the data on the card",
          fmt::format("with transfers, {} takes {} where {} takes {}, so the GPU gains only on data "
                      "that need not move",
-                     gpu.subject.label(), format_time(gpu.subject.timing->end_to_end_ns.median),
+                     gpu.subject.label(), format_time(gpu.subject.timing->end_to_end_ns.value().median),
                      gpu.baseline.label(), format_time(gpu.baseline.time_ns()))});
   } else if (const double share = transfer_share(gpu.subject); share > mostly_transfers) {
     steps.push_back({"keep the data on the card",
                      fmt::format("transfers are {} of the time from end to end", format_share(share))});
   }
   return steps;
+}
+
+std::vector<Advice> advise_on_shared_memory(const Speedups& gpu) {
+  const double share = transfer_share(gpu.subject);
+  if (share <= mostly_transfers) return {};
+  return {
+      {"do not copy",
+       fmt::format(
+           "copies are {} of the time from end to end, and this GPU can use the CPU's memory where it lies",
+           format_share(share))}};
 }
 
 Advice stay_on_the_cpu(const Speedups& gpu) {
@@ -138,7 +148,8 @@ std::vector<Advice> advise(const CaseResult& result, const Machine& machine) {
     if (gpu->kernel.undecided())
       return {{"measure again", std::string(how_to_decide(gpu->kernel.few_rounds))}};
     if (gpu->kernel.wins()) {
-      steps = advise_on_transfers(*gpu, result);
+      const bool has_bus = !machine.gpu || machine.gpu->integrated != true;
+      steps = has_bus ? advise_on_transfers(*gpu, result) : advise_on_shared_memory(*gpu);
     } else {
       // A user's kernel with room to improve is too early to give up on.
       std::erase_if(kernels, [&](const TimedVariant& each) {

@@ -21,7 +21,8 @@ std::optional<TimeSplit> time_split(const TimedVariant& gpu, HostMemory memory, 
 }
 
 double transfer_share(const TimedVariant& gpu) {
-  return 1 - gpu.time_ns() / gpu.timing->end_to_end_ns.median;
+  const std::optional<Latency>& whole = gpu.timing->end_to_end_ns;
+  return whole ? 1 - gpu.time_ns() / whole->median : 0;
 }
 
 double startup_ns(const TimedVariant& gpu, const Machine& machine) {
@@ -31,7 +32,7 @@ double startup_ns(const TimedVariant& gpu, const Machine& machine) {
 std::optional<double> payback_calls(const CaseResult& result, const Machine& machine) {
   const std::optional<Speedups> gpu = gpu_against_cpu(result);
   if (!gpu || !gpu->with(result.params.host_memory).value_or(SpeedRatio{}).wins()) return std::nullopt;
-  const double saved_ns = gpu->baseline.time_ns() - gpu->subject.timing->end_to_end_ns.median;
+  const double saved_ns = gpu->baseline.time_ns() - gpu->subject.timing->end_to_end_ns.value().median;
   if (saved_ns <= 0) return std::nullopt;
   return std::max(1.0, std::ceil(startup_ns(gpu->subject, machine) / saved_ns));
 }

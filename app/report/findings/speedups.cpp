@@ -11,7 +11,18 @@ std::size_t shared_rounds(const TimedVariant& first, const TimedVariant& second)
   return std::min(first.rounds(), second.rounds());
 }
 
-/// The record's speedup was paired round by round. Against any other variant, only the two times are left.
+const std::optional<Latency>& latency_of(const TimedVariant& timed, HostMemory memory,
+                                         const CaseResult& result) {
+  return !timed.on_gpu() || memory == result.params.host_memory ? timed.timing->end_to_end_ns
+                                                                : timed.timing->other_memory_end_to_end_ns;
+}
+
+double margin_between(const TimedVariant& first, const TimedVariant& second) {
+  return paired_margin(first.timing->least_margin.value_or(0), second.timing->least_margin.value_or(0),
+                       first.on_gpu() == second.on_gpu());
+}
+
+/// Paired round by round where the record allows; else only the two times are left.
 std::optional<SpeedRatio> speed_with_transfers(const TimedVariant& subject, const TimedVariant& baseline,
                                                HostMemory memory, const CaseResult& result) {
   const std::size_t rounds = shared_rounds(subject, baseline);
@@ -20,10 +31,12 @@ std::optional<SpeedRatio> speed_with_transfers(const TimedVariant& subject, cons
                                                : subject.timing->other_memory_end_to_end_speedup;
   if (recorded && recorded->baseline == baseline.label()) return speed_ratio(*recorded, rounds);
   if (subject == baseline) return speed_ratio({1, {1, 1}}, rounds);
-  const std::optional<Estimate> own_ns = end_to_end_ns(subject, memory, result);
-  const std::optional<Estimate> baseline_ns = end_to_end_ns(baseline, memory, result);
-  if (!own_ns || !baseline_ns) return std::nullopt;
-  return speed_ratio(ratio_of(*baseline_ns, *own_ns), rounds);
+  const std::optional<Latency>& own = latency_of(subject, memory, result);
+  const std::optional<Latency>& theirs = latency_of(baseline, memory, result);
+  if (!own || !theirs) return std::nullopt;
+  if (!own->turns || !theirs->turns) return speed_ratio(ratio_of(*theirs, *own), rounds);
+  return speed_ratio(widened(paired_speedup(*theirs->turns, *own->turns), margin_between(subject, baseline)),
+                     rounds);
 }
 
 }  // namespace
@@ -45,9 +58,7 @@ std::string_view how_to_decide(bool few_rounds) {
 
 SpeedRatio speed_over(const TimedVariant& first, const TimedVariant& second) {
   const std::optional<Speedup>& recorded = first.timing->speedup;
-  const double margin =
-      paired_margin(first.timing->least_margin.value_or(0), second.timing->least_margin.value_or(0),
-                    first.on_gpu() == second.on_gpu());
+  const double margin = margin_between(first, second);
   const Estimate ratio = recorded && recorded->baseline == second.label()
                              ? Estimate{recorded->median, recorded->ci95}
                              : widened(paired_speedup(second.timing->turns, first.timing->turns), margin);
@@ -56,8 +67,7 @@ SpeedRatio speed_over(const TimedVariant& first, const TimedVariant& second) {
 
 std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory,
                                       const CaseResult& result) {
-  if (!timed.on_gpu() || memory == result.params.host_memory) return timed.timing->end_to_end_ns;
-  return timed.timing->other_memory_end_to_end_ns;
+  return latency_of(timed, memory, result);
 }
 
 std::optional<SpeedRatio> Speedups::with(std::optional<HostMemory> transfers) const {

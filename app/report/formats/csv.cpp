@@ -99,7 +99,7 @@ Row variant_row(const CaseResult& result, const VariantResult& variant, const Ma
   row.add("status", status_word(variant, result)).add("reason", reason_for(variant, result));
   row.add("iterations", timed([](const Timing& t) { return static_cast<double>(t.iterations); }));
   row.add_estimate("time_ns", timed([](const Timing& t) { return t.time_ns; }));
-  row.add_estimate("end_to_end_ns", timed([](const Timing& t) { return t.end_to_end_ns; }));
+  row.add_estimate("end_to_end_ns", subject ? end_to_end_ns(*subject, memory, result) : std::nullopt);
   row.add("baseline", baseline ? baseline->label() : "").add_estimate("speedup", speedup({}));
   row.add_estimate("end_to_end_speedup", speedup(memory));
   row.add("bound", timed([](const Timing& t) { return name_of(t.ceiling.bound); }));

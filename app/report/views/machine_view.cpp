@@ -22,8 +22,9 @@ struct Throughput {
 
 Throughput throughput_of(const std::string& compute_capability) {
   static const std::map<std::string, Throughput> known{
-      {"7.5", {64, 0}},  {"8.0", {64, 1024}},  {"8.6", {128, 0}},  {"8.7", {128, 0}},
-      {"8.9", {128, 0}}, {"9.0", {128, 2048}}, {"10.0", {128, 0}}, {"12.0", {128, 0}}};
+      {"6.0", {64, 0}},     {"6.1", {128, 0}},  {"7.0", {64, 512}}, {"7.5", {64, 0}},
+      {"8.0", {64, 1024}},  {"8.6", {128, 0}},  {"8.7", {128, 0}},  {"8.9", {128, 0}},
+      {"9.0", {128, 2048}}, {"10.0", {128, 0}}, {"12.0", {128, 0}}};
   const auto found = known.find(compute_capability);
   return found == known.end() ? Throughput{} : found->second;
 }
@@ -58,8 +59,9 @@ Facts gpu_facts(const GpuInfo& gpu) {
                    kibibytes(gpu.multiprocessor_shared_bytes))},
       {"a block", fmt::format("{} threads, {} of shared memory", format_count(gpu.max_block_threads),
                               kibibytes(gpu.block_shared_bytes))},
-      {"memory", fmt::format("{}, {} bits wide at {:.0f} MHz, which gives {}",
-                             format_bytes(static_cast<double>(gpu.memory_bytes)), gpu.memory_bus_bits,
+      {"memory", fmt::format("{}{}, {} bits wide at {:.0f} MHz, which gives {}",
+                             format_bytes(static_cast<double>(gpu.memory_bytes)),
+                             gpu.integrated == true ? ", shared with the CPU" : "", gpu.memory_bus_bits,
                              gpu.memory_clock_mhz, format_scaled(gpu.bus_bytes_per_s(), "B/s"))},
       {"L2 cache", kibibytes(gpu.cache_bytes)}};
 }

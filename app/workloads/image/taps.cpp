@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <opencv2/core/utility.hpp>
 
 #include "app/support/embedded.hpp"
 #include "app/support/files.hpp"
@@ -63,7 +64,8 @@ ConvolveTaps arbitrary_taps(int window) {
 }
 
 bool sums_exactly(const ConvolveTaps& taps) {
-  if (taps.window > 11) return false;  // OpenCV then goes through a Fourier transform.
+  // From so many taps on, OpenCV goes through a Fourier transform.
+  if (taps.window * taps.window >= (cv::checkHardwareSupport(CV_CPU_SSE3) ? 130 : 50)) return false;
   const std::vector<float> weights = in_sequence(taps);
   double largest_sum = 0;
   for (const float weight : weights) largest_sum += 255.0 * std::abs(weight);

@@ -66,8 +66,14 @@ inline SetUp with_launch_check(SetUp set_up) {
     return [function = std::move(function)](const Call& call) {
       static_cast<void>(cudaGetLastError());  // An error that another variant left is not this one's.
       function(call);
-      if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess)
-        throw std::runtime_error(std::string(cudaGetErrorName(status)) + ": " + cudaGetErrorString(status));
+      const cudaError_t status = cudaGetLastError();
+      if (status == cudaSuccess) return;
+      const bool too_new = status == cudaErrorUnsupportedPtxVersion || status == cudaErrorInsufficientDriver;
+      throw std::runtime_error(
+          std::string(cudaGetErrorName(status)) + ": " +
+          (too_new ? "nothing was launched, since nvcc is newer than the driver; use an older one, "
+                     "or update the driver"
+                   : cudaGetErrorString(status)));
     };
   };
   return [checked, set_up = std::move(set_up)](Setup& setup) {

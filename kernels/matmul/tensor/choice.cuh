@@ -15,9 +15,13 @@ class TensorChoice {
     const int multiprocessors = multiprocessor_count();
     if (!path.hopper_instructions) {
       using Tiling = WarpTiling<Planes>;
-      const TileModel model{
-          Tiling::rows,          Tiling::columns,   Tiling::depth, Tiling::threads / warp_size,
-          Tiling::blocks_per_sm, 1000.0 / products, 1500};
+      const TileModel model{Tiling::rows,
+                            Tiling::columns,
+                            Tiling::depth,
+                            Tiling::threads / warp_size,
+                            card_size().blocks_that_fit(Tiling::shared_bytes, Tiling::blocks_per_sm),
+                            1000.0 / products,
+                            1500};
       best_ = best_schedule(shape, model, multiprocessors);
       return;
     }

@@ -22,6 +22,7 @@ struct WarpTiling {
     uint16_t a[Planes][rows][depth + 8];
     uint16_t b[Planes][depth][columns + 8];
   };
+  static constexpr int shared_bytes = stages * sizeof(Stage);
 };
 
 /// Four 8×8 pieces. Each lane names one row of one piece, and gets two numbers of each.
@@ -110,7 +111,7 @@ __device__ __forceinline__ void multiply_stage(float (&sums)[RowPieces][Count],
 
 template <int Planes, class Sink>
 __global__ void __launch_bounds__(WarpTiling<Planes>::threads, WarpTiling<Planes>::blocks_per_sm)
-    warp_tiled_product([[maybe_unused]] const __grid_constant__ TensorProduct<Planes, Sink> product) {
+    warp_tiled_product([[maybe_unused]] const GRID_CONSTANT TensorProduct<Planes, Sink> product) {
 #if __CUDA_ARCH__ >= 800
   using Tiling = WarpTiling<Planes>;
   extern __shared__ float4 shared_memory[];
@@ -151,11 +152,10 @@ __global__ void __launch_bounds__(WarpTiling<Planes>::threads, WarpTiling<Planes
 template <int Planes, class Sink>
 void launch_warp_tiles(const TensorProduct<Planes, Sink>& product, Stream stream) {
   using Tiling = WarpTiling<Planes>;
-  constexpr int shared_bytes = Tiling::stages * sizeof(typename Tiling::Stage);
   const auto kernel = warp_tiled_product<Planes, Sink>;
-  if (!allow_shared_bytes(kernel, shared_bytes)) return;
+  if (!allow_shared_bytes(kernel, Tiling::shared_bytes)) return;
   const dim3 grid(tile_count(product.shape(), Tiling::rows, Tiling::columns), product.parts.count);
-  kernel<<<grid, Tiling::threads, shared_bytes, stream>>>(product);
+  kernel<<<grid, Tiling::threads, Tiling::shared_bytes, stream>>>(product);
 }
 
 }  // namespace photofinish::kernels

@@ -194,8 +194,8 @@ __device__ __forceinline__ void store_in_boxes(const float (&sums)[Count], Box (
 
 template <class Tiling, class Sink>
 __global__ void __launch_bounds__(Tiling::threads, 1) warpgroup_tiled_product(
-    [[maybe_unused]] const __grid_constant__ BoxMaps maps,
-    [[maybe_unused]] const __grid_constant__ TensorProduct<Tiling::planes, Sink> product) {
+    [[maybe_unused]] const GRID_CONSTANT BoxMaps maps,
+    [[maybe_unused]] const GRID_CONSTANT TensorProduct<Tiling::planes, Sink> product) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   extern __shared__ __align__(swizzle_bytes) unsigned char swizzled_memory[];
   auto& shared = *reinterpret_cast<typename Tiling::Shared*>(

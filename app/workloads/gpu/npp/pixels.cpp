@@ -4,6 +4,15 @@
 #include "kernels/image/image.hpp"
 
 namespace photofinish::gpu {
+namespace {
+
+/// The type in which NPP gives a buffer's size: an int before CUDA 12.3, and then a size_t.
+template <class Size>
+Size zero_size(NppStatus (*)(NppiSize, int, Size*, NppStreamContext)) {
+  return 0;
+}
+
+}  // namespace
 
 ImageFunction npp_gray(Setup& setup, ImageShape shape) {
   const NppStreamContext context = npp_context(3 * shape.samples(), setup.stream);
@@ -17,7 +26,7 @@ ImageFunction npp_gray(Setup& setup, ImageShape shape) {
 // NPP has no call that makes the table, so our one-block kernel does.
 ImageFunction npp_equalize(Setup& setup, ImageShape shape) {
   const NppStreamContext context = npp_context(shape.samples(), setup.stream);
-  std::size_t buffer_bytes = 0;
+  auto buffer_bytes = zero_size(nppiHistogramEvenGetBufferSize_8u_C1R_Ctx);
   check_npp(nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(size_of(shape), levels + 1, &buffer_bytes, context));
   const auto histogram = setup.scratch<kernels::Histogram>(1);
   const auto buffer = setup.scratch<Npp8u>(buffer_bytes);
