@@ -33,6 +33,12 @@ struct SortingNetwork {
 
   constexpr SortingNetwork(int count, int run) { ranked = sort(0, count / run, run); }
 
+  // nvcc 12.0 mixes up the variables of a constexpr function that calls itself. So each depth of these
+  // recursions has a function of its own, down to one that is never reached.
+  template <int Depth>
+  static constexpr int deeper = Depth < 8 ? Depth + 1 : Depth;
+
+  template <int Depth = 0>
   constexpr Wires sort(int first, int runs, int run) {
     if (runs == 1) {
       Wires sorted;
@@ -41,10 +47,11 @@ struct SortingNetwork {
     }
     // Splitting after an even number lets windows that lie two runs apart share their first merges.
     const int left = runs == 2 ? 1 : round_up(runs / 2, 2);
-    const Wires lower = sort(first, left, run);
-    return merge(lower, sort(first + left * run, runs - left, run));
+    const Wires lower = sort<deeper<Depth>>(first, left, run);
+    return merge(lower, sort<deeper<Depth>>(first + left * run, runs - left, run));
   }
 
+  template <int Depth = 0>
   constexpr Wires merge(const Wires& a, const Wires& b) {
     if (a.size == 0) return b;
     if (b.size == 0) return a;
@@ -55,8 +62,8 @@ struct SortingNetwork {
       merged.add(b.at[0]);
       return merged;
     }
-    const Wires evens = merge(a.every_other(0), b.every_other(0));
-    const Wires odds = merge(a.every_other(1), b.every_other(1));
+    const Wires evens = merge<deeper<Depth>>(a.every_other(0), b.every_other(0));
+    const Wires odds = merge<deeper<Depth>>(a.every_other(1), b.every_other(1));
     for (int i = 0; i < evens.size; ++i) {
       merged.add(evens.at[i]);
       if (i >= odds.size) continue;

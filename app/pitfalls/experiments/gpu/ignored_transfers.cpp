@@ -5,9 +5,11 @@
 // the card for as many steps as possible.
 #include "app/pitfalls/gpu/bench.hpp"
 #include "app/support/random.hpp"
+#include "build.hpp"
 #include "cpu/image/image.hpp"
 #include "kernels/image/image.hpp"
 #include "operators/edges.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish::pitfalls {
 
@@ -39,7 +41,10 @@ Findings ignored_transfers(OpenMachine& machine) {
     gpu::finish(stream);
     // [end]
   });
-  const Estimate on_cpu = host_ns([&] { cpu::blur_tuned(image.span(), result.span(), shape, taps); });
+  const Estimate on_cpu = host_ns([&] {
+    if constexpr (build::has_highway) return cpu::blur_tuned(image.span(), result.span(), shape, taps);
+    throw Unavailable("needs cpu-tuned, and so a build with Highway");
+  });
   return {measured("4K blur, the kernel's speedup", ratio_of(on_cpu, kernel), "×"),
           measured("the speedup with transfers", ratio_of(on_cpu, round_trip), "×"),
           {measured("cpu-tuned", on_cpu), measured("kernel", kernel),
