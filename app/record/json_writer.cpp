@@ -71,7 +71,7 @@ std::string to_json(Record record, std::size_t limit_bytes) {
   for (CaseResult& result : record.cases) {
     for (VariantResult& variant : result.variants) {
       if (!variant.timing) continue;
-      for (Turn& turn : variant.timing->turns) turn.samples_ns = {median(turn.samples_ns)};
+      for (Turn& turn : variant.timing->turns) turn.samples_ns.assign(1, median(turn.samples_ns));
     }
   }
   return json_text(record);
