@@ -30,6 +30,10 @@ include(cmake/Unity.cmake)
 include(GNUInstallDirs)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  # It gives these wrongly for std::string and std::vector.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-array-bounds;-Wno-stringop-overread>")
+endif()
 # The bundle keeps its libraries in ../lib. The old RPATH tag, unlike RUNPATH, also serves their dependencies.
 add_link_options(LINKER:--disable-new-dtags)
 set(CMAKE_BUILD_RPATH "$ORIGIN/../lib")

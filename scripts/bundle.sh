@@ -52,6 +52,11 @@ glibc=$(find "$bundle" -type f -exec readelf --version-info {} + | grep -oP 'Nam
 echo "It needs glibc $glibc or later." >&2
 if (($#)); then printf '%s\n' "$glibc" 2.28 | sort --check -V; else cp -r "$root/tests/saved-runs" "$bundle/bin"; fi
 cp "$root/LICENSE" "$bundle"
+# For kernel files that include them.
+headers=$bundle/include/opencv4/opencv2
+mkdir -p "$headers"
+cp -r "$CMAKE_PREFIX_PATH"/include/opencv4/opencv2/{core,imgproc,imgcodecs,highgui,videoio}{,.hpp} \
+  "$CMAKE_PREFIX_PATH"/include/opencv4/opencv2/{cvconfig.h,opencv_modules.hpp} "$root/data/opencv2/opencv.hpp" "$headers"
 
 # The dictionary spans both programs, which are much alike.
 tar --create --sort=name --directory "$stage" photofinish | xz --x86 --lzma2=preset=3,dict=32MiB --threads=0 >"$archive.part"

@@ -53,7 +53,10 @@ class Race : public testing::Test {
       for (const auto& declare_more : declarations) declare_more(c);
     };
     ReadyCase ready({"copy", workload}, {});
-    for (Variant& variant : ready.variants) variant.named = named.contains(variant.name);
+    for (Variant& variant : ready.variants) {
+      variant.named = named.contains(variant.name);
+      if (tuned) variant.kernel = KernelInfo{.tuning = Tuning{"all"}};
+    }
     results = ready.race({cpu != nullptr ? cpu : &side, card, "no card"}, conditions);
   }
 
@@ -64,6 +67,7 @@ class Race : public testing::Test {
   std::set<std::string> named;
   HostSide side{cache_bytes, [] { return now_ns; }};
   Side* card = nullptr;
+  bool tuned = false;
   std::vector<VariantResult> results;
   std::set<const void*> outputs_used;
   std::vector<std::string> order;
@@ -251,6 +255,17 @@ TEST_F(Race, ProfilesWithOneCallAndNoTime) {
   run({.profile = true});
   EXPECT_EQ(now_ns, 1e6);
   EXPECT_FALSE(results[0].timing.has_value());
+}
+
+TEST_F(Race, NamesATuningsWinnerBeforeTheRaceAndKeepsOnlyTheBestFew) {
+  for (int i = 0; i < 20; ++i) add(std::to_string(i), 1e5 * (1 + (i + 7) % 20));
+  tuned = true;
+  run();
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    EXPECT_EQ(results[i].kernel.value().tuning.value().winner, i == 13);
+    EXPECT_EQ(results[i].status, i >= 13 && i < 18 ? Status::ok : Status::skipped);
+  }
+  EXPECT_THAT(results[0].reason, HasSubstr("dropped after a short trial"));
 }
 
 /// Its yardstick takes twice as long in every `period`th reading.

@@ -5,37 +5,12 @@
 #include <opencv2/imgproc.hpp>
 
 #include "app/user/compiler.hpp"
-#include "app/user/signature.hpp"
-#include "tests/helpers/cases.hpp"
 #include "tests/helpers/program.hpp"
 
 namespace photofinish::test {
 namespace {
 
 using testing::HasSubstr;
-
-TEST(Signatures, AreReadFromDemangledNames) {
-  const user::Declaration kernel = user::parse_declaration(
-      "void a::(anonymous namespace)::product<16, (mode)1>(float const*, float* restrict, std::pair<int, "
-      "int>)");
-  EXPECT_EQ(kernel.name, "a::product<16, (mode)1>");
-  EXPECT_THAT(kernel.types, testing::ElementsAre("float*", "float*", "std::pair<int, int>"));
-  EXPECT_TRUE(user::parse_declaration("empty()").types.empty());
-}
-
-TEST(Signatures, FitOnlyTheCasesThatTheyCanServe) {
-  const auto fits = [](const char* workload, const Request& request, const char* declaration) {
-    return user::fitting_signature(user::parse_declaration(declaration),
-                                   declare(workload_named(workload), request)) != nullptr;
-  };
-  EXPECT_TRUE(fits("matmul", {}, "k(float*, float*, float*, unsigned long)"));
-  EXPECT_FALSE(fits("matmul", {.size = Size{2, 2, 3}}, "k(float*, float*, float*, int)"));
-  EXPECT_FALSE(fits("matmul", {.params = {{"precision", "fp64"}}}, "k(float*, float*, float*, int)"));
-  EXPECT_FALSE(fits("matmul", {}, "k(float*, float*, float*, float)"));
-  EXPECT_TRUE(fits("blur", {}, "k(unsigned char*, unsigned char*, int, int, int, float*)"));
-  EXPECT_FALSE(fits("blur", {.params = {{"channels", "3"}}},
-                    "k(unsigned char*, unsigned char*, int, int, float*, int)"));
-}
 
 TEST(Compiler, AsksForMachineCodeUnlessTheCardIsNewerThanIt) {
   const std::string known = "sm_75\nsm_80\nsm_90\n";
@@ -58,6 +33,14 @@ TEST_F(Program, RefusesKernelOptionsThatCannotWork) {
   expect_refusal("run blur --kernel my.cu --define 1x=2", "NAME=VALUE");
   expect_refusal("run blur --kernel my.cu --tolerance 128", "from 0 to 127");
   expect_refusal("run blur --kernel my.cu --json my.cu", "would replace an input");
+  expect_refusal("run matmul --kernel my.cu --rgb", "is for images");
+  expect_refusal("run gray --kernel my.cu --pixel f23", "f32");
+  expect_refusal("run gray --kernel my.cu --tune TILE", "NAME=1,2,4");
+  expect_refusal("run gray --kernel my.cu --tune A=1,2 --define A=3", "twice");
+  expect_refusal("run gray --kernel my.cu --tune A=$(seq -s, 40) --tune B=$(seq -s, 40)", "over 1024 rows");
+  expect_refusal("run gray --kernel my.cu my.cu my.cu --call a --call b", "once for each");
+  expect_refusal("run gray --call 'k()'", "add --kernel");
+  expect_refusal("run gray --kernel . --json my.cu", "would replace an input");
   expect_refusal("template equalize", "choose from matmul");
   EXPECT_THAT(shell("p=$(command -v photofinish); PATH=/nowhere \"$p\" run blur --kernel my.cu").err,
               HasSubstr("install the CUDA toolkit"));
@@ -107,10 +90,54 @@ TEST_F(WithNvcc, TheKernelMustBeClearAndFit) {
         "static __global__ void two(float*, float*, float*, int) {}\n"
         "__global__ void three(float*, float*, float*, int) {}\nint main() { two<<<1, 1>>>(0, 0, 0, 0); }\n");
   expect_refusal("run matmul --kernel my.cu", "choose --entry from three, two");
-  expect_refusal("run matmul --kernel my.cu --entry two --size 2x3x4",
-                 "must be (const float* A, const float* B, float* C, int M,");
+  expect_refusal("run matmul --kernel my.cu --entry two --size 2x3x4", "square ones only");
+  expect_refusal("run add --kernel my.cu --entry two --call 'kernel' --shared-bytes 1",
+                 "leave out --shared-bytes");
+  expect_refusal("run transpose --kernel my.cu --entry two",
+                 "with --call, or give it the parameters (const float* in, float* out, int rows,");
   EXPECT_THAT(compile("matmul --variants openblas --kernel my.cu --entry 'one<4>' --json -").out,
               HasSubstr("\"one<4>\""));
+}
+
+TEST_F(WithNvcc, ACallSeesTheProblemsNamesWhateverMacrosTheFileHas) {
+  write("my.cu",
+        "#define N 4\n#define block 2\n__global__ void only(float*, float*, int n, int* = 0) { int a[N * "
+        "block]; a[n] = 0; }\n");
+  const std::string race = "matmul --variants openblas --kernel my.cu --call ";
+  const Outcome outcome = compile(
+      race + "'static_assert(sizeof N == 4); &N; kernel<<<ceil_div(M, 2), block>>>(At, C, K)' --json -");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(row(nlohmann::json::parse(outcome.out)["cases"][0], "user-my")["kernel"]["entry"], "only");
+  EXPECT_THAT(compile(race + "'only<<<1, 1>>>(in)'").err, testing::ContainsRegex("--call.1.: error.*\"in\""));
+}
+
+TEST_F(WithNvcc, AFolderIsBuiltOnceAndEachFileCostsOnlyItsOwnRow) {
+  const std::string kernel =
+      "#include \"../tile.h\"\n__global__ void k(float* a, float* b, float* c, int n) { __shared__ float "
+      "t[tile]; t[n] = *a; *c = t[*(int*)b]; }\n";
+  write("class/tile.h", "constexpr int tile = 10;\n");
+  write("class/alice/add.cu", kernel);
+  write("class/alice/._add.cu", std::string(9, '\0'));
+  write("class/bob/add.cu", std::string(9, '\0'));
+  write("bin/nvcc", "#!/bin/sh\necho >> \"$CALLS\"; exec \"$REAL\" \"$@\"\n");
+  const auto race = [&] {
+    const Outcome outcome = shell(
+        "chmod +x bin/nvcc; : > calls; CALLS=$PWD/calls REAL=$(command -v nvcc) PATH=$PWD/bin:$PATH "
+        "CUDA_VISIBLE_DEVICES= "
+        "photofinish run add --size 9 --iterations 6 --cache warm --variants cpu-serial --kernel class "
+        "--keep-going --json -");
+    EXPECT_EQ(outcome.status, 1) << outcome.err;
+    return nlohmann::json::parse(outcome.out)["cases"][0];
+  };
+  const auto first = race();
+  EXPECT_EQ(first["variants"].size(), 3U);
+  EXPECT_EQ(row(first, "user-alice/add")["kernel"]["path"], "class/alice/add.cu");
+  EXPECT_EQ(row(first, "user-bob/add")["status"], "failed");
+  EXPECT_NE(read("calls"), "");
+  EXPECT_EQ(row(race(), "user-alice/add")["kernel"]["shared_bytes"], 40);
+  EXPECT_EQ(read("calls"), "");
+  write("class/tile.h", "constexpr int tile = 20;\n");
+  EXPECT_EQ(row(race(), "user-alice/add")["kernel"]["shared_bytes"], 80);
 }
 
 TEST_F(WithNvcc, AReferenceIsTheAnswerAndTheBaseline) {

@@ -6,7 +6,7 @@
 #include "app/cli/values.hpp"
 #include "app/engine/saved_files.hpp"
 #include "app/support/text.hpp"
-#include "app/user/kernel_source.hpp"
+#include "app/user/kernels/scope.hpp"
 
 namespace photofinish {
 namespace {
@@ -25,14 +25,22 @@ void add_variant_names(const std::vector<DeclaredCase>& cases, std::vector<std::
 
 }  // namespace
 
-VariantChoice::VariantChoice(const Options& options, std::vector<std::string> kernels)
-    : catalogue_(*options.catalogue), kernels_(std::move(kernels)), baseline_(options.text("--baseline")) {
+VariantChoice::VariantChoice(const Options& options, const user::KernelRequest& kernels)
+    : catalogue_(*options.catalogue), keep_going_(kernels.keep_going), baseline_(options.text("--baseline")) {
   if (const auto text = options.text("--variants")) names_ = split_list("--variants", *text);
   if (const auto text = options.text("--block")) blocks_ = parse_blocks(*text);
-  // "user" stands for every kernel, or as the baseline for the first.
-  if (kernels_.empty()) return;
-  if (baseline_ == "user") baseline_ = kernels_.front();
-  if (std::erase(names_, "user") > 0) names_.insert(names_.end(), kernels_.begin(), kernels_.end());
+  // "user" stands for every kernel, and a tuned kernel's name for all its rows; as the baseline, for the
+  // first.
+  const std::vector<std::string> typed = names_;
+  for (const user::KernelSource& source : kernels.sources) {
+    kernels_.push_back(source.variant());
+    for (const std::string& name : {std::string("user"), source.kernel}) {
+      if (baseline_ == name) baseline_ = source.variant();
+      if (!contains(typed, name)) continue;
+      std::erase(names_, name);
+      names_.push_back(source.variant());
+    }
+  }
 }
 
 void VariantChoice::require_names_in(const std::vector<DeclaredCase>& cases) const {
@@ -52,9 +60,11 @@ void VariantChoice::require_names_in(const std::vector<DeclaredCase>& cases) con
   }
 }
 
-void VariantChoice::add_rows(Variant variant, std::vector<Variant>& rows) const {
+void VariantChoice::add_rows(Variant variant, const DeclaredCase& declared,
+                             std::vector<Variant>& rows) const {
   // Like with like: the naive kernel takes the block that a user's kernel has by default.
-  if (variant.name == "gpu-naive" && variant.block && !kernels_.empty()) variant.block = user::default_block;
+  if (variant.name == "gpu-naive" && variant.block && !kernels_.empty())
+    variant.block = user::Scope(declared).default_block();
   if (!variant.block || blocks_.empty()) return rows.push_back(variant);
   for (const Block block : blocks_) rows.emplace_back(variant).block = block;
 }
@@ -64,17 +74,19 @@ std::vector<Variant> VariantChoice::rows(const DeclaredCase& declared, std::vect
   for (Variant& variant : declared_variants(declared)) {
     const std::string name = variant.name;
     variant.named = contains(names_, name) || baseline_ == name;
-    if (variant.named || names_.empty()) add_rows(variant, rows);
+    if (variant.named || names_.empty()) add_rows(variant, declared, rows);
     for (int copy = 2; copy <= std::ranges::count(names_, name); ++copy) {
       variant.name = fmt::format("{}#{}", name, copy);
-      add_rows(variant, rows);
+      add_rows(variant, declared, rows);
     }
   }
   // Every kernel races, unless --variants picks among them.
   const bool picks = std::ranges::find_first_of(kernels_, names_) != kernels_.end();
   for (Variant& kernel : kernels) {
-    kernel.named = contains(names_, kernel.name) || baseline_ == kernel.name;
-    if (kernel.named || !picks) rows.push_back(std::move(kernel));
+    const bool asked_for = contains(names_, kernel.name) || baseline_ == kernel.name;
+    // Among many, one that can run nowhere is no cause to refuse them all.
+    kernel.named = asked_for && !keep_going_ && !kernel.kernel.value().tuning;
+    if (asked_for || !picks) rows.push_back(std::move(kernel));
   }
   for (Variant& row : rows) {
     const bool several = std::ranges::count(rows, row.name, &Variant::name) > 1;

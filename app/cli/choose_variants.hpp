@@ -2,14 +2,13 @@
 #pragma once
 
 #include "app/cli/options.hpp"
-#include "app/engine/variant.hpp"
+#include "app/user/kernels/kernel_files.hpp"
 
 namespace photofinish {
 
 class VariantChoice {
  public:
-  /// `kernels` are the names of the --kernel files' variants.
-  VariantChoice(const Options& options, std::vector<std::string> kernels);
+  VariantChoice(const Options& options, const user::KernelRequest& kernels);
 
   /// Refuses a name that none of the cases has.
   void require_names_in(const std::vector<DeclaredCase>& cases) const;
@@ -22,10 +21,11 @@ class VariantChoice {
   [[nodiscard]] const std::optional<std::string>& baseline() const { return baseline_; }
 
  private:
-  void add_rows(Variant variant, std::vector<Variant>& rows) const;
+  void add_rows(Variant variant, const DeclaredCase& declared, std::vector<Variant>& rows) const;
 
   const Catalogue& catalogue_;
-  std::vector<std::string> kernels_;
+  std::vector<std::string> kernels_;  ///< The names of their rows.
+  bool keep_going_;
   std::vector<std::string> names_;
   std::optional<std::string> baseline_;
   std::vector<Block> blocks_;

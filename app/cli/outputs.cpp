@@ -65,7 +65,7 @@ std::string file_stem(std::string name) {
 Outputs::Outputs(const Options& options, std::vector<std::string> inputs)
     : charts_(options.text("--charts")) {
   if (charts_ == "-") throw UsageError("--charts writes several files; name a folder");
-  for (const char* option : {"--image", "--taps", "--kernel"})
+  for (const char* option : {"--image", "--taps"})
     std::ranges::copy(options.all(option), std::back_inserter(inputs));
   for (const char* option : {"--json", "--csv", "--markdown", "--html"}) {
     const std::optional<std::string> path = options.text(option);

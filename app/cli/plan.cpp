@@ -5,13 +5,13 @@
 
 #include "app/cli/choose_cases.hpp"
 #include "app/cli/choose_variants.hpp"
+#include "app/cli/kernel_options.hpp"
 #include "app/cli/user_options.hpp"
 #include "app/cli/values.hpp"
 #include "app/engine/saved_files.hpp"
 #include "app/record/params.hpp"
 #include "app/support/files.hpp"
 #include "app/support/text.hpp"
-#include "app/user/kernel_files.hpp"
 
 namespace photofinish {
 namespace {
@@ -101,28 +101,25 @@ void choose_save_folders(const Options& options, const fs::path& under, std::vec
   require_folder(under);
 }
 
-std::vector<PlannedCase> plan_cases(const Options& options, user::Compiler& compiler, RunListener& listener) {
+std::vector<PlannedCase> plan_cases(const Options& options, user::Compiler& compiler, OpenMachine& machine,
+                                    const fs::path& folder, RunListener& listener) {
   const Conditions conditions = read_conditions(options);
   const std::vector<ChosenWorkload> workloads = choose_workloads(options, compiler, listener);
   listener.progress("declaring the cases", 0);
   std::vector<DeclaredCase> cases = choose_cases(options, workloads, conditions.seed);
 
-  const std::vector<user::KernelSource> sources = read_kernel_sources(options, cases);
-  std::vector<std::string> kernel_names(sources.size());
-  std::ranges::transform(sources, kernel_names.begin(), &user::KernelSource::variant);
-  const VariantChoice choice(options, kernel_names);
-  const user::KernelFiles kernels(
-      compiler, sources, choice.blocks().empty() ? std::vector{user::default_block} : choice.blocks(),
-      listener);
-  for (DeclaredCase& declared : cases) {
-    if (!declared.can_be_checked()) kernels.give_reference(declared);
-  }
+  const user::KernelRequest request = read_kernel_request(options, cases);
+  const VariantChoice choice(options, request);
+  // A mistyped name is refused before the long work, unless that may yet bring it.
+  if (cases.front().can_be_checked()) choice.require_names_in(cases);
+  const std::vector<std::vector<Variant>> kernels =
+      user::kernel_rows(request, cases, compiler, machine, listener, folder);
   choice.require_names_in(cases);
 
   std::vector<PlannedCase> plan;
   for (const DeclaredCase& declared : cases) {
-    PlannedCase& planned = plan.emplace_back(
-        PlannedCase{declared, choice.rows(declared, kernels.variants_for(declared)), conditions});
+    PlannedCase& planned =
+        plan.emplace_back(PlannedCase{declared, choice.rows(declared, kernels[plan.size()]), conditions});
     planned.declared.params.cache = conditions.cache;
     planned.declared.params.host_memory = conditions.host_memory;
     if (std::ranges::count(planned.variants, choice.baseline(), &Variant::name) > 0)
@@ -141,12 +138,17 @@ std::vector<PlannedCase> make_plan(const Options& options, const fs::path& build
   user::Compiler compiler(build_folder, read_build_options(options), machine);
   std::vector<PlannedCase> plan;
   try {
-    plan = plan_cases(options, compiler, listener);
+    plan = plan_cases(options, compiler, machine, build_folder, listener);
   } catch (const user::CompileError& error) {
     listener.notice(error.messages);
+    if (error.first_error().starts_with("--call") &&
+        error.first_error().find("unsigned char *") != std::string::npos && !options.has("--pixel"))
+      throw UsageError("--call does not compile; if the kernel's pixels are not unsigned char, give --pixel");
     throw;
   }
-  for (const std::string& warning : compiler.warnings()) listener.notice(warning);
+  for (const std::string& warning : compiler.warnings()) {
+    if (!options.has("--keep-going")) listener.notice(warning);
+  }
   if (std::ranges::any_of(plan, [](const PlannedCase& each) { return each.uses(Processor::gpu); }))
     machine.open_gpu();
   for (const PlannedCase& planned : plan) require_room(planned, machine.sides());

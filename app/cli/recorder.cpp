@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "app/machine/setup_warnings.hpp"
+#include "app/report/findings/standings.hpp"
 #include "app/report/views/views.hpp"
 
 namespace photofinish {
@@ -40,6 +41,7 @@ void Recorder::add(PitfallResult result) {
 void Recorder::show_new_cases() {
   record_.machine = machine_;  // By now with its ceilings.
   const std::size_t first = std::exchange(cases_shown_, record_.cases.size());
+  if (is_a_ranking(record_)) return;
   for (const Sweep& sweep : sweeps_of(std::span(record_.cases).subspan(first))) {
     outputs_.print(sweep_view(sweep, record_.machine));
   }

@@ -2,10 +2,12 @@
 
 #include "app/cli/choose_cases.hpp"
 #include "app/cli/commands.hpp"
+#include "app/cli/kernel_options.hpp"
 #include "app/cli/plan.hpp"
 #include "app/cli/run_recorder.hpp"
 #include "app/cli/user_options.hpp"
 #include "app/cli/values.hpp"
+#include "app/user/kernels/sanitizer.hpp"
 #include "app/user/worker.hpp"
 
 namespace photofinish {
@@ -56,7 +58,10 @@ void plan_and_race(Options options, const std::filesystem::path& build_folder, c
   apply(order, plan);
 
   const Conditions& conditions = plan.front().conditions;
-  listener.opened({.profiled = conditions.profile, .seed = conditions.seed, .machine = machine.description()},
+  listener.opened({.profiled = conditions.profile,
+                   .ranked = options.has("--keep-going") ? std::optional(true) : std::nullopt,
+                   .seed = conditions.seed,
+                   .machine = machine.description()},
                   plan.size(), named_variants(plan));
   for (std::size_t i = order.first_case; i < plan.size(); ++i) {
     const PlannedCase planned = std::move(plan[i]);  // What its functions hold goes with it.
@@ -68,14 +73,17 @@ void plan_and_race(Options options, const std::filesystem::path& build_folder, c
 
 }  // namespace
 
-int run_command(const Options& options) {
+int run_command(const Options& typed) {
+  const Options options = with_kernel_lists(typed);
   if (const auto folder = user::worker_folder()) {
     user::work_and_exit(*folder, [&](const user::Order& order, RunListener& listener) {
       plan_and_race(options, *folder, order, listener);
     });
   }
   std::vector<std::string> inputs = workload_files(options);
+  std::vector<std::string> kernels;
   const bool users_code = options.catalogue->users_code || options.has("--kernel") || !inputs.empty();
+  for (const auto& kernel : kernel_paths(options)) kernels.push_back(kernel.first);
   for (const auto& param : given_params(options))
     std::ranges::copy(param.second.values, std::back_inserter(inputs));
   std::erase_if(inputs, [](const std::string& path) {
@@ -83,12 +91,21 @@ int run_command(const Options& options) {
     return !std::filesystem::exists(path, ignored);
   });
 
-  const Outputs outputs(options, inputs);
+  kernels.insert(kernels.end(), inputs.begin(), inputs.end());
+  const Outputs outputs(options, kernels);
   RunRecorder recorder(outputs);
   return recorder.record([&] {
     if (users_code) return user::supervise(options.arguments, inputs, recorder);
     plan_and_race(options, {}, {}, recorder);
   });
+}
+
+int sanitize_child_command(const Options& options) {
+  if (options.names.size() != 1)
+    throw UsageError("sanitize-child is for photofinish's own use; see photofinish run --sanitize");
+  const OpenMachine machine(1, device_number(options), true);
+  user::make_sanitized_call(options.names[0]);
+  return exit_done;
 }
 
 }  // namespace photofinish

@@ -1,10 +1,8 @@
-// The options for building and launching the user's own files.
+// The options for building the user's own files.
 #pragma once
 
 #include "app/cli/options.hpp"
-#include "app/engine/declared_case.hpp"
 #include "app/user/compiler.hpp"
-#include "app/user/kernel_source.hpp"
 
 namespace photofinish {
 
@@ -13,8 +11,10 @@ std::vector<std::string> workload_files(const Options& options);
 
 user::BuildOptions read_build_options(const Options& options);
 
-/// Empty without --kernel. Refuses kernels that `cases` cannot take, and cases that need one.
-std::vector<user::KernelSource> read_kernel_sources(const Options& options,
-                                                    const std::vector<DeclaredCase>& cases);
+/// NAME=VALUE, or NAME alone for 1.
+std::pair<std::string, std::string> parse_define(const char* option, const std::string& text);
+
+/// Throws a UsageError if any of them is given.
+void refuse_without_kernel(const Options& options, std::initializer_list<const char*> names);
 
 }  // namespace photofinish

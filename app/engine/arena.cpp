@@ -20,6 +20,11 @@ constexpr std::size_t max_sets = 4096;
 // NaN at any width, so reading a wide guard spoils a sum.
 constexpr std::byte wide_guard{0xff}, guard_before_timing{0xa5}, guard_while_timed{0x5a};
 
+std::size_t guard_bytes_of(Guards guards) {
+  return std::array<std::size_t, 3>{1024, stray_reach_bytes / 16, 2 * stray_reach_bytes}.at(
+      static_cast<std::size_t>(guards));
+}
+
 }  // namespace
 
 Arena::Arena(Side& side, const LoadedCase& loaded, std::size_t scratch_bytes, CacheState wanted,
@@ -28,7 +33,7 @@ Arena::Arena(Side& side, const LoadedCase& loaded, std::size_t scratch_bytes, Ca
       loaded_(loaded),
       buffers_(loaded.declared.buffers),
       guards_(guards),
-      guard_bytes_(guards == Guards::wide ? 2 * stray_reach_bytes : 1024),
+      guard_bytes_(guard_bytes_of(guards)),
       set_stride_(guard_bytes_) {
   std::size_t in_place_bytes = 0;
   for (const BufferSpec& buffer : buffers_) {
@@ -57,7 +62,7 @@ Arena::Arena(Side& side, const LoadedCase& loaded, std::size_t scratch_bytes, Ca
     for (const std::size_t offset : offsets_) pointers_.push_back(&set_bytes(set)[offset]);
   }
 
-  if (guards == Guards::wide) return;  // It has only a first set, and times nothing.
+  if (guards != Guards::narrow) return;  // It has only a first set, and times nothing.
   reset_all_sets();
   if (originals_.empty()) return;
   const Function restore_all = [this](const Call&) { restore({0, set_count_}); };
@@ -66,7 +71,7 @@ Arena::Arena(Side& side, const LoadedCase& loaded, std::size_t scratch_bytes, Ca
 }
 
 std::size_t Arena::count_sets(CacheState wanted, std::size_t room) const {
-  if (guards_ == Guards::wide) return 1;
+  if (guards_ != Guards::narrow) return 1;
   std::size_t enough = ceil_div(wanted_caches * side_.cache_bytes(), touched_bytes_);
   if (wanted == CacheState::warm) {
     // Calls that work in place need a set each to be timed together. A small part of the cache holds them
@@ -127,7 +132,7 @@ void Arena::restore(Batch used) {
 }
 
 void Arena::write_first_set(std::byte guard, OutputFill fill) {
-  guard_ = guards_ == Guards::wide ? wide_guard : guard;
+  guard_ = guards_ != Guards::narrow ? wide_guard : guard;
   cursor_ = 0;
   side_.fill(set_bytes(0), guard_);
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
@@ -161,7 +166,7 @@ void Arena::reset_all_sets() {
 void Arena::wipe_first_set() {
   restore({0, 1});
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (!buffers_[i].is_read()) side_.fill(buffer_in(set_bytes(0), i), std::byte{0xff});
+    if (!buffers_[i].is_read()) side_.fill(buffer_in(set_bytes(0), i), huge_number);
   }
 }
 

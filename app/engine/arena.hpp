@@ -14,8 +14,9 @@ namespace photofinish {
 
 using detail::Prepared;
 
-/// Wide guards are for the first calls of a user's code: they can take whole rows of stray threads.
-enum class Guards : std::uint8_t { narrow, wide };
+/// Wide guards are for the first calls of a user's code: they can take whole rows of stray threads. Middling
+/// ones do that for a small case.
+enum class Guards : std::uint8_t { narrow, middling, wide };
 
 /// Writes what an output holds when a call begins.
 using OutputFill = void (*)(const BufferSpec& buffer, ConstBytes right, Bytes output);
@@ -28,7 +29,7 @@ struct Outcome {
 
 class Arena {
  public:
-  /// A side has room for one arena at a time.
+  /// It takes the side's one block of memory.
   Arena(Side& side, const LoadedCase& loaded, std::size_t scratch_bytes, CacheState wanted, Guards guards);
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
@@ -57,6 +58,7 @@ class Arena {
 
   /// Judges what `calls` calls since a reset have left, and throws WrongAnswer if anything is amiss.
   Accuracy inspect(const Prepared& variant, std::uint64_t calls);
+  /// In the workload's own buffers, however the variant holds them.
   Outcome outcome(const Prepared& variant);
   /// An output that a call since a reset has written, in host memory.
   ConstBytes last_output(std::size_t buffer);

@@ -73,7 +73,7 @@ Accuracy Arena::inspect(const Prepared& variant, std::uint64_t calls) {
     const bool restored = (set + set_count_ - changed_.first_set) % set_count_ >= changed_.calls;
     for (std::size_t i = 0; i < buffers_.size(); ++i) {
       const ConstBytes found = buffer_in(bytes, i);
-      if (!buffers_[i].is_written() || (originals_.contains(i) && restored) || same_bytes(found, accepted[i]))
+      if (!loaded_.is_result(i) || (originals_.contains(i) && restored) || same_bytes(found, accepted[i]))
         continue;
       accuracy = worst_of(accuracy, loaded_.judge(i, found, variant.tolerance));
       if (set + 1 < written) accepted[i].assign(found.begin(), found.end());
@@ -91,8 +91,7 @@ Outcome Arena::outcome(const Prepared& variant) {
   const ConstBytes set = side_.view_on_host(set_bytes(0));
   if (result.trespass.empty()) result.trespass = trespass_in(set);
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (buffers_[i].is_written())
-      result.outputs[i].assign(buffer_in(set, i).begin(), buffer_in(set, i).end());
+    if (loaded_.is_result(i)) result.outputs[i] = loaded_.as_declared(i, buffer_in(set, i));
   }
   return result;
 }

@@ -143,8 +143,9 @@ DeclaredCase declare(const Workload& workload, const Request& request) {
     throw UsageError(fmt::format("{}: {}", workload.name, error.what()));
   }
   declared.params.size = declared.size.empty() ? "1" : fmt::format("{}", fmt::join(declared.size, "x"));
-  declared.resized = [workload, request](const Size& size) {
-    return declare(workload, {size, request.params, request.seed});
+  declared.redeclared = [workload, request](const Size& size, std::map<std::string, std::string> params) {
+    params.insert(request.params.begin(), request.params.end());
+    return declare(workload, {size, params, request.seed});
   };
   return declared;
 }

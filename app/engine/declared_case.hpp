@@ -1,6 +1,8 @@
 // A case as its workload declares it, before any long work.
 #pragma once
 
+#include <set>
+
 #include "app/record/record.hpp"
 #include "photofinish/photofinish.hpp"
 
@@ -32,7 +34,9 @@ struct DeclaredCase : detail::CaseSpec {
 
   bool users_code = false;            ///< Its answer and its variants may crash, hang or write anywhere.
   bool identified_by_answer = false;  ///< Only the right answer tells what its job is.
-  std::function<DeclaredCase(const Size&)> resized;
+  /// The same at another size, and with some of its parameters typed otherwise.
+  std::function<DeclaredCase(const Size&, const std::map<std::string, std::string>& params)> redeclared;
+  std::set<std::size_t> never_uploaded;  ///< Of a HeldCase's buffers.
 
   /// Sizes are doubles here, because an absurd one must not wrap round to a modest one.
   [[nodiscard]] double buffer_bytes() const;

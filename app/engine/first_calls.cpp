@@ -106,6 +106,14 @@ void make_timer_for_users_gpu_code(VariantRun& run) {
     capture = Capture::forbidden;
     make_timer(run, capture);
   }
+  if (run.kernel.timer->name() == "gated-events")
+    run.add_note(
+        "timed by events around calls that were queued in advance: all their work on the card, and the gaps "
+        "between launches");
+  if (run.kernel.timer->name() == "events")
+    run.add_note(
+        "timed by events around plain calls, since it waits for the card: that includes its launches, waits, "
+        "allocations and host code");
 }
 
 }  // namespace
@@ -119,7 +127,7 @@ void try_small_cases(VariantRun& run) {
        halvings -= halvings_per_step) {
     throw_if_interrupted();
     // It runs in the buffers of the whole case, and its answer is of no interest.
-    const DeclaredCase small = declared.resized(halved(declared.size, halvings));
+    const DeclaredCase small = declared.redeclared(halved(declared.size, halvings), {});
     const Prepared prepared =
         run.race.loaded.prepare(small.variants.at(run.variant.index.value()).set_up, run.prepared.target);
     if (prepared.scratch_bytes > run.arena->scratch_bytes()) continue;

@@ -47,6 +47,21 @@ LoadedCase::LoadedCase(const DeclaredCase& declared_case)
   right_pointers_ = pointers_to(right_);
 }
 
+LoadedCase::LoadedCase(const DeclaredCase& declared_case, BufferValues inputs, const LoadedCase& original,
+                       Restate restate)
+    : declared(declared_case),
+      original_(original),
+      restate_(std::move(restate)),
+      inputs_(std::move(inputs)) {}
+
+bool LoadedCase::is_result(std::size_t buffer) const {
+  return buffer < original_.declared.buffers.size() && original_.declared.buffers[buffer].is_written();
+}
+
+std::vector<std::byte> LoadedCase::as_declared(std::size_t buffer, ConstBytes found) const {
+  return restate_ ? restate_(buffer, found) : std::vector(found.begin(), found.end());
+}
+
 void LoadedCase::set_answer(BufferValues outputs, double took_ns) {
   right_ = std::move(outputs);
   right_pointers_ = pointers_to(right_);
@@ -55,8 +70,8 @@ void LoadedCase::set_answer(BufferValues outputs, double took_ns) {
 
 detail::Prepared LoadedCase::prepare(const detail::SetUp& set_up, const Target& target) const {
   detail::Prepared prepared{.target = target,
-                            .inputs = {.buffers = input_pointers_.data()},
-                            .right = {.buffers = right_pointers_.data()},
+                            .inputs = {.buffers = original_.input_pointers_.data()},
+                            .right = {.buffers = original_.right_pointers_.data()},
                             .scratch_bytes = declared.scratch_bytes};
   Setup setup(prepared);
   prepared.call = set_up(setup);
@@ -77,6 +92,7 @@ ValueCheck LoadedCase::value_check(std::size_t buffer, const std::optional<Toler
 }
 
 Accuracy LoadedCase::judge(std::size_t buffer, ConstBytes found, const std::optional<Tolerance>& own) const {
+  if (restate_) return original_.judge(buffer, restate_(buffer, found), own);
   const BufferSpec& spec = declared.buffers[buffer];
   try {
     if (!spec.judge) return within_range(value_check(buffer, own).judge(found));

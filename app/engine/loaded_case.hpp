@@ -13,6 +13,12 @@ class LoadedCase {
  public:
   /// `declared` must outlive it.
   explicit LoadedCase(const DeclaredCase& declared_case);
+
+  /// An output as a variant holds it, in the form that the workload declares.
+  using Restate = std::function<std::vector<std::byte>(std::size_t buffer, ConstBytes found)>;
+  /// `original` in other buffers, for a HeldCase. It sets up and judges as that does.
+  LoadedCase(const DeclaredCase& declared_case, BufferValues inputs, const LoadedCase& original,
+             Restate restate);
   LoadedCase(const LoadedCase&) = delete;
   LoadedCase& operator=(const LoadedCase&) = delete;
 
@@ -22,6 +28,11 @@ class LoadedCase {
   /// Empty where there is no right answer, but only a judge.
   [[nodiscard]] ConstBytes right(std::size_t buffer) const { return right_[buffer]; }
   [[nodiscard]] double answer_ns() const { return answer_ns_; }
+
+  [[nodiscard]] const LoadedCase& original() const { return original_; }
+  /// Whether it is one of the workload's own outputs.
+  [[nodiscard]] bool is_result(std::size_t buffer) const;
+  [[nodiscard]] std::vector<std::byte> as_declared(std::size_t buffer, ConstBytes found) const;
 
   /// Runs a variant's set-up.
   [[nodiscard]] detail::Prepared prepare(const detail::SetUp& set_up, const Target& target) const;
@@ -37,6 +48,8 @@ class LoadedCase {
   [[nodiscard]] std::optional<Tolerance> tolerance(std::size_t buffer,
                                                    const std::optional<Tolerance>& own) const;
 
+  const LoadedCase& original_ = *this;
+  Restate restate_;
   BufferValues inputs_;
   BufferValues right_;
   std::vector<std::byte*> input_pointers_;

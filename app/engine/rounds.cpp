@@ -69,8 +69,7 @@ Accuracy judge_downloads(VariantRun& run, const std::vector<Bytes>& downloads) {
   for (std::size_t i = 0; i < downloads.size(); ++i) {
     if (!downloads[i].empty())
       accuracy = worst_of(accuracy, loaded.judge(i, downloads[i], run.prepared.tolerance));
-    const BufferSpec& buffer = loaded.declared.buffers[i];
-    if (buffer.is_written() && downloads[i].empty())
+    if (loaded.is_result(i) && downloads[i].empty())
       accuracy = worst_of(accuracy, loaded.judge(i, run.arena->last_output(i), run.prepared.tolerance));
   }
   return accuracy;

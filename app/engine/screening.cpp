@@ -13,6 +13,7 @@ constexpr double quick_call_ns = 0.3e9;
 
 void call_and_diagnose(VariantRun& run, Arena& wide) {
   const RaceContext& race = run.race;
+  const LoadedCase& loaded = race.loaded.original();
   std::optional<Outcome> first;
   std::optional<Outcome> wrong;
   bool varies = false;
@@ -30,16 +31,16 @@ void call_and_diagnose(VariantRun& run, Arena& wide) {
     const bool differs = first && outcome.outputs != first->outputs;
     varies = varies || differs;
     const bool news = !first || differs || !outcome.trespass.empty();
-    if (!wrong && news && objection_to(outcome, race.loaded, run.prepared.tolerance)) wrong = outcome;
+    if (!wrong && news && objection_to(outcome, loaded, run.prepared.tolerance)) wrong = outcome;
     if (!first) first = std::move(outcome);
   }
   run.startup_ns += first_ns - call_ns;
   if (race.conditions.save_folder)
-    save_outputs(*race.conditions.save_folder, run.variant.file_stem, race.loaded.declared,
+    save_outputs(*race.conditions.save_folder, run.variant.file_stem, loaded.declared,
                  (wrong ? wrong : first).value().outputs);
   if (!wrong) return;
 
-  const Diagnosis diagnosis = diagnose(*wrong, varies, race.loaded, run.prepared.tolerance, run.variant.tile);
+  const Diagnosis diagnosis = diagnose(*wrong, varies, loaded, run.prepared.tolerance, run.variant.tile);
   if (race.conditions.save_folder && !diagnosis.picture.empty())
     save_errors(*race.conditions.save_folder, run.variant.file_stem, diagnosis.picture);
   throw WrongAnswer(diagnosis.text);

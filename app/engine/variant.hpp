@@ -1,7 +1,7 @@
 // A row of a case's table, as the engine is asked to race it.
 #pragma once
 
-#include "app/engine/declared_case.hpp"
+#include "app/engine/holding.hpp"
 #include "app/machine/side.hpp"
 
 namespace photofinish {
@@ -13,6 +13,15 @@ struct Variant : detail::VariantSpec {
   std::optional<KernelInfo> kernel;
   std::optional<Block> tile;  ///< The outputs that one block computes, where that is known.
   std::string file_stem;      ///< For --save-output.
+  Holding holding;
+
+  /// What a trial of a user's kernel found out. Where the row goes wrong or fails, it stands around the
+  /// reason.
+  struct {
+    std::string before;
+    std::string after;
+    bool excused = false;  ///< The kernel is not meant for this case, so the row is then only skipped.
+  } known;
 
   // What an earlier attempt at this run found out, at the cost of its process.
   std::optional<std::string> failure;

@@ -30,8 +30,9 @@ std::vector<Series*> VariantRun::series() {
 }
 
 void VariantRun::retire(Status status, std::string reason) {
-  result.status = status;
-  result.reason = std::move(reason);
+  result.status = variant.known.excused ? Status::skipped : status;
+  result.reason =
+      status == Status::skipped ? std::move(reason) : variant.known.before + reason + variant.known.after;
 }
 
 void VariantRun::add_note(const std::string& text) {
@@ -69,8 +70,9 @@ void VariantRun::attempt(const std::function<void()>& step) {
   threads = omp_get_max_threads();
   omp_set_num_threads(common_threads);
   if (const auto fault = racing() || side == nullptr ? std::nullopt : side->fault()) {
-    retire(Status::failed, *fault + ". To find the line, run this command under compute-sanitizer");
-    race.observer.card_lost(result.reason);
+    const std::string reason = *fault + ". To find the line, run this command under compute-sanitizer";
+    retire(Status::failed, reason);
+    race.observer.card_lost(reason);
   }
   race.observer.blame("");
 }

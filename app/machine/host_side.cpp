@@ -91,6 +91,11 @@ Bytes HostSide::reserve(std::size_t bytes) {
   return {arena_.get(), bytes};
 }
 
+std::shared_ptr<void> HostSide::set_aside() {
+  arena_bytes_ = 0;
+  return std::move(arena_);
+}
+
 void HostSide::copy(ConstBytes from, Bytes to) { cpu::copy_cached(from, to); }
 
 void HostSide::fill(Bytes bytes, std::byte value) { std::ranges::fill(bytes, value); }

@@ -20,6 +20,7 @@ class HostSide : public Side {
 
   [[nodiscard]] std::size_t available_bytes() const override;
   Bytes reserve(std::size_t bytes) override;
+  std::shared_ptr<void> set_aside() override;
   void copy(ConstBytes from, Bytes to) override;
   void fill(Bytes bytes, std::byte value) override;
   void replicate(ConstBytes from, std::byte* first, std::size_t stride, std::size_t copies) override;

@@ -54,6 +54,8 @@ class Side {
   [[nodiscard]] virtual std::size_t available_bytes() const = 0;
   /// Returns the side's one block of memory, with at least this size and no particular contents.
   virtual Bytes reserve(std::size_t bytes) = 0;
+  /// Hands that block over, so that the next reserve() gives another.
+  virtual std::shared_ptr<void> set_aside() = 0;
   /// Copies from the host or from this side's memory, to this side's memory.
   virtual void copy(ConstBytes from, Bytes to) = 0;
   /// These two take their place in the side's order of work, and are not waited for.

@@ -84,12 +84,21 @@ void fields(Launch& value, auto& visit) {
   FIELD(idle_lanes);
 }
 
+void fields(Tuning& value, auto& visit) {
+  FIELD(kernel);
+  FIELD(flags);
+  FIELD(winner);
+}
+
 void fields(KernelInfo& value, auto& visit) {
   FIELD(file);
   FIELD(entry);
   FIELD(registers);
   FIELD(spill_bytes);
   FIELD(shared_bytes);
+  FIELD(path);
+  FIELD(call);
+  FIELD(tuning);
 }
 
 void fields(VariantResult& value, auto& visit) {
@@ -228,6 +237,7 @@ void fields(Machine& value, auto& visit) {
 void fields(Record& value, auto& visit) {
   FIELD(complete);
   FIELD(profiled);
+  FIELD(ranked);
   FIELD(started_utc);
   FIELD(seed);
   FIELD(machine);

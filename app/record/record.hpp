@@ -100,6 +100,16 @@ struct Launch {
   double idle_lanes = 0;  ///< The share of its warps' lanes that hold no thread.
 };
 
+/// A row of a kernel that races with several values of its macros.
+struct Tuning {
+  std::string kernel;   ///< The name that its rows have in common.
+  std::string flags;    ///< The options that give this row alone.
+  bool winner = false;  ///< Of the heats before the race.
+};
+
+/// Up to so many rows of a tuned kernel all race, and are all shown.
+inline constexpr std::size_t few_tuned_rows = 8;
+
 /// A user's kernel, as the compiler saw it. Its figures are zero if it did not compile for this block.
 struct KernelInfo {
   std::string file;
@@ -107,6 +117,9 @@ struct KernelInfo {
   int registers = 0;
   std::uint64_t spill_bytes = 0;
   std::uint64_t shared_bytes = 0;
+  std::optional<std::string> path;  ///< Of the file, as it was typed.
+  std::optional<std::string> call;  ///< The options that say how it was called.
+  std::optional<Tuning> tuning;
 };
 
 struct VariantResult {
@@ -263,6 +276,7 @@ struct Machine {
 struct Record {
   bool complete = false;
   bool profiled = false;
+  std::optional<bool> ranked;  ///< It is of many kernel files, and its reports are a ranking of those.
   std::string started_utc;
   std::uint64_t seed = 0;
   Machine machine;

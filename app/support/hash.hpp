@@ -16,4 +16,8 @@ inline std::string content_hash(std::span<const std::byte> bytes) {
   return fmt::format("{:016x}", hash);
 }
 
+inline std::string content_hash(std::string_view text) {
+  return content_hash(std::as_bytes(std::span(text)));
+}
+
 }  // namespace photofinish

@@ -9,7 +9,9 @@
 
 #include "app/support/child_process.hpp"
 #include "app/support/clock.hpp"
+#include "app/support/environment.hpp"
 #include "app/support/interrupt.hpp"
+#include "app/support/text.hpp"
 
 namespace photofinish {
 
@@ -34,6 +36,14 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
   }
   for (const auto& [name, value] : settings) entries.push_back(std::string(name).append("=").append(value));
   return entries;
+}
+
+std::filesystem::path find_program(const std::string& name) {
+  for (const std::string& folder : split(environment("PATH"), ":")) {
+    const std::filesystem::path file = std::filesystem::path(folder) / name;
+    if (access(file.c_str(), X_OK) == 0) return std::filesystem::canonical(file);
+  }
+  return {};
 }
 
 ProcessResult run_process(const std::vector<std::string>& arguments, double time_limit_s,

@@ -1,6 +1,7 @@
 // Running another program to its end.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -28,6 +29,9 @@ class MemoryFile {
 
 /// This process's environment with `settings` on top, as entries of the form NAME=VALUE.
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& settings);
+
+/// The file that a program of that name is, on PATH. Empty if there is none.
+std::filesystem::path find_program(const std::string& name);
 
 struct ProcessResult {
   int status = 0;  ///< As a shell gives it: 128 plus the number of a signal that ended it.

@@ -11,7 +11,9 @@
 #include "app/support/files.hpp"
 #include "app/support/hash.hpp"
 #include "app/support/process.hpp"
+#include "app/support/temporary.hpp"
 #include "app/support/text.hpp"
+#include "build.hpp"
 
 namespace photofinish::user {
 namespace {
@@ -19,12 +21,14 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double compile_limit_s = 300;
-constexpr std::size_t longest_source_bytes = 10'000'000;
+constexpr std::size_t longest_output_bytes = 500'000'000;
 
 /// nvcc hands its arguments to a shell, so the user's paths and macros stand in this text instead.
 std::string text_of(const Unit& unit, const BuildOptions& options) {
   std::string text = unit.opening + "\n#line 1 \"--define\"\n";
-  for (const auto& [name, value] : options.defines) text += fmt::format("#define {} {}\n", name, value);
+  for (const Defines* defines : {&options.defines, &unit.defines}) {
+    for (const auto& [name, value] : *defines) text += fmt::format("#define {} {}\n", name, value);
+  }
   return text + fmt::format("#include \"{}\"\n{}\n", fs::absolute(unit.file).string(), unit.ending);
 }
 
@@ -37,8 +41,22 @@ std::string without_statistics(const std::string& log) {
   return text;
 }
 
-int capability_of(const std::optional<GpuInfo>& gpu) {
-  return std::stoi(fmt::format("{}", fmt::join(split(gpu ? gpu->compute_capability : "9.0", "."), "")));
+CompileError failure_of(const Unit& unit, const std::string& messages) {
+  return {unit.file.string() + " does not compile; see the compiler's message above", messages};
+}
+
+/// The first of nvcc's intermediate files with that ending.
+std::string intermediate(const fs::path& folder, std::string_view ending) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().string().ends_with(ending)) return read_file(entry, longest_output_bytes);
+  }
+  return "";
+}
+
+/// A bundle has OpenCV's headers with it.
+fs::path opencv_headers() {
+  const fs::path bundled = fs::read_symlink(this_program).parent_path() / "../include/opencv4";
+  return fs::is_directory(bundled) ? bundled : build::opencv_headers;
 }
 
 ProcessResult run_compiler(const std::vector<std::string>& command, const Unit& unit,
@@ -82,80 +100,140 @@ std::string CompileError::first_error() const {
 Compiler::Compiler(fs::path folder, BuildOptions options, OpenMachine& machine)
     : folder_(std::move(folder)), options_(std::move(options)), machine_(machine) {}
 
+int Compiler::capability() {
+  const std::scoped_lock lock(mutex_);
+  machine_.open_gpu();
+  const std::optional<GpuInfo>& gpu = machine_.description().gpu;
+  return std::stoi(fmt::format("{}", fmt::join(split(gpu ? gpu->compute_capability : "9.0", "."), "")));
+}
+
+/// Through links, which keep the user's paths from nvcc's shell too.
+void Compiler::lay_out_headers() {
+  const auto link = [&](const fs::path& target, const fs::path& name) {
+    if (!fs::is_symlink(folder_ / name)) fs::create_directory_symlink(fs::absolute(target), folder_ / name);
+    include_flags_.insert(include_flags_.end(), {"-I", folder_ / name});
+  };
+  for (const auto& [path, text] : embedded_files()) {
+    if (!path.starts_with("include/") && !path.starts_with("data/opencv2/")) continue;
+    fs::create_directories((folder_ / path).parent_path());
+    write_file(folder_ / path, text);
+  }
+  include_flags_ = {"-I", folder_ / "include"};
+  for (std::size_t i = 0; i < options_.include_folders.size(); ++i)
+    link(options_.include_folders[i], fmt::format("include-{}", i));
+  link(opencv_headers(), "data/opencv4");  // Some files write <opencv4/opencv2/...>.
+  include_flags_.insert(include_flags_.end(), {"-I", folder_ / "data"});
+  cache_.emplace();
+}
+
 std::vector<std::string> Compiler::command_for(const Unit& unit) {
   std::vector<std::string> command = split(environment("CXX").empty() ? "c++" : environment("CXX"), " ");
   std::erase(command, "");
   if (unit.language == Language::cuda) {
-    machine_.open_gpu();
-    command = {"nvcc", "-Wno-deprecated-gpu-targets",
-               code_flag(capability_of(machine_.description().gpu),
-                         run_compiler({"nvcc", "--list-gpu-code"}, unit, folder_).out)};
+    const std::string known_codes = run_compiler({"nvcc", "--list-gpu-code"}, unit, folder_).out;
+    command = {
+        "nvcc", "-Wno-deprecated-gpu-targets", code_flag(capability(), known_codes), "-lineinfo", "-Xptxas",
+        "-v"};
   }
-  command.insert(command.end(), {"-std=c++20", "-O3", "-I", folder_ / "include"});
-  for (const auto& [path, text] : embedded_files()) {
-    if (!path.starts_with("include/")) continue;
-    fs::create_directories((folder_ / path).parent_path());
-    write_file(folder_ / path, text);
-  }
-  for (std::size_t i = 0; i < options_.include_folders.size(); ++i) {
-    const fs::path link = folder_ / fmt::format("include-{}", i);
-    if (!fs::is_symlink(link)) fs::create_directory_symlink(fs::absolute(options_.include_folders[i]), link);
-    command.insert(command.end(), {"-I", link});
-  }
+  command.insert(command.end(), {"-std=c++20", "-O3"});
+  command.insert(command.end(), include_flags_.begin(), include_flags_.end());
   return command;
 }
 
-Product Compiler::build(const Unit& unit, const std::vector<std::string>& flags) {
-  const std::string text = text_of(unit, options_);
-  const std::string key = fmt::format("{} {}", text, fmt::join(flags, " "));
-  const fs::path product = folder_ / content_hash(std::as_bytes(std::span(key)));
-  const fs::path log = product.string() + ".log";
-  if (fs::exists(log)) return {product, read_file(log, longest_source_bytes)};
+std::string Compiler::cache_key(const std::string& recipe) {
+  std::vector<std::string> parts{recipe, build::version, std::to_string(capability()), opencv_headers()};
+  for (const fs::path& program : {find_program("nvcc"), find_program("g++")}) {
+    std::error_code ignored;
+    parts.push_back(fmt::format("{} {}", program.string(),
+                                fs::last_write_time(program, ignored).time_since_epoch().count()));
+  }
+  for (const char* name :
+       {"NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CPATH", "CPLUS_INCLUDE_PATH"})
+    parts.push_back(environment(name));
+  for (const fs::path& folder : options_.include_folders) parts.push_back(fs::canonical(folder));
+  for (const std::string& flag : options_.flags)
+    parts.push_back(fs::current_path().string() + flag + cache_.value().hash_of(flag));
+  for (const auto& [path, text] : embedded_files()) {
+    if (path.starts_with("include/")) parts.emplace_back(text);
+  }
+  return fmt::format("{}", fmt::join(parts, "\n"));
+}
 
-  const fs::path file = folder_ / (unit.language == Language::cuda ? "photofinish.cu" : "photofinish.cpp");
-  write_file(file, text);
+Product Compiler::compile(const Unit& unit, std::vector<std::string> flags, const fs::path& product,
+                          const std::string& cache_key) {
+  const TemporaryFolder work;
+  const bool cuda = unit.language == Language::cuda;
+  const fs::path file = folder_ / (product.filename().string() + (cuda ? ".cu" : ".cpp"));
+  write_file(file, text_of(unit, options_));
+  if (cuda) flags.insert(flags.end(), {"--keep", "--keep-dir", work.path()});
   std::vector<std::string> command = command_for(unit);
   command.insert(command.end(), {"-o", product, file});
   command.insert(command.end(), flags.begin(), flags.end());
   command.insert(command.end(), options_.flags.begin(), options_.flags.end());
-  const ProcessResult result = run_compiler(command, unit, folder_);
+
+  const ProcessResult result = run_compiler(command, unit, work.path());
   if (result.timed_out) {
-    throw UsageError(fmt::format("{}: the compiler took over {} s; simplify the file", unit.file.string(),
-                                 compile_limit_s));
+    throw CompileError(fmt::format("{}: the compiler took over {} s; simplify the file", unit.file.string(),
+                                   compile_limit_s),
+                       "");
   }
-  const std::string said = without_statistics(result.out + result.err);
   if (result.status != 0) {
-    const std::string target = unit.language == Language::cuda
-                                   ? fmt::format(" for sm_{}", capability_of(machine_.description().gpu))
-                                   : "";
-    throw CompileError(
-        fmt::format("{} does not compile{}; see the compiler's message above", unit.file.string(), target),
-        said);
+    const std::string messages = without_statistics(result.out + result.err);
+    write_file(product.string() + ".errors", messages);
+    throw failure_of(unit, messages);
   }
-  if (!said.empty()) warnings_.insert(said);
-  write_file(log, result.out + result.err);
-  return {product, result.out + result.err};
+  Product built{product, result.out + result.err, intermediate(work.path(), ".ptx")};
+  // Host code and device code are preprocessed apart, and may include other files.
+  if (cuda)
+    cache_.value().keep(cache_key, built,
+                        intermediate(work.path(), ".cpp1.ii") + intermediate(work.path(), ".cpp4.ii"),
+                        folder_);
+  return built;
 }
 
-Product Compiler::device_code(const Unit& unit) {
-  return build(unit, {"-fatbin", "-lineinfo", "-Xptxas", "-v"});
+Product Compiler::build(const Unit& unit, const std::vector<std::string>& flags) {
+  std::call_once(headers_laid_out_, [&] { lay_out_headers(); });
+  const std::string recipe = fmt::format("{} {}", text_of(unit, options_), fmt::join(flags, " "));
+  const fs::path path = folder_ / content_hash(recipe);
+  const auto beside = [&](const char* extension) { return path.string() + extension; };
+  const auto read = [&](const char* extension) { return read_file(beside(extension), longest_output_bytes); };
+  std::unique_lock others(mutex_);
+  std::mutex& this_recipe = recipe_mutexes_[path];
+  others.unlock();
+  const std::scoped_lock only_once(this_recipe);
+  if (fs::exists(beside(".errors"))) throw failure_of(unit, read(".errors"));
+  if (fs::exists(beside(".log"))) return {path, read(".log"), read(".ptx")};
+
+  const std::string key =
+      unit.language == Language::cuda ? cache_key(recipe + cache_.value().hash_of(unit.file)) : "";
+  const std::optional<Product> cached = key.empty() ? std::nullopt : cache_.value().fetch(key, path);
+  Product product = cached ? *cached : compile(unit, flags, path, key);
+  write_file(beside(".ptx"), product.ptx);
+  write_file(beside(".log"), product.log);
+  const std::scoped_lock lock(mutex_);
+  if (const std::string said = without_statistics(product.log); !said.empty()) warnings_.insert(said);
+  return product;
 }
 
-void* Compiler::load(const Unit& unit, const char* symbol, bool lazy) {
+Product Compiler::device_code(const Unit& unit) { return build(unit, {"-fatbin"}); }
+
+Product Compiler::library(const Unit& unit) {
   // Symbolic binding keeps the file's own functions, main() too, apart from this program's.
-  const std::vector<std::string> for_cuda{"-shared",        "-lineinfo", "-Xcompiler",
-                                          "-fPIC,-fopenmp", "-Xlinker",  "-Bsymbolic,-z,lazy"};
+  const std::vector<std::string> for_cuda{"-shared", "-Xcompiler", "-fPIC,-fopenmp", "-Xlinker",
+                                          "-Bsymbolic,-z,lazy"};
   const std::vector<std::string> for_cpp{"-shared", "-fPIC", "-fopenmp", "-Wl,-Bsymbolic,-z,lazy"};
-  const Product product = build(unit, unit.language == Language::cuda ? for_cuda : for_cpp);
+  return build(unit, unit.language == Language::cuda ? for_cuda : for_cpp);
+}
+
+void* symbol_in(const fs::path& library, const char* symbol, bool lazy) {
   // It is never unloaded, since OpenMP's threads may outlive the race inside it.
-  void* library = dlopen(product.path.c_str(), (lazy ? RTLD_LAZY : RTLD_NOW) | RTLD_LOCAL);
-  void* address = library == nullptr ? nullptr : dlsym(library, symbol);
+  void* handle = dlopen(library.c_str(), (lazy ? RTLD_LAZY : RTLD_NOW) | RTLD_LOCAL);
+  void* address = handle == nullptr ? nullptr : dlsym(handle, symbol);
   if (address != nullptr) return address;
   std::string why = dlerror();
-  if (why.starts_with(product.path.string() + ": ")) why.erase(0, product.path.string().size() + 2);
-  throw UsageError(
-      fmt::format("{} compiles, but does not load: {}; name a library that it needs with --nvcc-flag=-lNAME",
-                  unit.file.string(), why));
+  if (why.starts_with(library.string() + ": ")) why.erase(0, library.string().size() + 2);
+  throw std::runtime_error(fmt::format(
+      "compiles, but does not load: {}; name a library that it needs with --nvcc-flag=-lNAME", why));
 }
 
 void require_source_text(const fs::path& path) {

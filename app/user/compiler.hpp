@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "app/machine/machine.hpp"
+#include "app/user/build_cache.hpp"
 #include "photofinish/errors.hpp"
 
 namespace photofinish::user {
+
+inline constexpr std::size_t longest_source_bytes = 10'000'000;
 
 /// The compiler's own words go with the one line of the refusal.
 struct CompileError : UsageError {
@@ -21,9 +24,11 @@ struct CompileError : UsageError {
   std::string messages;
 };
 
+using Defines = std::vector<std::pair<std::string, std::string>>;
+
 /// What the command line says about building.
 struct BuildOptions {
-  std::vector<std::pair<std::string, std::string>> defines;
+  Defines defines;
   std::vector<std::filesystem::path> include_folders;
   std::vector<std::string> flags;
 };
@@ -36,38 +41,48 @@ struct Unit {
   Language language = Language::cuda;
   std::string opening;
   std::string ending;
+  Defines defines;  ///< Besides those for all files.
 };
 
-struct Product {
-  std::filesystem::path path;
-  std::string log;
-};
-
+/// Its functions may be called from several threads.
 class Compiler {
  public:
   /// Products are kept in `folder`, where another process finds them again. CUDA is built for the machine's
   /// card, or for sm_90a if it has none.
   Compiler(std::filesystem::path folder, BuildOptions options, OpenMachine& machine);
 
-  /// The log has what ptxas says of each kernel.
+  /// The log of each has what ptxas says of its kernels.
   Product device_code(const Unit& unit);
-
-  /// Builds a shared library, loads it for good, and returns the address of `symbol` in it. With `lazy`, it
-  /// may name functions that are missing, as long as it never calls them.
-  void* load(const Unit& unit, const char* symbol, bool lazy);
+  Product library(const Unit& unit);
 
   /// What the compiler said of the files that it did build, each thing once.
   [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
 
+  [[nodiscard]] const BuildOptions& options() const { return options_; }
+
  private:
   Product build(const Unit& unit, const std::vector<std::string>& flags);
+  Product compile(const Unit& unit, std::vector<std::string> flags, const std::filesystem::path& product,
+                  const std::string& cache_key);
+  void lay_out_headers();
+  std::string cache_key(const std::string& recipe);
   std::vector<std::string> command_for(const Unit& unit);
+  int capability();
 
   std::filesystem::path folder_;
   BuildOptions options_;
   OpenMachine& machine_;
+  std::once_flag headers_laid_out_;
+  std::vector<std::string> include_flags_;
+  std::optional<BuildCache> cache_;
+  std::mutex mutex_;
+  std::map<std::string, std::mutex> recipe_mutexes_;  ///< So that a thing is built once.
   std::set<std::string> warnings_;
 };
+
+/// Loads a shared library for good, and returns the address of `symbol` in it. With `lazy`, it may name
+/// functions that are missing, as long as it never calls them. Throws std::runtime_error.
+void* symbol_in(const std::filesystem::path& library, const char* symbol, bool lazy);
 
 /// nvcc's flag for a card, such as 75 for sm_75, given what `nvcc --list-gpu-code` prints. It asks for
 /// machine code, which even a driver older than nvcc runs. A card that is newer than nvcc gets PTX.

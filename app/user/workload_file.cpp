@@ -21,14 +21,18 @@ bool is_workload_file(const std::filesystem::path& name) {
 Workload load_workload(const std::filesystem::path& path, Compiler& compiler) {
   const Unit unit{path, path.extension() == ".cu" ? Language::cuda : Language::cpp, "", entry_point};
   try {
-    return {path.stem(),
-            reinterpret_cast<void (*)(Case&)>(compiler.load(unit, "photofinish_workload", false))};
+    return {path.stem(), reinterpret_cast<void (*)(Case&)>(
+                             symbol_in(compiler.library(unit).path, "photofinish_workload", false))};
   } catch (const CompileError& error) {
     if (!error.first_error().starts_with("photofinish's call")) throw;
     throw UsageError(
         fmt::format("{0} has no function void workload(photofinish::Case&); write one, or race a bare kernel "
                     "with: run WORKLOAD --kernel {0}",
                     path.string()));
+  } catch (const UsageError&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw UsageError(fmt::format("{} {}", path.string(), error.what()));
   }
 }
 

@@ -27,6 +27,7 @@ void add_workload(Case& c) {
     return [=, add = gpu::cublas_add(setup, n)](Call call) { add(call[a], call[b], call[sum]); };
   };
   rows::gpu(c, "cublas", cublas).library().summary("cuBLAS's cublasSgeam");
+  c.kernel_parameters({a, b, sum, {"n", n}});
 }
 
 }  // namespace photofinish

@@ -16,6 +16,7 @@ std::shared_ptr<const UserTaps> declare_taps(Case& c) {
   auto taps = read_once<read_taps>(source);
   const int window = taps->weights.window;
   c.param("window", window, {.choices = {std::to_string(window)}, .because = "the size of its --taps"});
+  c.reach(window / 2);
   return taps;
 }
 

@@ -7,6 +7,7 @@ void custom_workload(Case& c) {
   c.summary(
       "Your own operation on an image: a --kernel, and in its file a C++ function `reference` that it must "
       "match, which races as cpu-user");
+  c.reach(8);  // Its window is not known.
   accept_kernels(c, declare_images(c));
 }
 

@@ -54,6 +54,7 @@ void edges_workload(Case& c) {
     setup.fallback(stages(gpu::Taps::padded));
     return stages(gpu::Taps::as_they_are);
   });
+  c.reach(edges_radius);
   accept_kernels(c, im);
 }
 

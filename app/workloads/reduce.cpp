@@ -47,6 +47,7 @@ void reduce_workload(Case& c) {
     };
   };
   rows::gpu(c, "cub", cub).library().summary("CUB's DeviceReduce::Sum");
+  c.kernel_parameters({in, out, {"n", n}});
 }
 
 }  // namespace photofinish

@@ -56,6 +56,7 @@ void resize_workload(Case& c) {
     check_loosely(setup, im.out_shape, 2, npp_border(resize));
     return im.bind(gpu::npp_resize(setup, resize));
   });
+  c.reach(npp_border(resize));
   accept_kernels(c, im, {{"out_width", im.out_shape.width}, {"out_height", im.out_shape.height}});
 }
 

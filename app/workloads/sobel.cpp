@@ -24,6 +24,7 @@ void sobel_workload(Case& c) {
     check_loosely(setup, im.shape, 0, 1);
     return im.bind(gpu::npp_sobel(setup, im.shape));
   });
+  c.reach(1);
   accept_kernels(c, im);
 }
 

@@ -38,6 +38,7 @@ void transpose_workload(Case& c) {
     };
   };
   rows::gpu(c, "cublas", cublas).library().summary("cuBLAS's cublasSgeam");
+  c.kernel_parameters({in, out, {"rows", rows}, {"columns", columns}});
 }
 
 }  // namespace photofinish

@@ -19,16 +19,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Bytes = hn::CappedTag<std::uint8_t, 64>;
 using Vector = hn::Vec<Bytes>;
 
-/// Like std::array, whose constructor is compiled for the baseline and so cannot make a NEON vector.
-template <class Lanes, int Count>
-struct Vectors {
-  Lanes at[Count];  // NOLINT(*-avoid-c-arrays)
-
-  Lanes* data() { return at; }
-  Lanes& operator[](int index) { return at[index]; }
-  const Lanes& operator[](int index) const { return at[index]; }
-};
-
 struct Exchange {
   template <class Lanes>
   void operator()(Lanes& low, Lanes& high) const {
@@ -47,9 +37,9 @@ struct RowPair {
 /// The samples beside `x` lie `left` before it and `right` after it.
 template <class Tag>
 HWY_INLINE void medians_of_nine(Tag tag, const RowPair& rows, int x, int left, int right) {
-  using Three = Vectors<hn::Vec<Tag>, 3>;
+  using Three = std::array<hn::Vec<Tag>, 3>;
   const auto in_order = [](Three values) {
-    Three sorted;
+    Three sorted{};  // Without braces, a constructor is called that is not compiled for NEON.
     Sorter<3>::sort(values.data(), sorted.data(), Exchange());
     return sorted;
   };
@@ -106,8 +96,8 @@ HWY_FLATTEN void median_within(WindowRows rows, std::uint8_t* HWY_RESTRICT out, 
   const Bytes bytes;
   const int lanes = static_cast<int>(hn::Lanes(bytes));
   alignas(64) std::array<Padded<std::uint8_t>, Size> by_rank;
-  Vectors<Vector, area> values;
-  Vectors<Vector, area> sorted;
+  std::array<Vector, area> values{};
+  std::array<Vector, area> sorted{};
 
   const int reach = round_up(Size / 2 * channels, lanes);
   for (int x = -reach; x < count + reach; x += lanes) {

@@ -152,10 +152,12 @@ class Case {
   /// rate of frames, with transfers that overlap the kernels.
   void comes_in_frames();
 
-  /// Lets `--kernel FILE.cu` race a bare kernel with these parameters, on a grid that covers the first
-  /// output:
-  /// `{in, out, {"width", width}}`. Each call adds a form that is accepted, the fullest first.
+  /// Lets `--kernel FILE.cu` race a bare kernel. These are its usual parameters, and the names that a
+  /// `--call` can use: `{in, out, {"width", width}}`. A further call adds another usual form.
   void kernel_parameters(const std::vector<KernelArgument>& arguments);
+
+  /// An output depends on inputs so many rows and columns away. `--ignore-border` leaves that much unchecked.
+  void reach(int pixels);
 
   explicit Case(detail::CaseSpec& spec, detail::Choices& choices) : spec_(spec), choices_(choices) {}
 

@@ -55,20 +55,20 @@ TEST_F(GpuUserKernels, AMissingBarrier) {
 
 TEST_F(GpuUserKernels, SwappedRowsAndColumns) {
   EXPECT_THAT(verdict_on("if (x < N && y < M) C[x * N + y] = dot();"), ContainsRegex("^wrong: .*transposed"));
-  EXPECT_THAT(
-      verdict_on("int t = x; x = y; y = t; if (x < N && y < M) C[y * N + x] = dot();", "--size 100x300x50"),
-      ContainsRegex("^wrong: .*never written.*seem swapped"));
+  EXPECT_THAT(verdict_on("int t = x; x = y; y = t; if (x < N && y < M) C[y * N + x] = dot();",
+                         "--size 100x300x50 --call 'kernel<<<grid, block>>>(A, B, C, M, N, K)'"),
+              ContainsRegex("^wrong: .*never written.*seem swapped"));
 }
 
 TEST_F(GpuUserKernels, AnEmptyKernel) {
   EXPECT_THAT(verdict_on("", "--size 200 --save-output out"),
-              ContainsRegex("^wrong: 40,000 of 40,000 .*never written"));
+              ContainsRegex("^wrong: no way to call it.*40,000 of 40,000 .*never written"));
   EXPECT_THAT(read("out/matmul-200x200x200/user-my-errors.png"), HasSubstr("PNG"));
 }
 
 TEST_F(GpuUserKernels, AWriteOutOfBounds) {
   EXPECT_THAT(verdict_on("if (x < N && y < M) C[y * N + x] = dot(); C[-100000] = 1;"),
-              HasSubstr("wrong: wrote out of bounds: 4 bytes before the start of the output"));
+              ContainsRegex("^wrong: .*wrote out of bounds: 4 bytes before the start of the output"));
 }
 
 TEST_F(GpuUserKernels, AnIllegalAddress) {
@@ -103,7 +103,7 @@ TEST_F(GpuUserKernels, AnInvertedMask) {
 TEST_F(GpuUserKernels, ALongKernel) {
   EXPECT_THAT(verdict_on("for (long long start = clock64(); clock64() - start < 12e9;) {}",
                          "--size 16 --max-time 0.5"),
-              HasSubstr("failed: one call did not finish within 2 s"));
+              ContainsRegex("^failed: .*one call did not finish within 2 s"));
 }
 
 TEST_F(GpuUserKernels, TakeTheLaunchThatWasAskedFor) {
@@ -126,9 +126,11 @@ class GpuTemplates : public OnCard<Program>, public testing::WithParamInterface<
 
 TEST_P(GpuTemplates, PassesAsItStands) {
   const std::string& name = GetParam();
-  const bool fixed_channels = name == "matmul" || name == "gray" || name == "edges";
+  const bool fixed_channels = name == "matmul" || name == "gray" || name == "edges" || name == "add" ||
+                              name == "transpose" || name == "reduce";
   ASSERT_EQ(run("template " + name + " > my.cu").status, 0);
-  const std::string sizes = name == "matmul" ? "1,301x203x97" : "1,301x203";
+  std::string sizes = name == "matmul" ? "1,301x203x97" : "1,301x203";
+  if (name == "add" || name == "reduce") sizes = "1,30103";
   const auto cases =
       record("run " + name + " --kernel my.cu --variants user --iterations 6 --cache warm --size " + sizes +
              (fixed_channels ? "" : " --channels 3"))["cases"];
@@ -137,7 +139,7 @@ TEST_P(GpuTemplates, PassesAsItStands) {
 
 INSTANTIATE_TEST_SUITE_P(, GpuTemplates,
                          testing::Values("matmul", "gray", "blur", "convolve", "sobel", "median", "resize",
-                                         "edges", "custom"),
+                                         "edges", "custom", "add", "transpose", "reduce"),
                          [](const auto& each) { return each.param; });
 
 }  // namespace

@@ -18,8 +18,9 @@ std::filesystem::path programs_folder() {
 }  // namespace
 
 Outcome Program::shell(const std::string& command) const {
-  const std::string line = fmt::format("cd '{}' && PATH='{}':$PATH && ({}) >.out 2>.err", folder().string(),
-                                       programs_folder().string(), command);
+  const std::string line =
+      fmt::format("cd '{}' && PATH='{}':$PATH && export XDG_CACHE_HOME=\"$PWD/.cache\" && ({}) >.out 2>.err",
+                  folder().string(), programs_folder().string(), command);
   const int status = std::system(line.c_str());  // NOLINT(*-command-processor, cert-env33-c): as a user would
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }

@@ -48,13 +48,13 @@ Survey survey(const LoadedCase& loaded, std::size_t index, ConstBytes output,
     if (has_answer ? check.passes(output, i, i) : !unwritten) continue;
     const std::int64_t x = found.layout.x(i);
     const std::int64_t y = found.layout.y(i);
-    const bool not_a_number = with_element_type(buffer.element, [&]<class T>(T) {
+    const bool is_nan = with_element_type(buffer.element, [&]<class T>(T) {
       return std::isnan(static_cast<double>(view_as<const T>(output)[i]));
     });
     const auto count = [](std::int64_t& counter, bool holds) { counter += holds ? 1 : 0; };
     if (found.wrong++ == 0) found.first = i;
     count(found.unwritten, unwritten);
-    count(found.not_numbers, not_a_number && !unwritten);
+    count(found.not_numbers, is_nan && !unwritten);
     count(found.past_full_tiles, x >= width / tile.x * tile.x || y >= height / tile.y * tile.y);
     count(found.beyond_swapped_grid, x >= height || y >= width);
     count(found.right_if_transposed, has_answer && width == height &&

@@ -147,7 +147,7 @@ void poison(const detail::BufferSpec& buffer, ConstBytes right, Bytes output) {
       std::ranges::transform(view_as<const Bits>(right), view_as<Bits>(output).begin(),
                              [](Bits bits) -> Bits { return bits ^ top_bit; });
     } else {
-      std::ranges::fill(output, std::byte{0xff});  // At any width, these bits are a NaN.
+      std::ranges::fill(output, buffer.finite_poison ? huge_number : not_a_number);
     }
   });
 }

@@ -38,6 +38,9 @@ class ValueCheck {
 /// Such as "in row 3, column 5".
 std::string place_of(const detail::BufferSpec& buffer, std::int64_t index);
 
+/// What a floating-point value of any width is, if all its bytes are these.
+inline constexpr std::byte not_a_number{0xff}, huge_number{0x7b};
+
 /// Fills an output with values that cannot pass: NaN, or the right integers with their top bit flipped.
 /// Without a right answer, integers are random.
 void poison(const detail::BufferSpec& buffer, ConstBytes right, Bytes output);

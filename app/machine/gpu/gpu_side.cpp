@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "app/machine/gpu/cublas.hpp"
 #include "app/machine/gpu/launches.hpp"
@@ -33,6 +34,10 @@ Bytes GpuSide::reserve(std::size_t bytes) {
     arena_ = DeviceBuffer<std::byte>(bytes + 2 * stray_reach_bytes);
   }
   return arena_.span().subspan(stray_reach_bytes, bytes);
+}
+
+std::shared_ptr<void> GpuSide::set_aside() {
+  return std::make_shared<DeviceBuffer<std::byte>>(std::exchange(arena_, {}));
 }
 
 void GpuSide::copy(ConstBytes from, Bytes to) {

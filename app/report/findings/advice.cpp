@@ -6,6 +6,7 @@
 #include <set>
 
 #include "app/report/findings/costs.hpp"
+#include "app/report/findings/standings.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
@@ -72,8 +73,10 @@ std::vector<TimedVariant> own_kernels(const CaseResult& result) {
   std::set<std::string> names;
   std::vector<TimedVariant> kernels;
   for (const TimedVariant& each : fastest_first(result)) {
-    if (each.variant->kernel && names.insert(each.variant->name).second) kernels.push_back(each);
+    if (each.variant->kernel && names.insert(kernel_name(*each.variant)).second) kernels.push_back(each);
   }
+  constexpr std::size_t most = 3;
+  if (kernels.size() > most) kernels.erase(kernels.begin() + 1, kernels.end());  // Of a class, only the best.
   return kernels;
 }
 

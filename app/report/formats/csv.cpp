@@ -5,7 +5,9 @@
 
 #include "app/record/names.hpp"
 #include "app/record/params.hpp"
+#include "app/report/findings/answer.hpp"
 #include "app/report/findings/notes.hpp"
+#include "app/report/findings/standings.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish {
@@ -76,6 +78,10 @@ Row add_params(Row row, const Params& params) {
                  fmt::format("{}", fmt::join(params.resident.value_or(std::vector<std::string>()), " ")));
 }
 
+Row add_kernel(Row row, const KernelInfo& kernel) {
+  return row.add("kernel_file", file_of(kernel)).add("entry", kernel.entry).add("call", kernel.call);
+}
+
 std::string notes_cell(const CaseResult& result) {
   return fmt::format("{}", fmt::join(input_notes(result), " "));
 }
@@ -109,7 +115,23 @@ Row variant_row(const CaseResult& result, const VariantResult& variant, const Ma
   row.add_estimate("other_memory_end_to_end_speedup", speedup(other(memory)));
   row.add("verdict", verdict(speedup({}))).add("end_to_end_verdict", verdict(speedup(memory)));
   row.add("notes", notes_cell(result));
-  return add_params(row, result.params);
+  return add_kernel(add_params(row, result.params), variant.kernel.value_or(KernelInfo{}));
+}
+
+Row standing_row(const Standing& standing, const Record& record) {
+  Row row;
+  row.add("rank", standing.rank)
+      .add("variant", standing.name)
+      .add("status", standing.status)
+      .add("mean_time_ns", standing.mean_ns());
+  for (std::size_t i = 0; i < record.cases.size(); ++i) {
+    std::string column = "time_ns " + case_title(record.cases[i]);
+    std::erase_if(column, [](char letter) {
+      return letter == ',' || letter == '"' || letter == ';' || letter == '\n' || letter == '\r';
+    });
+    row.add(printable(column), standing.times_ns[i]);
+  }
+  return add_kernel(row.add("reason", standing.reason), *standing.kernel);
 }
 
 Row pitfall_row(const PitfallResult& pitfall, const std::optional<Measurement>& reading) {
@@ -131,6 +153,14 @@ Row comparison_row(const ComparedTime& time) {
 }  // namespace
 
 std::string to_csv(const Record& record) {
+  if (is_a_ranking(record)) {
+    std::string text;
+    for (const Standing& standing : standings_of(record)) {
+      const Row row = standing_row(standing, record);
+      text += (text.empty() ? row.header() : "") + row.line();
+    }
+    return text;
+  }
   if (record.pitfalls.empty()) {
     std::string text = variant_row({}, {}, {}).header();
     for (const CaseResult& result : record.cases) {

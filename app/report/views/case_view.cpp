@@ -8,6 +8,7 @@
 #include "app/report/findings/answer.hpp"
 #include "app/report/findings/costs.hpp"
 #include "app/report/findings/notes.hpp"
+#include "app/report/findings/standings.hpp"
 #include "app/report/views/cells.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/text.hpp"
@@ -49,7 +50,7 @@ std::vector<TimedVariant> winners_of(const CaseResult& result) {
 Grid variants_grid(const CaseResult& result, const Machine& machine, CellMarks& marks) {
   std::vector<const VariantResult*> order;
   for (const VariantResult& variant : result.variants) {
-    if (is_worth_a_row(variant, machine)) order.push_back(&variant);
+    if (is_worth_a_row(variant, machine) && !is_also_ran(variant, result)) order.push_back(&variant);
   }
   std::ranges::stable_sort(order, {}, [&](const VariantResult* variant) {
     const std::optional<TimedVariant> timed = as_timed(*variant, result);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "app/report/findings/advice.hpp"
+#include "app/report/findings/standings.hpp"
 #include "app/report/views/cells.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/text.hpp"
@@ -67,9 +68,10 @@ Document launch_view(const CaseResult& result) {
   grid.minor_columns = {"grid", "registers", "shared", "spills"};
 
   for (const VariantResult& variant : result.variants) {
-    if (shapes[variant.name] < 2 && !variant.kernel) continue;
+    if ((shapes[variant.name] < 2 && !variant.kernel) || is_also_ran(variant, result)) continue;
     const bool ran = std::ranges::any_of(result.variants, [&](const VariantResult& each) {
-      return each.name == variant.name && (each.kernel || !each.launches.empty());
+      return each.name == variant.name &&
+             (each.kernel.value_or(KernelInfo{}).registers > 0 || !each.launches.empty());
     });
     if (!ran) continue;
     std::vector<std::string>& cells = grid.rows.emplace_back(launch_row(variant, result)).cells;

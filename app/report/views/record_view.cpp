@@ -9,6 +9,7 @@
 #include "app/report/charts/charts.hpp"
 #include "app/report/findings/answer.hpp"
 #include "app/report/findings/notes.hpp"
+#include "app/report/findings/standings.hpp"
 #include "app/report/views/machine_view.hpp"
 #include "app/report/views/overview.hpp"
 #include "app/report/views/views.hpp"
@@ -21,9 +22,10 @@ namespace {
 Document caveats(const Record& record) {
   Document document;
   std::set<std::string> noted;
+  const bool ranking = is_a_ranking(record);
   for (const CaseResult& result : record.cases) {
     for (const VariantResult& variant : result.variants) {
-      if (!is_faulty(variant, result)) continue;
+      if (!is_faulty(variant, result) || (variant.kernel && ranking)) continue;
       document.emplace_back(Paragraph{
           fmt::format("{}: {} {}.", case_name(result), variant.label(), fault_phrase(variant, result)),
           Tone::bad});
@@ -129,6 +131,8 @@ Document closing_view(const Record& record) {
     document.emplace_back(Heading{"Summary"});
     append(document, summary(record, sweeps));
   }
+  append(document, kernels_view(record));
+  append(document, ranking_view(record));
   append(document, pitfall_summary_view(record.pitfalls));
   if (!record.complete) document.emplace_back(Heading{"Incomplete"});
   append(document, incomplete(record));
@@ -137,7 +141,9 @@ Document closing_view(const Record& record) {
 
 Document terminal_view(const Record& record) {
   Document document = opening_view(record);
-  for (const Sweep& sweep : sweeps_of(record.cases)) append(document, sweep_view(sweep, record.machine));
+  for (const Sweep& sweep : sweeps_of(record.cases)) {
+    if (!is_a_ranking(record)) append(document, sweep_view(sweep, record.machine));
+  }
   for (const PitfallResult& pitfall : record.pitfalls) append(document, pitfall_view(pitfall));
   append(document, closing_view(record));
   return document;
@@ -147,7 +153,9 @@ Document page_view(const Record& record) {
   const std::vector<Sweep> sweeps = sweeps_of(record.cases);
   Document document = opening_view(record);
   append(document, incomplete(record));
+  append(document, ranking_view(record));
   append(document, answers(record, sweeps));
+  append(document, kernels_view(record));
   append(document, symptoms_view(record.pitfalls));
   for (const Sweep& sweep : sweeps) append(document, illustrated(sweep, record.machine));
   for (const PitfallResult& pitfall : record.pitfalls) append(document, pitfall_section(pitfall));

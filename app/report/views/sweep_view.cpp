@@ -9,6 +9,7 @@
 #include "app/report/findings/advice.hpp"
 #include "app/report/findings/answer.hpp"
 #include "app/report/findings/notes.hpp"
+#include "app/report/findings/standings.hpp"
 #include "app/report/views/overview.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/grouped.hpp"
@@ -86,7 +87,8 @@ class Remarks {
 
 void add_absences(Remarks& remarks, const CaseResult* result, const Machine& machine) {
   for (const VariantResult& variant : result->variants) {
-    if (as_timed(variant, *result) || !is_worth_a_row(variant, machine)) continue;
+    if (as_timed(variant, *result) || !is_worth_a_row(variant, machine) || is_also_ran(variant, *result))
+      continue;
     GridRow row = untimed_row(variant, *result);
     if (variant.reason.starts_with("too slow")) row.remark = "skipped: too slow for the time allowed";
     remarks.add({fmt::format("{} {}.", variant.label(), row.remark), row.tone}, result);

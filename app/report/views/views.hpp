@@ -27,6 +27,11 @@ Document case_view(const CaseResult& result, const Machine& machine);
 /// Where block shapes were swept, or a user's kernel ran: how each was launched, and which is best.
 Document launch_view(const CaseResult& result);
 
+/// How each of the user's kernels was called, and the winners of a tuning.
+Document kernels_view(const Record& record);
+/// Empty unless several of them raced.
+Document ranking_view(const Record& record);
+
 /// A pitfall's symptom, code and cause, whether it was measured or not.
 Document pitfall_section(const PitfallResult& pitfall);
 

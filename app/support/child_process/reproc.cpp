@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <mutex>
 #include <reproc++/reproc.hpp>
 #include <system_error>
 
@@ -32,6 +33,8 @@ ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
 
   // reproc closes every file number up to the limit, and gives up where that is huge, as it is in some
   // containers.
+  static std::mutex limit_mutex;
+  const std::scoped_lock lock(limit_mutex);
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   const rlimit fewer{std::min<rlim_t>(files.rlim_cur, 65536), files.rlim_max};

@@ -64,8 +64,10 @@ Images declare_images(Case& c, const std::vector<std::string>& channels,
 }
 
 int declare_window(Case& c, int default_window, int least, int most) {
-  return c.param("window", default_window,
-                 {"The filter's width and height, an odd number", 1.0 * least, 1.0 * most, true});
+  const int window = c.param("window", default_window,
+                             {"The filter's width and height, an odd number", 1.0 * least, 1.0 * most, true});
+  c.reach(window / 2);
+  return window;
 }
 
 void accept_kernels(Case& c, const Images& images, const std::vector<KernelArgument>& more) {

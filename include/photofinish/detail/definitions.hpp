@@ -227,6 +227,7 @@ inline void Case::flops(double count) { spec_.flops = count; }
 inline void Case::bytes(double count) { spec_.bytes = count; }
 inline void Case::operations(double count) { spec_.operations = count; }
 inline void Case::too_large(const std::string& why) { spec_.too_large = why; }
+inline void Case::reach(int pixels) { spec_.reach = pixels; }
 inline void Case::comes_in_frames() { spec_.frames = true; }
 
 inline void Case::extra_memory(double scratch_bytes, double reference_bytes) {

@@ -77,6 +77,7 @@ struct BufferSpec {
   std::function<void(void* values, const Random&)> fill;
   std::optional<double> tolerance;
   std::function<Accuracy(const Check<void>&)> judge;
+  bool finite_poison = false;
 
   [[nodiscard]] bool is_read() const { return role != Role::output; }
   [[nodiscard]] bool is_written() const { return role != Role::input; }
@@ -110,6 +111,7 @@ struct CaseSpec {
   std::optional<std::string> too_large;
   bool frames = false;
   std::vector<std::vector<KernelArgument>> signatures;
+  int reach = 0;
 };
 
 struct Tolerance {

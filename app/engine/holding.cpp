@@ -1,0 +1,187 @@
+#include "app/engine/holding.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "operators/shapes.hpp"
+
+namespace photofinish {
+namespace {
+
+using Values = std::vector<std::byte>;
+using detail::Role;
+
+void reshape(BufferSpec& buffer, std::vector<std::int64_t> sides) {
+  buffer.count = std::accumulate(sides.begin(), sides.end(), std::size_t{1}, std::multiplies());
+  buffer.sides = std::move(sides);
+}
+
+Pixel pixel_of(const BufferSpec& image, const Holding& holding) {
+  return image.is_written() ? holding.output : holding.input;
+}
+
+void hold_pixels(BufferSpec& image, Pixel pixel) {
+  if (pixel == Pixel::i32 || pixel == Pixel::f32) {
+    image.element = pixel == Pixel::i32 ? ElementType::i32 : ElementType::f32;
+    image.element_bytes = 4;
+  }
+  if (pixel >= Pixel::rgba && image.sides[2] == 3) reshape(image, {image.sides[0], image.sides[1], 4});
+}
+
+/// Where a kernel has each of an image's samples.
+struct SamplePlaces {
+  SamplePlaces(const BufferSpec& image, const BufferSpec& held, const Holding& holding)
+      : channels(image.sides[2]),
+        held_channels(held.sides[2]),
+        red_first(held_channels == 4 ? pixel_of(image, holding) == Pixel::rgba : holding.rgb) {}
+
+  std::size_t operator[](std::size_t sample) const {
+    const std::size_t channel = sample % channels;
+    return sample / channels * held_channels + (red_first ? channels - 1 - channel : channel);
+  }
+
+  std::size_t channels;
+  std::size_t held_channels;
+  bool red_first;
+};
+
+Values to_held(const BufferSpec& buffer, const BufferSpec& held, const Holding& holding, ConstBytes values) {
+  if (!Layout(buffer).is_image || values.empty()) {
+    Values copy(values.begin(), values.end());
+    copy.resize(values.empty() ? 0 : held.bytes());  // A sum is its first partial sum.
+    return copy;
+  }
+  Values bytes(held.bytes(), std::byte{0xff});  // What is left of this is an opaque alpha.
+  const SamplePlaces places(buffer, held, holding);
+  with_element_type(held.element, [&]<class T>(T) {
+    const std::span<T> samples = view_as<T>(Bytes(bytes));
+    for (std::size_t i = 0; i < values.size(); ++i)
+      samples[places[i]] = static_cast<T>(std::to_integer<int>(values[i]));
+  });
+  return bytes;
+}
+
+/// Rounded and saturated, as OpenCV would. What cannot be a level at all counts as never written.
+Values pixels_from_held(const BufferSpec& image, const BufferSpec& held, const Holding& holding,
+                        ConstBytes right, ConstBytes found) {
+  Values levels(image.bytes());
+  poison(image, right, levels);
+  const SamplePlaces places(image, held, holding);
+  with_element_type(held.element, [&]<class T>(T) {
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      const auto level = static_cast<double>(view_as<const T>(found)[places[i]]);
+      if (std::abs(level) < 1e6) levels[i] = static_cast<std::byte>(std::clamp(std::lrint(level), 0L, 255L));
+    }
+  });
+  return levels;
+}
+
+Values total_of(ConstBytes partial_sums) {
+  const auto sums = view_as<const float>(partial_sums);
+  const auto total = static_cast<float>(std::accumulate(sums.begin(), sums.end(), 0.0));
+  Values bytes(sizeof total);
+  std::memcpy(bytes.data(), &total, sizeof total);
+  return bytes;
+}
+
+Values transposed_copy(const BufferSpec& matrix, ConstBytes values) {
+  const Layout layout(matrix);
+  const std::size_t size = matrix.element_bytes;
+  Values bytes(values.size());
+  for (std::int64_t i = 0; i < layout.values(); ++i)
+    std::memcpy(&bytes[(layout.x(i) * layout.height + layout.y(i)) * size], &values[i * size], size);
+  return bytes;
+}
+
+}  // namespace
+
+bool has_pixels(const DeclaredCase& declared) {
+  return std::ranges::all_of(declared.buffers, [](const BufferSpec& each) { return Layout(each).is_image; });
+}
+
+bool is_reduction(const DeclaredCase& declared) {
+  const std::vector<BufferSpec>& buffers = declared.buffers;
+  return buffers.size() == 2 && buffers[0].role == Role::input && buffers[1].role == Role::output &&
+         buffers[1].element == ElementType::f32 && buffers[1].sides == std::vector<std::int64_t>{1};
+}
+
+std::optional<std::size_t> in_place_input(const DeclaredCase& declared) {
+  const std::vector<BufferSpec>& buffers = declared.buffers;
+  const std::size_t output = declared.first_output();
+  const bool alike = output >= 2 && buffers[output].role == Role::output &&
+                     buffers[output].sides.size() == 1 &&
+                     buffers[output].sides == buffers[output - 1].sides &&
+                     buffers[output].element == buffers[output - 1].element;
+  return alike ? std::optional(output - 1) : std::nullopt;
+}
+
+std::vector<std::size_t> transposable(const DeclaredCase& declared) {
+  std::vector<std::size_t> matrices;
+  for (std::size_t i = 0; i < declared.buffers.size(); ++i) {
+    if (declared.buffers[i].role == Role::input && declared.buffers[i].sides.size() == 2)
+      matrices.push_back(i);
+  }
+  return matrices.size() > 1 ? matrices : std::vector<std::size_t>();
+}
+
+std::vector<BufferSpec> held_buffers(const DeclaredCase& declared, const Holding& holding) {
+  std::vector<BufferSpec> buffers = declared.buffers;
+  for (BufferSpec& buffer : buffers) {
+    if (Layout(buffer).is_image) hold_pixels(buffer, pixel_of(buffer, holding));
+  }
+  BufferSpec& output = buffers[declared.first_output()];
+  output.finite_poison = holding.start == Start::finite;
+  if (holding.start >= Start::zero) output.role = Role::in_out;
+  if (holding.values_per_sum > 0)
+    reshape(output, {ceil_div<std::int64_t>(Layout(buffers[0]).values(), holding.values_per_sum)});
+  if (holding.uses_up_input) buffers[0].role = Role::in_out;
+  for (const std::size_t i : holding.transposed ? transposable(declared) : std::vector<std::size_t>()) {
+    BufferSpec& copy = buffers.emplace_back(declared.buffers[i]);
+    copy.name += 't';
+    std::ranges::reverse(copy.sides);
+  }
+  return buffers;
+}
+
+HeldCase::HeldCase(const LoadedCase& original, const Holding& holding) : original_(original) {
+  if (holding == Holding{}) return;
+  const DeclaredCase& usual = original.declared;
+  const std::size_t output = usual.first_output();
+  declared_ = usual;
+  declared_.buffers = held_buffers(usual, holding);
+  if (holding.transposed || holding.start >= Start::zero) declared_.bytes = usual.work().bytes;
+
+  BufferValues inputs(declared_.buffers.size());
+  BufferValues right(declared_.buffers.size());
+  for (std::size_t i = 0; i < usual.buffers.size(); ++i) {
+    inputs[i] = to_held(usual.buffers[i], declared_.buffers[i], holding, original.input(i));
+    right[i] = to_held(usual.buffers[i], declared_.buffers[i], holding, original.right(i));
+  }
+  // The same bytes cross the bus as for any other variant: a copy stands in for what it is a copy of.
+  for (std::size_t i = usual.buffers.size(); i < inputs.size(); ++i) {
+    const std::size_t matrix = transposable(usual)[i - usual.buffers.size()];
+    inputs[i] = transposed_copy(usual.buffers[matrix], original.input(matrix));
+    declared_.never_uploaded.insert(i);
+  }
+  if (holding.start == Start::zero) {
+    inputs[output].assign(declared_.buffers[output].bytes(), {});
+    declared_.never_uploaded.insert(output);
+  }
+  if (holding.start == Start::last_input) {
+    inputs[output] = inputs[in_place_input(usual).value()];
+    declared_.never_uploaded.insert(in_place_input(usual).value());
+  }
+
+  const auto restate = [this, holding, output](std::size_t buffer, ConstBytes found) {
+    const BufferSpec& spec = original_.declared.buffers[buffer];
+    if (Layout(spec).is_image)
+      return pixels_from_held(spec, declared_.buffers[buffer], holding, original_.right(buffer), found);
+    return holding.values_per_sum > 0 && buffer == output ? total_of(found)
+                                                          : Values(found.begin(), found.end());
+  };
+  loaded_.emplace(declared_, std::move(inputs), original, restate);
+  loaded_->set_answer(std::move(right), original.answer_ns());
+}
+
+}  // namespace photofinish

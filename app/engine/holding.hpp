@@ -1,0 +1,59 @@
+// A user's kernel may want a case's buffers otherwise than the workload declares them: its pixels as floats,
+// say, or its output cleared. It then races on buffers of that kind, and is judged by what they mean.
+#pragma once
+
+#include "app/engine/loaded_case.hpp"
+
+namespace photofinish {
+
+/// The last two are four bytes for a colour, and one for a grey.
+enum class Pixel : std::uint8_t { u8, i32, f32, rgba, bgra };
+
+/// What the output holds when a call begins.
+enum class Start : std::uint8_t {
+  poison,
+  finite,      ///< Poison that is not NaN, so that zero times it is zero.
+  zero,        ///< Restored outside the timer, as is the next.
+  last_input,  ///< As in y += x.
+};
+
+struct Holding {
+  Pixel input = Pixel::u8;
+  Pixel output = Pixel::u8;
+  bool rgb = false;  ///< Red comes first, in a pixel of three values.
+  Start start = Start::poison;
+  bool transposed = false;  ///< A transposed copy of each of the transposable() inputs follows the buffers.
+  int values_per_sum = 0;   ///< If not 0, a sum is left as partial sums, at most one for so many values.
+  bool uses_up_input = false;  ///< The first input is worked on in place, and restored outside the timer.
+
+  auto operator<=>(const Holding&) const = default;
+};
+
+// What a case lends itself to.
+
+bool has_pixels(const DeclaredCase& declared);
+/// One float from many.
+bool is_reduction(const DeclaredCase& declared);
+/// The last of several inputs, if it has the output's shape.
+std::optional<std::size_t> in_place_input(const DeclaredCase& declared);
+/// The inputs of a case with several matrices.
+std::vector<std::size_t> transposable(const DeclaredCase& declared);
+
+/// The buffers alone, with no way yet to fill them.
+std::vector<BufferSpec> held_buffers(const DeclaredCase& declared, const Holding& holding);
+
+/// A loaded case in such buffers.
+class HeldCase {
+ public:
+  /// `original` must outlive it, and have its answer.
+  HeldCase(const LoadedCase& original, const Holding& holding);
+
+  [[nodiscard]] const LoadedCase& loaded() const { return loaded_ ? *loaded_ : original_; }
+
+ private:
+  const LoadedCase& original_;
+  DeclaredCase declared_;
+  std::optional<LoadedCase> loaded_;  ///< None for the default holding.
+};
+
+}  // namespace photofinish

@@ -1,0 +1,79 @@
+#include "app/engine/host_ends.hpp"
+
+#include <algorithm>
+
+#include "app/engine/first_calls.hpp"
+#include "app/record/names.hpp"
+
+namespace photofinish {
+
+HostEnds::HostEnds(const LoadedCase& loaded, const Side* cpu)
+    : cpu_(cpu), in_frames_(loaded.declared.frames) {
+  for (const BufferSpec& buffer : loaded.declared.buffers) {
+    const std::size_t index = buffers_.size();
+    const bool moves = !loaded.declared.is_resident(buffer);
+    const bool uploaded = moves && !loaded.declared.never_uploaded.contains(index);
+    buffers_.push_back({uploaded ? loaded.input(index) : ConstBytes(),
+                        moves && loaded.is_result(index) ? buffer.bytes() : 0});
+    // A stream has no pause in which to restore it.
+    if (!uploaded && buffer.role == detail::Role::in_out) in_frames_ = false;
+  }
+}
+
+void HostEnds::add_series(VariantRun& run, bool with_extras) {
+  constexpr double end_to_end_weight = 0.25;
+  constexpr double extra_weight = 0.1;
+  const HostMemory memory = run.race.conditions.host_memory;
+  run.moves_data = true;
+  add(run, run.end_to_end, memory, end_to_end_weight, &Transfers::make_timer);
+  if (with_extras || !run.end_to_end.timer)
+    add(run, run.other_memory, other(memory), extra_weight, &Transfers::make_timer);
+  if (with_extras && in_frames_)
+    add(run, run.stream, HostMemory::pinned, extra_weight, &Transfers::make_stream_timer);
+}
+
+std::vector<TransferTimes> HostEnds::time_each_way(const VariantRun& run) {
+  std::vector<TransferTimes> times;
+  for (const auto& [memory, transfers] : ends_) {
+    if (transfers) times.push_back(transfers->time_each_way(run.arena->call_on(0, run.prepared.target)));
+  }
+  return times;
+}
+
+/// The CPU itself copies pageable memory, and would find a single set in its cache. The card fetches pinned
+/// memory, at the same speed either way.
+std::size_t HostEnds::rotation_bytes(HostMemory memory, CacheState cache) const {
+  if (memory == HostMemory::pinned || cache == CacheState::warm || cpu_ == nullptr) return 0;
+  return std::min({3 * cpu_->cache_bytes(), std::size_t{1} << 30, cpu_->available_bytes() / 8});
+}
+
+/// Null if there is no such memory to be had, which costs only the figures that need it.
+Transfers* HostEnds::end_in(HostMemory memory, const VariantRun& run) {
+  const auto [end, is_new] = ends_.try_emplace(memory);
+  try {
+    if (is_new)
+      end->second =
+          run.side->make_transfers(buffers_, memory, rotation_bytes(memory, run.race.conditions.cache));
+  } catch (const Unavailable& error) {
+    refusal_ = error.what();
+  }
+  return end->second.get();
+}
+
+void HostEnds::add(VariantRun& run, Series& series, HostMemory memory, double weight,
+                   decltype(&Transfers::make_timer) make_timer) {
+  Transfers* end = end_in(memory, run);
+  if (end != nullptr) series.timer = std::invoke(make_timer, end, run.arena->rotation(run.prepared));
+  if (!series.timer) return;
+  // Where the host's pages lie changes the speed of a transfer, and the CPU itself copies pageable ones.
+  constexpr double transfers_margin = 0.03;
+  series.least_margin = std::max(
+      transfers_margin, memory == HostMemory::pageable && cpu_ != nullptr ? cpu_->least_margin() : 0);
+  series.demand = run.kernel.demand;
+  series.demand.batch = 1;
+  series.demand.counted = false;
+  series.demand.weight = weight;
+  calibrate(run, series);
+}
+
+}  // namespace photofinish

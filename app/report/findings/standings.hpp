@@ -1,0 +1,37 @@
+// The user's kernels against each other, over all the cases of a run.
+#pragma once
+
+#include "app/report/findings/ranking.hpp"
+
+namespace photofinish {
+
+/// One kernel, with its best row in each case.
+struct Standing {
+  std::string name;
+  const KernelInfo* kernel;
+  std::optional<int> rank;                      ///< None for one that has no time at all.
+  std::vector<std::optional<double>> times_ns;  ///< For each case.
+  std::string status;  ///< "ok" if it has a time in every case, else that of its first without.
+  std::string reason;  ///< Why, and in which case.
+
+  /// The geometric mean, so that every size counts alike.
+  [[nodiscard]] std::optional<double> mean_ns() const;
+  [[nodiscard]] std::ptrdiff_t timed_cases() const;
+};
+
+/// Those with a time in more cases come first, and among those the faster.
+std::vector<Standing> standings_of(const Record& record);
+
+/// Whether the ranking takes the place of the cases' tables, on a terminal and in CSV.
+bool is_a_ranking(const Record& record);
+
+/// The name that all the rows of a kernel share, with any block and any macros.
+std::string kernel_name(const VariantResult& variant);
+
+/// Its path, or in an older file its name.
+std::string file_of(const KernelInfo& kernel);
+
+/// Whether it is a skipped one among very many rows of a tuned kernel.
+bool is_also_ran(const VariantResult& variant, const CaseResult& result);
+
+}  // namespace photofinish

@@ -1,0 +1,76 @@
+#include "app/user/kernels/call_library.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/user/kernels/source_text.hpp"
+
+namespace photofinish::user {
+namespace {
+
+// The file may well have macros of the names that the statement is to use, such as N.
+constexpr const char* function_text = R"code(#line 1 "photofinish's function around --call"
+{undefined}#undef grid
+#undef block
+#undef stream
+#undef ceil_div
+{kernel}
+extern "C" int {symbol}(const unsigned long* photofinish_bits, const int* photofinish_shape, cudaStream_t stream) {{
+{variables}  [[maybe_unused]] const dim3 grid(photofinish_shape[0], photofinish_shape[1]);
+  [[maybe_unused]] const dim3 block(photofinish_shape[2], photofinish_shape[3]);
+  [[maybe_unused]] const auto ceil_div = [](long long photofinish_top, long long photofinish_bottom) {{
+    return unsigned((photofinish_top + photofinish_bottom - 1) / photofinish_bottom);
+  }};
+  (void)stream;
+  (void)cudaGetLastError();
+  {{
+#line 1 "--call"
+{statement}
+  ;}}
+  return cudaGetLastError();
+}})code";
+
+bool is_transposed(const KernelArgument& argument, const Scope& scope) {
+  return buffer_of(argument).value_or(0) >= scope.declared.buffers.size();
+}
+
+}  // namespace
+
+Holding call_holding(const KernelSource& source, const Scope& scope) {
+  const Tokens statement = tokens_of(source.call.value());
+  const auto [input, output] = source.pixels.value_or(std::pair(Pixel::u8, Pixel::u8));
+  return {.input = input,
+          .output = output,
+          .rgb = source.rgb,
+          .transposed = std::ranges::any_of(scope.names(), [&](const KernelArgument& each) {
+            return is_transposed(each, scope) && mentions(statement, each.name);
+          })};
+}
+
+std::vector<std::string> call_arguments(const KernelSource& source, const Scope& scope) {
+  const bool transposed = call_holding(source, scope).transposed;
+  std::vector<std::string> names;
+  for (const KernelArgument& each : scope.names()) {
+    if (transposed || !is_transposed(each, scope)) names.push_back(each.name);
+  }
+  return names;
+}
+
+std::string call_function(const KernelSource& source, const Scope& scope, const std::string& kernel) {
+  const Holding holding = call_holding(source, scope);
+  std::string undefined;
+  std::string variables;
+  int index = 0;
+  for (const std::string& name : call_arguments(source, scope)) {
+    undefined += fmt::format("#undef {}\n", name);
+    variables += fmt::format("  [[maybe_unused]] auto {} = ({})photofinish_bits[{}];\n", name,
+                             scope.type_of(*scope.find(name), holding), index++);
+  }
+  return fmt::format(function_text, fmt::arg("undefined", undefined), fmt::arg("symbol", call_symbol),
+                     fmt::arg("variables", variables),
+                     fmt::arg("kernel", kernel.empty() ? "" : "#undef kernel\n#define kernel " + kernel),
+                     fmt::arg("statement", source.call.value()));
+}
+
+}  // namespace photofinish::user

@@ -1,0 +1,142 @@
+// The grids and blocks that a kernel may expect, from the indices that it reads and the numbers in its file.
+#include <algorithm>
+#include <cmath>
+
+#include "app/user/kernels/reading.hpp"
+
+namespace photofinish::user {
+namespace {
+
+template <class T>
+void add_once(std::vector<T>& list, const T& item) {
+  const auto same = [&](const T& each) {
+    if constexpr (std::is_same_v<T, Block>)
+      return each.x == item.x && each.y == item.y;
+    else
+      return each == item;
+  };
+  if (std::ranges::none_of(list, same)) list.push_back(item);
+}
+
+class CoverList {
+ public:
+  CoverList(const Callee& callee, const Scope& scope)
+      : callee_(callee), habits_(callee.kernel.habits), layout_(scope.covered()) {
+    columns_ = scope.name_for(layout_.width);
+    rows_ = scope.covered().sides.size() > 1 ? scope.name_for(layout_.height) : "1";
+  }
+
+  /// The grid of the templates.
+  void add_usual(int doubt) { add({callee_.block, callee_.block, columns_, rows_}, doubt); }
+
+  void add_likely() {
+    const bool two_dimensions = rows_ != "1" && habits_.block_y;
+    int block_doubt = 0;
+    for (const Block block : blocks()) {
+      two_dimensions ? add_rectangles(block, block_doubt) : add_lines(block, block_doubt);
+      block_doubt += block_doubt == 0 ? 2 : 1;
+    }
+  }
+
+  std::vector<Cover> covers;
+
+ private:
+  [[nodiscard]] std::vector<int> numbers_within(int least, int most) const {
+    std::vector<int> found;
+    for (const int number : callee_.numbers) {
+      if (number >= least && number <= most && found.size() < 4) add_once(found, number);
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::vector<Block> blocks() const {
+    const Block usual = callee_.block;
+    if (callee_.block_is_set) return {habits_.thread_y ? usual : Block{usual.x * usual.y, 1}};
+    if (!habits_.thread_x && !habits_.thread_y) return {{1, 1}};
+    std::vector<Block> blocks;
+    if (habits_.thread_y) {
+      blocks = {{16, 16}};
+      for (const int side : numbers_within(2, 32)) add_once(blocks, {side, side});
+      for (const Block block : {Block{32, 32}, {32, 8}, {8, 8}, {32, 16}}) add_once(blocks, block);
+      return blocks;
+    }
+    // Never a single warp, which would hide a missing barrier.
+    blocks = {{habits_.most_threads > 0 ? habits_.most_threads : 256, 1}};
+    for (const int threads : numbers_within(64, 1024)) add_once(blocks, {threads, 1});
+    for (const int threads : {1024, 512, 256, 128, 64}) add_once(blocks, {threads, 1});
+    return blocks;
+  }
+
+  [[nodiscard]] std::vector<Block> tiles_for(Block block) const {
+    // From the largest down: a tile that is too large leaves outputs out, and one that is too small may
+    // fault.
+    std::vector<int> sides = numbers_within(block.y > 1 ? block.x : 8, 256);
+    std::vector<Block> tiles;
+    if (block.y > 1 || callee_.kernel.resources.shared_bytes == 0) tiles = {block};
+    if (sides.size() > 1 && block.y == 1) add_once(tiles, {sides[1], sides[0]});
+    std::ranges::sort(sides, std::greater());
+    for (const int side : sides) add_once(tiles, {side, side});
+    const int side = block.y > 1 ? block.x : static_cast<int>(std::sqrt(block.x));
+    add_once(tiles, {side, side});
+    add_once(tiles, block);
+    return tiles;
+  }
+
+  void add_rectangles(Block block, int doubt) {
+    for (const Block tile : tiles_for(block)) {
+      add({block, tile, columns_, rows_}, doubt);
+      add({block, tile, rows_, columns_}, doubt + 1);
+      if (layout_.channels > 1) add({block, tile, columns_ + " * channels", rows_}, doubt + 1);
+      doubt += 2;
+      if (callee_.source.outputs_per_block) return;
+    }
+  }
+
+  void add_lines(Block block, int doubt) {
+    const std::string all = rows_ == "1" ? columns_ : columns_ + " * " + rows_;
+    for (const int each : {1, 2, 4}) {
+      const Block tile{block.x * block.y * each, 1};
+      add({block, tile, all}, doubt + 2 * (each / 2));
+      if (layout_.channels > 1) add({block, tile, all + " * channels"}, doubt + 2 * (each / 2) + 1);
+      if (callee_.source.outputs_per_block) return;
+    }
+  }
+
+  void add(Cover cover, int doubt) {
+    const KernelSource& source = callee_.source;
+    if (const auto& tile = source.outputs_per_block)
+      cover.tile = cover.down == "1" ? Block{tile->x * tile->y, 1} : *tile;
+    if (!source.call && !habits_.block_x && !habits_.block_y) cover.across = cover.down = "1";
+    // Enough for two floats a thread in a line, and for two tiles of doubles or one with a halo in a
+    // rectangle.
+    const int enough_bytes = cover.block.x * cover.block.y * (rows_ == "1" ? 8 : 16);
+    cover.shared_bytes = source.shared_bytes.value_or(habits_.dynamic_shared ? enough_bytes : 0);
+    cover.doubt = doubt;
+    const auto essence = [](const Cover& each) {
+      const bool one_block = each.across == "1";
+      return std::tuple(each.block.x, each.block.y, one_block ? 0 : each.tile.x, one_block ? 0 : each.tile.y,
+                        each.across, each.down);
+    };
+    if (std::ranges::count(covers, essence(cover), essence) == 0) covers.push_back(cover);
+  }
+
+  const Callee& callee_;
+  Habits habits_;
+  Layout layout_;
+  std::string columns_;
+  std::string rows_;
+};
+
+}  // namespace
+
+std::vector<Cover> plausible_covers(const Callee& callee, const Scope& scope) {
+  CoverList list(callee, scope);
+  if (callee.source.call) {
+    list.add_usual(0);
+  } else {
+    list.add_likely();
+  }
+  return std::move(list.covers);
+}
+
+}  // namespace photofinish::user

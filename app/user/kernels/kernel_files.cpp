@@ -1,0 +1,196 @@
+#include "app/user/kernels/kernel_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/machine/host.hpp"
+#include "app/support/in_parallel.hpp"
+#include "app/user/kernels/callee.hpp"
+#include "app/user/kernels/kernel_row.hpp"
+#include "app/user/kernels/probes.hpp"
+#include "app/user/kernels/sanitizer.hpp"
+
+namespace photofinish::user {
+namespace {
+
+constexpr int most_block_threads = 1024;  // On every card that CUDA 12 supports.
+
+/// A source on its way to being a row.
+struct Entry {
+  KernelSource source;
+  std::optional<Callee> callee;
+  std::exception_ptr error;  ///< Why there is no callee, as a refusal of the run.
+  std::string obstacle;      ///< The same for its row.
+  Finding finding;
+  SanitizerReport sanitizer;
+};
+
+/// The cases that differ only in their size share all the work.
+class SizesOfAKind {
+ public:
+  SizesOfAKind(const KernelRequest& request, std::vector<DeclaredCase*> cases, Observer& observer)
+      : request_(request), cases_(std::move(cases)), observer_(observer) {
+    for (const KernelSource& source : request.sources) entries_.push_back({source});
+  }
+
+  void build(Compiler& compiler) {
+    // Sizes that all differ tell a kernel's sizes apart.
+    const DeclaredCase& first = *cases_.front();
+    const DeclaredCase round = first.users_code ? first : first.redeclared(round_size(first.size.size()), {});
+    observer_.progress("compiling", 0);
+    in_parallel(
+        entries_.size(), allowed_threads(),
+        [&](std::size_t i) { build(compiler, entries_[i], Scope(round)); },
+        [&](std::size_t i) { show("compiling", i + 1); });
+    for (const Entry& entry : entries_) {
+      if (entry.error && !request_.keep_going && !has_built_sibling(entry))
+        std::rethrow_exception(entry.error);
+    }
+    const auto built =
+        std::ranges::find_if(entries_, [](const Entry& each) { return each.callee.has_value(); });
+    for (DeclaredCase* declared : cases_) {
+      if (declared->can_be_checked()) continue;
+      if (built == entries_.end())
+        throw UsageError(
+            "no kernel was built, so there is no reference; choose a --block of at most 1024 threads, and a "
+            "file that compiles");
+      give_reference(compiler, built->callee.value(), *declared);
+    }
+  }
+
+  void try_out(OpenMachine& machine, const std::filesystem::path& folder) {
+    Bench bench(*cases_.front(), machine.sides(), observer_, folder);
+    std::vector<Size> sizes(cases_.size());
+    std::ranges::transform(cases_, sizes.begin(), &DeclaredCase::size);
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      Entry& entry = entries_[i];
+      if (!entry.callee) continue;
+      show("trying " + entry.source.variant(), i);
+      entry.finding = user::try_out(*entry.callee, bench, sizes);
+    }
+    if (request_.sanitize && bench.has_card())
+      sanitize_all(bench, machine.description().gpu.value().device, folder);
+  }
+
+  /// Refuses a lone kernel that is meant for none of the cases.
+  void require_a_case() const {
+    for (const Entry& entry : entries_) {
+      if (request_.keep_going || !entry.callee || !entry.source.tuned.empty()) continue;
+      const auto misfit = [&](const DeclaredCase* declared) {
+        return misfit_of(*entry.callee, entry.finding, *declared);
+      };
+      if (std::ranges::count(cases_, "", misfit) == 0)
+        throw UsageError(
+            fmt::format("{} does not fit this case: {}", entry.source.path.string(), misfit(cases_.front())));
+    }
+  }
+
+  [[nodiscard]] std::vector<Variant> rows_for(const DeclaredCase& declared) const {
+    std::vector<Variant> rows;
+    for (const Entry& entry : entries_) {
+      Variant& row = rows.emplace_back(entry.callee ? kernel_row(*entry.callee, entry.finding, declared)
+                                                    : empty_row(entry.source));
+      if (entry.error && !has_built_sibling(entry)) {
+        row.failure = entry.obstacle;
+      } else if (!entry.callee) {
+        row.set_up = [why = entry.obstacle](Setup&) -> detail::Function { throw Unavailable(why); };
+      } else if (!entry.sanitizer.ran) {
+        row.failure = entry.sanitizer.text;
+      } else if (!entry.sanitizer.text.empty()) {
+        row.known = {};
+        row.set_up = [why = entry.sanitizer.text](Setup&) -> detail::Function { throw WrongAnswer(why); };
+      }
+    }
+    return rows;
+  }
+
+ private:
+  void show(const std::string& activity, std::size_t done) const {
+    observer_.progress(activity, static_cast<double>(done) / static_cast<double>(entries_.size()));
+  }
+
+  void build(Compiler& compiler, Entry& entry, const Scope& round) const {
+    const Block block = entry.source.block.value_or(Block{1, 1});
+    if (const std::int64_t threads = std::int64_t{block.x} * block.y; threads > most_block_threads) {
+      entry.obstacle = fmt::format("{} threads, the limit is {}", threads, most_block_threads);
+      return;
+    }
+    try {
+      require_source_text(entry.source.path);
+    } catch (const UsageError& error) {
+      entry.obstacle = error.what();
+      entry.error = std::current_exception();
+      return;
+    }
+    try {
+      entry.callee = build_callee(compiler, entry.source, round, Scope(*cases_.front()));
+    } catch (const CompileError& error) {
+      entry.obstacle = error.messages.empty() ? error.what() : "it does not compile: " + error.first_error();
+      entry.error = std::current_exception();
+    } catch (const NoKernel& error) {
+      entry.obstacle = error.what();
+      entry.error = std::make_exception_ptr(
+          UsageError(fmt::format("{}: {}", entry.source.path.string(), error.what())));
+    }
+  }
+
+  /// One block or one value of a macro may not compile, as when its tile is too large. That is no fault of
+  /// the file's.
+  [[nodiscard]] bool has_built_sibling(const Entry& entry) const {
+    return std::ranges::any_of(entries_, [&](const Entry& each) {
+      return each.callee && each.source.kernel == entry.source.kernel;
+    });
+  }
+
+  void sanitize_all(Bench& bench, int device, const std::filesystem::path& folder) {
+    std::vector<std::pair<Entry*, const LoadedCase*>> jobs;
+    for (Entry& entry : entries_) {
+      const Probe probe = entry.finding.right_at.value_or(Probe{});
+      const LoadedCase* loaded =
+          entry.finding.right_at && bench.declared(probe) != nullptr ? bench.loaded(probe) : nullptr;
+      if (loaded != nullptr) jobs.emplace_back(&entry, loaded);
+    }
+    constexpr int most_at_once = 4;  // Each has a context of its own on the card.
+    in_parallel(
+        jobs.size(), std::min(allowed_threads(), most_at_once),
+        [&](std::size_t i) {
+          const auto [entry, loaded] = jobs[i];
+          const Reading& reading = entry->finding.reading;
+          entry->sanitizer = sanitize(launch_of(entry->callee.value(), reading, Scope(loaded->declared)),
+                                      HeldCase(*loaded, reading.arguments.holding).loaded(), device, folder);
+        },
+        [&](std::size_t i) { show("sanitizing", i + 1); });
+  }
+
+  const KernelRequest& request_;
+  std::vector<DeclaredCase*> cases_;
+  Observer& observer_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace
+
+std::vector<std::vector<Variant>> kernel_rows(const KernelRequest& request, std::vector<DeclaredCase>& cases,
+                                              Compiler& compiler, OpenMachine& machine, Observer& observer,
+                                              const std::filesystem::path& folder) {
+  std::vector<std::vector<Variant>> rows(cases.size());
+  if (request.sources.empty()) return rows;
+  machine.open_gpu();
+  if (request.sanitize && machine.sides().gpu != nullptr) require_sanitizer();
+  for (std::size_t first = 0; first < cases.size(); ++first) {
+    if (!rows[first].empty()) continue;
+    std::vector<DeclaredCase*> alike;
+    for (DeclaredCase& each : cases) {
+      if (each.params.values == cases[first].params.values) alike.push_back(&each);
+    }
+    SizesOfAKind kind(request, alike, observer);
+    kind.build(compiler);
+    kind.try_out(machine, folder);
+    if (alike.size() == cases.size()) kind.require_a_case();
+    for (const DeclaredCase* each : alike) rows[each - cases.data()] = kind.rows_for(*each);
+  }
+  return rows;
+}
+
+}  // namespace photofinish::user

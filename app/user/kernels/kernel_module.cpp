@@ -1,0 +1,115 @@
+#include "app/user/kernels/kernel_module.hpp"
+
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <memory>
+#include <utility>
+
+#include "app/support/text.hpp"
+
+namespace photofinish::user {
+namespace {
+
+/// None for an extern "C" name.
+std::optional<std::string> demangled(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return std::nullopt;
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  return text ? std::optional<std::string>(text.get()) : std::nullopt;
+}
+
+/// The number that stands before `words` in a line of ptxas.
+std::uint64_t number_before(const std::string& line, std::string_view words) {
+  const std::size_t end = line.find(words);
+  if (end == std::string::npos) return 0;
+  const std::size_t start = line.rfind(' ', end - 1) + 1;
+  return parse_number<std::uint64_t>(line.substr(start, end - start)).value_or(0);
+}
+
+/// An extern "C" name tells nothing of its parameters. The name of a template's instance for them does.
+std::vector<Parameter> parameters_of_c_kernel(Compiler& compiler, const KernelSource& source, Block block,
+                                              const std::string& symbol) {
+  const std::string probe = fmt::format(
+      "template <class... T> __global__ void photofinish_probe(T...) {{}}\n"
+      "template <class... T> void* photofinish_probe_for(void (*)(T...)) {{ return "
+      "(void*)photofinish_probe<T...>; }}\n"
+      "void* photofinish_probed = photofinish_probe_for({});",
+      symbol);
+  for (const Kernel& each : kernels_in(compiler.device_code(kernel_unit(source, block, probe)))) {
+    if (each.declaration.is_named("photofinish_probe")) return each.declaration.parameters;
+  }
+  return {};
+}
+
+}  // namespace
+
+Habits habits_of(std::string_view ptx, const std::string& symbol) {
+  const std::size_t start = ptx.find(".entry " + symbol + "(");
+  if (start == std::string_view::npos) return {};
+  const std::string_view body = ptx.substr(start, ptx.find("\n}", start) - start);
+  // Its indices may be read in a function that was not inlined.
+  const bool calls =
+      body.find("call.uni") != std::string_view::npos && ptx.find("\n.func") != std::string_view::npos;
+  const auto reads = [&](std::string_view name) {
+    return (calls ? ptx : body).find(name) != std::string_view::npos;
+  };
+  Habits habits{reads("%tid.x"), reads("%tid.y"), reads("%ctaid.x"), reads("%ctaid.y"), reads("%nctaid")};
+  for (const std::string& line : lines_of(ptx)) {
+    if (!line.starts_with(".extern .shared")) continue;
+    const std::size_t name = line.rfind(' ') + 1;
+    habits.dynamic_shared = habits.dynamic_shared || reads(line.substr(name, line.find('[') - name));
+  }
+  if (const std::size_t bounds = body.find(".maxntid "); bounds != std::string_view::npos)
+    habits.most_threads = parse_number<int>(tokens_of(body.substr(bounds, 20)).at(2)).value_or(0);
+  return habits;
+}
+
+Unit kernel_unit(const KernelSource& source, Block block, std::string ending) {
+  return {source.path, Language::cuda,
+          fmt::format("#define PHOTOFINISH_BLOCK_X {}\n#define PHOTOFINISH_BLOCK_Y {}", block.x, block.y),
+          std::move(ending), source.tuned};
+}
+
+/// A kernel's lines in the log are: Compiling entry function, Function properties, its spills, and what it
+/// uses.
+std::vector<Kernel> kernels_in(const Product& product) {
+  std::vector<Kernel> kernels;
+  bool own_properties = false;
+  for (const std::string& line : lines_of(product.log)) {
+    if (line.starts_with("ptxas") && line.find("Compiling entry function '") != std::string::npos) {
+      const std::string symbol = split(line, "'").at(1);
+      const Declaration declaration = parse_declaration(demangled(symbol).value_or(symbol));
+      kernels.push_back({symbol, declaration, {.entry = declaration.name}, habits_of(product.ptx, symbol)});
+    }
+    if (kernels.empty()) continue;
+    KernelInfo& info = kernels.back().resources;
+    if (std::exchange(own_properties, line.ends_with("properties for " + kernels.back().symbol))) {
+      info.spill_bytes = number_before(line, " bytes spill stores");
+    }
+    if (line.starts_with("ptxas") && line.find(": Used ") != std::string::npos) {
+      info.registers = static_cast<int>(number_before(line, " registers"));
+      info.shared_bytes = number_before(line, " bytes smem");
+    }
+  }
+  return kernels;
+}
+
+Module build_module(Compiler& compiler, const KernelSource& source, Block block, const Tokens& text) {
+  const bool instance = source.entry && source.entry->find('<') != std::string::npos;
+  const std::string ending =
+      instance ? fmt::format("#line 1 \"--entry\"\nvoid* photofinish_entry = (void*){};", *source.entry) : "";
+  const Product product = compiler.device_code(kernel_unit(source, block, ending));
+  Module module{product.path, kernels_in(product)};
+  for (Kernel& kernel : module.kernels) {
+    std::vector<Parameter>& parameters = kernel.declaration.parameters;
+    if (!demangled(kernel.symbol))
+      parameters = parameters_of_c_kernel(compiler, source, block, kernel.symbol);
+    const std::vector<std::string> names =
+        parameter_names(text, kernel.declaration.plain_name(), parameters.size());
+    for (std::size_t i = 0; i < names.size(); ++i) parameters[i].name = names[i];
+  }
+  return module;
+}
+
+}  // namespace photofinish::user

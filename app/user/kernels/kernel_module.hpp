@@ -1,0 +1,44 @@
+// The kernels of a user's file, and what the compiler tells of them.
+#pragma once
+
+#include "app/user/kernels/kernel_source.hpp"
+#include "app/user/kernels/signature.hpp"
+#include "app/user/kernels/source_text.hpp"
+
+namespace photofinish::user {
+
+/// What a kernel's PTX shows of the launch that it expects.
+struct Habits {
+  bool thread_x = true;  ///< Whether it reads threadIdx.x, and so on.
+  bool thread_y = true;
+  bool block_x = true;
+  bool block_y = true;
+  bool grid_size = false;  ///< It reads gridDim, and so probably strides over any grid.
+  bool dynamic_shared = false;
+  int most_threads = 0;  ///< From __launch_bounds__, if it has that.
+};
+
+Habits habits_of(std::string_view ptx, const std::string& symbol);
+
+struct Kernel {
+  std::string symbol;
+  Declaration declaration;
+  KernelInfo resources;
+  Habits habits;
+};
+
+/// The file with the macros that give its block, and `ending` after it.
+Unit kernel_unit(const KernelSource& source, Block block, std::string ending);
+
+/// Those in a product. Their parameters have no names yet, and those of an extern "C" one are missing.
+std::vector<Kernel> kernels_in(const Product& product);
+
+struct Module {
+  std::filesystem::path code;
+  std::vector<Kernel> kernels;
+};
+
+/// `text` is the file's.
+Module build_module(Compiler& compiler, const KernelSource& source, Block block, const Tokens& text);
+
+}  // namespace photofinish::user

@@ -1,0 +1,74 @@
+#include "app/user/kernels/probes.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "app/record/params.hpp"
+
+namespace photofinish::user {
+namespace {
+
+/// Those that the user asked for; those that the file's constants may stand for; and one block.
+std::vector<Size> particular_sizes(const Callee& callee, std::size_t sides, std::vector<Size> wanted) {
+  constexpr std::size_t most_of_a_kind = 4;
+  wanted.resize(std::min(wanted.size(), most_of_a_kind));
+  std::vector<int> numbers = callee.numbers;
+  std::erase_if(numbers, [](int number) { return number < 4; });
+  std::vector<Size> own;
+  for (auto number = numbers.begin(); number != numbers.end(); ++number) {
+    own.emplace_back(sides, *number);
+    if (sides < 2 || numbers.end() - number < static_cast<std::ptrdiff_t>(sides)) continue;
+    Size& run = own.emplace_back(number, number + static_cast<std::ptrdiff_t>(sides));
+    Size other_way = run;
+    std::swap(other_way[sides - 2], other_way[sides - 1]);
+    own.push_back(other_way);
+  }
+  // The largest first: in buffers that are too small for it, a kernel may fault.
+  std::ranges::sort(own, std::greater(),
+                    [](const Size& size) { return std::pair(std::ranges::min(size), size); });
+  own.erase(std::unique(own.begin(), own.end()), own.end());
+  own.resize(std::min(own.size(), most_of_a_kind));
+  wanted.insert(wanted.end(), own.begin(), own.end());
+  wanted.push_back(sides == 1 ? Size{callee.block.x * callee.block.y} : Size(sides, callee.block.x));
+  return wanted;
+}
+
+}  // namespace
+
+Size round_size(std::size_t sides, Block tile) {
+  int unit = 128;
+  if (const int common = std::lcm(tile.x, tile.y); sides > 1 && common <= 256 && unit % common != 0)
+    unit = common * std::max(1, unit / common);
+  if (sides == 1) return {3 * std::lcm(8192, std::min(tile.x, 8192))};
+  Size size{2 * unit, 3 * unit, unit};
+  size.resize(sides);
+  return size;
+}
+
+Size odd_size(std::size_t sides) {
+  Size size = sides == 1 ? Size{70'001} : Size{331, 149, 211};
+  size.resize(sides);
+  return size;
+}
+
+std::vector<std::pair<Probe, Limit>> probes_for(const Callee& callee, bool takes_sizes,
+                                                const DeclaredCase& model, const std::vector<Size>& wanted) {
+  const std::size_t sides = model.size.size();
+  const Size round = round_size(sides, callee.source.outputs_per_block.value_or(callee.block));
+  std::vector<std::pair<Probe, Limit>> probes;
+  // A grid alone cannot tell a kernel three sizes.
+  if (takes_sizes || sides < 3) {
+    probes.push_back({{round}, Limit::none});
+    if (sides > 1) probes.push_back({{Size(sides, round[0])}, Limit::square});
+  }
+  for (const auto& [name, value] :
+       {std::pair("channels", "3"), {"channels", "1"}, {"window", "3"}, {"window", "5"}, {"window", "7"}}) {
+    if (model.params.values.contains(name) && param_text(model.params, name) != value)
+      probes.push_back({{round, {{name, value}}}, Limit::parameter});
+  }
+  for (const Size& size : particular_sizes(callee, sides, wanted))
+    probes.push_back({{size}, Limit::one_size});
+  return probes;
+}
+
+}  // namespace photofinish::user

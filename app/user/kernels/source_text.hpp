@@ -1,0 +1,24 @@
+// Hints from the text of a kernel file. They only decide what is tried first, so the text is not really
+// parsed.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace photofinish::user {
+
+/// Names, numbers and single marks, without comments.
+using Tokens = std::vector<std::string>;
+
+Tokens tokens_of(std::string_view text);
+
+bool mentions(const Tokens& tokens, std::string_view name);
+
+/// In lower case, from the function's definition. All are empty if there is none with so many.
+std::vector<std::string> parameter_names(const Tokens& tokens, const std::string& function,
+                                         std::size_t count);
+
+/// The numbers that have a name: by #define, const or constexpr.
+std::vector<int> named_numbers(const Tokens& tokens);
+
+}  // namespace photofinish::user

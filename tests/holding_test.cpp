@@ -1,0 +1,100 @@
+// Variants that hold a case's buffers in ways of their own, raced on the CPU.
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "app/machine/host_side.hpp"
+#include "tests/helpers/cases.hpp"
+
+namespace photofinish::test {
+namespace {
+
+template <class T>
+T* held(const Call& call, int buffer) {
+  return reinterpret_cast<T*>(call.buffers[buffer]);
+}
+
+/// It races beside a variant that holds them as usual, which must not suffer.
+Status status_with(const char* workload, const Size& size, const Holding& holding, const Function& function) {
+  ReadyCase ready(workload_named(workload), {size});
+  Variant own{{.name = "own", .set_up = [=, image = has_pixels(ready.declared)](photofinish::Setup& setup) {
+                 if (image) setup.tolerance(1);
+                 return function;
+               }}};
+  own.holding = holding;
+  own.users_code = true;
+  ready.variants = {ready.variant("cpu-serial"), own};
+  HostSide side(1 << 14);
+  const std::vector<VariantResult> results = ready.race({&side}, {.stopping = {.iterations = 12}});
+  EXPECT_EQ(results[0].status, Status::ok) << results[0].reason;
+  return results[1].status;
+}
+
+TEST(Holdings, GivePixelsInOtherTypesAndOrders) {
+  const auto grey = []<class In, class Out>(In, Out, int step) {
+    return [step](Call call) {
+      for (std::ptrdiff_t i = 0; i < 600; ++i) {
+        const In* rgb = held<In>(call, 0) + step * i;
+        held<Out>(call, 1)[i] = static_cast<Out>(0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2]);
+      }
+    };
+  };
+  EXPECT_EQ(status_with("gray", {30, 20}, {Pixel::f32, Pixel::i32, true}, grey(0.0F, 0, 3)), Status::ok);
+  EXPECT_EQ(status_with("gray", {30, 20}, {Pixel::f32, Pixel::i32, false}, grey(0.0F, 0, 3)), Status::wrong);
+  EXPECT_EQ(status_with("gray", {30, 20}, {Pixel::rgba, Pixel::f32}, grey(std::uint8_t{}, 0.0F, 4)),
+            Status::ok);
+  EXPECT_EQ(status_with("gray", {30, 20}, {Pixel::bgra, Pixel::f32}, grey(std::uint8_t{}, 0.0F, 4)),
+            Status::wrong);
+}
+
+TEST(Holdings, StartTheOutputAsAsked) {
+  const auto blend = [](float of_b, float of_c) {
+    return [=](Call call) {
+      for (int i = 0; i < 99; ++i)
+        held<float>(call, 2)[i] =
+            held<float>(call, 0)[i] + (of_b * held<float>(call, 1)[i] + of_c * held<float>(call, 2)[i]);
+    };
+  };
+  EXPECT_EQ(status_with("add", {99}, {}, blend(1, 0)), Status::wrong);
+  EXPECT_EQ(status_with("add", {99}, {.start = Start::finite}, blend(1, 0)), Status::ok);
+  EXPECT_EQ(status_with("add", {99}, {.start = Start::finite}, blend(1, 1)), Status::wrong);
+  EXPECT_EQ(status_with("add", {99}, {.start = Start::zero}, blend(1, 1)), Status::ok);
+  EXPECT_EQ(status_with("add", {99}, {.start = Start::last_input}, blend(0, 1)), Status::ok);
+}
+
+TEST(Holdings, NeverPassAnEmptyCall) {
+  const Function nothing = [](Call) {};
+  for (const Start start : {Start::poison, Start::finite, Start::zero, Start::last_input})
+    EXPECT_EQ(status_with("add", {99}, {.start = start}, nothing), Status::wrong);
+  for (const Pixel pixel : {Pixel::i32, Pixel::f32, Pixel::rgba})
+    EXPECT_EQ(status_with("sobel", {30, 20}, {pixel, pixel}, nothing), Status::wrong);
+  EXPECT_EQ(status_with("reduce", {99}, {.start = Start::zero, .values_per_sum = 10}, nothing),
+            Status::wrong);
+}
+
+TEST(Holdings, TakePartialSumsAndLetAnInputBeUsedUp) {
+  const Function halves = [](Call call) {
+    float* in = held<float>(call, 0);
+    std::partial_sum(in, in + 50, in);
+    held<float>(call, 1)[0] = in[49];
+    held<float>(call, 1)[1] = std::accumulate(in + 50, in + 99, 0.0F);
+  };
+  EXPECT_EQ(status_with("reduce", {99}, {.start = Start::zero, .values_per_sum = 50, .uses_up_input = true},
+                        halves),
+            Status::ok);
+  EXPECT_EQ(status_with("reduce", {99}, {.start = Start::zero, .values_per_sum = 50}, halves), Status::wrong);
+}
+
+TEST(Holdings, HaveTransposedInputs) {
+  const Function product = [](Call call) {
+    for (int i = 0; i < 3 * 5; ++i) {
+      float& sum = held<float>(call, 2)[i] = 0;
+      for (int k = 0; k < 7; ++k)
+        sum += held<float>(call, 3)[k * 3 + i / 5] * held<float>(call, 4)[i % 5 * 7 + k];
+    }
+  };
+  EXPECT_EQ(status_with("matmul", {3, 5, 7}, {.transposed = true}, product), Status::ok);
+}
+
+}  // namespace
+}  // namespace photofinish::test

@@ -1,0 +1,132 @@
+// What is tried first for a kernel, and how that is written as a --call. None of it needs a compiler.
+#include <gmock/gmock.h>
+
+#include "app/user/kernels/probes.hpp"
+#include "app/user/kernels/sanitizer.hpp"
+#include "tests/helpers/cases.hpp"
+
+namespace photofinish::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr user::Habits flat{.thread_y = false, .block_y = false};
+
+/// `names` are the parameters' as a file has them.
+std::vector<std::string> readings_of(const char* workload, const std::string& types, const std::string& names,
+                                     user::Habits habits = {}) {
+  const Workload declaration = workload_named(workload);
+  const DeclaredCase declared =
+      declare(declaration, {user::round_size(declare(declaration, {}).size.size())});
+  const user::Scope scope(declared);
+  user::Callee callee{
+      .kernel = {.declaration = user::parse_declaration("k(" + types + ")"), .habits = habits},
+      .block = scope.default_block(),
+      .block_is_set = false};
+  std::vector<user::Parameter>& parameters = callee.kernel.declaration.parameters;
+  const auto typed =
+      user::parameter_names(user::tokens_of("void k(" + names + ") {}"), "k", parameters.size());
+  for (std::size_t i = 0; i < typed.size(); ++i) parameters[i].name = typed[i];
+  std::vector<std::string> options;
+  for (const user::Reading& reading : user::plausible_readings(callee, scope))
+    options.push_back(user::as_options(callee, reading, scope));
+  return options;
+}
+
+TEST(Signatures, AreReadFromDemangledNames) {
+  const user::Declaration kernel = user::parse_declaration(
+      "void a::(anonymous namespace)::constant<16, (mode)1>(float const*, float* restrict, std::pair<int, "
+      "int>, a::constants const*)");
+  EXPECT_EQ(kernel.name, "a::constant<16, (mode)1>");
+  EXPECT_EQ(kernel.plain_name(), "constant");
+  using testing::FieldsAre;
+  EXPECT_THAT(kernel.parameters,
+              ElementsAre(FieldsAre("float*", true, ""), FieldsAre("float*", false, ""),
+                          FieldsAre("std::pair<int, int>", false, ""), FieldsAre("a::constants*", true, "")));
+  EXPECT_EQ(user::parse_declaration("void constant_blur<5>(int)").name, "constant_blur<5>");
+  EXPECT_TRUE(user::parse_declaration("empty()").parameters.empty());
+}
+
+TEST(SourceText, GivesNamesAndNumbers) {
+  const user::Tokens text = user::tokens_of(
+      "// k(int no) {\n#define TILE (16)\nconst int n = 1 << 20, m = 3u; int x = 7;\nvoid k(int, float*);\n"
+      "void k(int /* a, b */ Rows, const pair<int, int> both[2]) { k(1, 2); }");
+  EXPECT_THAT(user::parameter_names(text, "k", 2), ElementsAre("rows", "both"));
+  EXPECT_THAT(user::named_numbers(text), ElementsAre(16, 1 << 20, 3));
+}
+
+TEST(Habits, AreReadFromPtx) {
+  const std::string ptx =
+      ".extern .shared .align 16 .b8 tile[];\n.visible .entry one(\n)\n.maxntid 128, 1, 1\n{\n mov %r1, "
+      "%tid.x; mov %r2, %ctaid.y; mov %r3, tile;\n}\n"
+      ".visible .entry two(\n)\n{\n mov %r1, %tid.y; mov %r2, %nctaid.x;\n}\n";
+  EXPECT_THAT(user::habits_of(ptx, "one"), testing::FieldsAre(true, false, false, true, false, true, 128));
+  EXPECT_THAT(user::habits_of(ptx, "two"), testing::FieldsAre(false, true, false, false, true, false, 0));
+}
+
+TEST(Readings, OfAProduct) {
+  const char* pointers = "float const*, float const*, float*";
+  EXPECT_EQ(
+      readings_of("matmul", std::string(pointers) + ", int, int, int", "a, b, c, p, q, r").at(0),
+      "--call 'k<<<dim3(ceil_div(N, 16), ceil_div(M, 16)), dim3(16, 16), 0, stream>>>(A, B, C, M, N, K)'");
+  EXPECT_THAT(
+      readings_of("matmul", "int, int, int, float, float*, float*, float, float*", "m, k, n, x, a, b, y, c")
+          .at(0),
+      HasSubstr("(M, K, N, 1.0f, A, B, 0.0f, C)"));
+  EXPECT_THAT(readings_of("matmul", "int, int, int, float const*, int, float const*, int, float*, int",
+                          "m, n, k, a, lda, b, ldb, c, ldc"),
+              Contains(HasSubstr("(N, M, K, B, N, A, K, C, N)")));
+  EXPECT_THAT(readings_of("matmul", std::string(pointers) + ", int, int, int, int",
+                          "a, b, c, aRows, aCols, bRows, bCols")
+                  .at(0),
+              HasSubstr("(A, B, C, M, K, K, N)"));
+  EXPECT_THAT(readings_of("matmul", std::string(pointers) + ", int", "a, b, c, n"),
+              Not(Contains(HasSubstr("Bt"))));
+  EXPECT_THAT(readings_of("matmul", std::string(pointers) + ", int", "a, b_t, c, n"),
+              Contains(HasSubstr("(A, Bt, C, N)")));
+  EXPECT_THAT(readings_of("matmul", "double*, double*, double*, int", "a, b, c, n"), testing::IsEmpty());
+}
+
+TEST(Readings, OfAnImageKernel) {
+  EXPECT_THAT(
+      readings_of("gray", "uchar4 const*, unsigned char*, int, int", "in, out, rows, cols").at(0),
+      testing::AllOf(testing::StartsWith("--pixel rgba --call"), HasSubstr("(in, out, height, width)")));
+  EXPECT_THAT(readings_of("gray", "uchar3*, float*, int", "in, out, pixels", flat),
+              Contains("--pixel u8,f32 --rgb --call 'k<<<ceil_div(width * height, 256), 256, 0, "
+                       "stream>>>((uchar3*)in, out, width * height)'"));
+  EXPECT_THAT(readings_of("blur", "float*, float const*, float const*, int, int, int, unsigned long",
+                          "dst, src, f, w, h, r, pitch"),
+              Contains(HasSubstr("(out, in, square_taps, width, height, radius, width * 4)")));
+}
+
+/// Under a grid of two dimensions it would be right too, and do all its work many times over.
+TEST(Readings, OfAFlatKernelAreAllFlat) {
+  EXPECT_THAT(readings_of("transpose", "float*, float*, int, int", "in, out, m, n", flat),
+              testing::Each(Not(HasSubstr("dim3"))));
+  EXPECT_THAT(readings_of("add", "int, float*, float*", "n, x, y", flat).at(0),
+              HasSubstr("<<<ceil_div(n, 256), 256, 0, stream>>>(n, a, c)"));
+}
+
+TEST(Sanitizer, IsReadForItsFirstFinding) {
+  EXPECT_EQ(user::read_sanitizer("========= COMPUTE-SANITIZER\n========= ERROR SUMMARY: 0 errors\n", 0).text,
+            "");
+  EXPECT_EQ(user::read_sanitizer("========= Invalid __global__ read of size 4 bytes\n=========     at "
+                                 "k(float *)+0x70 in /a b/my.cu:12\n",
+                                 1)
+                .text,
+            "compute-sanitizer finds an invalid __global__ read of size 4 bytes at my.cu:12");
+  EXPECT_THAT(
+      user::read_sanitizer("========= Error: Race reported between Write access at k()+0x1 in my.cu:3\n"
+                           "=========     and Read access at k()+0x2 in my.cu:5 [64 hazards]\n",
+                           1)
+          .text,
+      HasSubstr("an access at my.cu:3 and one at my.cu:5;"));
+  EXPECT_THAT(user::read_sanitizer("========= Error: Device not supported\n", 255),
+              testing::FieldsAre(false, HasSubstr("Device not supported")));
+}
+
+}  // namespace
+}  // namespace photofinish::test
