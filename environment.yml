@@ -22,5 +22,6 @@ dependencies:
   - fmt
   - nlohmann_json
   - reproc-cpp
+  - elfutils
   - gtest
   - gmock

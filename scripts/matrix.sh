@@ -19,7 +19,8 @@ aarch64 - - -'
 ubuntu-22.04() {
   enter_environment 'channels: [conda-forge, nodefaults]
 dependencies: [cuda-version=12.2, cuda-nvcc, cuda-cudart-dev, libcublas-dev, libnpp-dev, gxx_linux-64=11, cmake=3.22, ninja,
-  libopencv=4.5, openblas=*=openmp*, cli11=2.3.1, fmt=8, nlohmann_json=3.10, gtest=1.11, gmock, nbconvert, ipykernel]'
+  libopencv=4.5, openblas=*=openmp*, cli11=2.3.1, fmt=8, nlohmann_json=3.10, gtest=1.11, gmock,
+  elfutils=0.186, cuda-cupti-dev, nbconvert, ipykernel]'
   export PHOTOFINISH_TOOLCHAIN=none
   # This machine's own packages must not stand in for those that are missing.
   printf 'set(CMAKE_DISABLE_FIND_PACKAGE_%s ON)\n' hwy reproc++ >toolchain.cmake

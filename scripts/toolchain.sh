@@ -5,15 +5,15 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # The CUDA versions that conda can bring, newest first. Each has the oldest card that it compiles for, a GCC that it
-# accepts, and the packages of environment.yml that it goes without.
-cuda_versions='13.0 7.5 13
-12.9 6.0 13
-12.8 6.0 13
-12.6 6.0 13
-12.4 6.0 13
-12.2 6.0 12 cuda-nvtx-dev
-12.1 6.0 12 cuda-nvtx-dev
-12.0 6.0 12 cuda-nvtx-dev|libnpp-dev'
+# accepts, the nearest version of CUPTI, and the packages of environment.yml that it goes without.
+cuda_versions='13.0 7.5 13 13.1
+12.9 6.0 13 12.9
+12.8 6.0 13 12.8
+12.6 6.0 13 12.6
+12.4 6.0 13 12.4
+12.2 6.0 12 12.2 cuda-nvtx-dev
+12.1 6.0 12 12.1 cuda-nvtx-dev
+12.0 6.0 12 12.1 cuda-nvtx-dev|libnpp-dev'
 
 conda_program() {
   command -v micromamba || command -v mamba || command -v conda
@@ -33,30 +33,34 @@ choose_cuda() {
 # environment.yml, for that line.
 environment_for() {
   local cuda gcc left_out
-  read -r cuda _ gcc left_out <<<"$1"
+  read -r cuda _ gcc _ left_out <<<"$1"
   sed -E "/^#|- ($left_out)$/d; s/cuda-version=.*/cuda-version=$cuda/; s/gxx_linux-64=.*/gxx_linux-64=$gcc/" \
     "$root/environment.yml"
 }
 
-# Creates the environment that this text describes, and enters it. It lives outside the checkout, because its
+# Creates the environment that this text describes, and prints where it is. That is outside the checkout, because its
 # compilers break in a path with a space.
-enter_environment() {
-  local text=$1 program prefix
+create_environment() {
+  local what=$1 text=$2 program prefix
   prefix=${XDG_CACHE_HOME:-$HOME/.cache}/photofinish/env-$(sha256sum <<<"$text${CONDA_OVERRIDE_GLIBC:-}" | cut -c1-12)
-  if [[ ! -e $prefix/.complete ]]; then
-    program=$(conda_program) || {
-      echo "photofinish: none of micromamba, mamba and conda is on PATH; install one, or use apt." >&2
-      return 1
-    }
-    echo "Installing the compilers, the CUDA toolkit and the libraries into $prefix (once, about 3.5 GB)."
-    rm -rf "$prefix"
-    mkdir -p "${prefix%/*}"
-    echo "$text" >"$prefix.yml"
-    # The version is chosen already. With a driver that is too old for any, the CPU variants still run.
-    CONDA_OVERRIDE_CUDA=99 CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-      "$program" env create --prefix "$prefix" --file "$prefix.yml"
-    touch "$prefix/.complete"
-  fi
+  echo "$prefix"
+  [[ ! -e $prefix/.complete ]] || return 0
+  program=$(conda_program) || {
+    echo "photofinish: none of micromamba, mamba and conda is on PATH; install one, or use apt." >&2
+    return 1
+  }
+  echo "Installing $what into $prefix, once." >&2
+  rm -rf "$prefix"
+  mkdir -p "${prefix%/*}"
+  echo "$text" >"$prefix.yml"
+  # The version is chosen already. With a driver that is too old for any, the CPU variants still run.
+  CONDA_OVERRIDE_CUDA=99 CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+    "$program" env create --prefix "$prefix" --file "$prefix.yml" >&2 && touch "$prefix/.complete"
+}
+
+enter_environment() {
+  local prefix
+  prefix=$(create_environment 'the compilers, the CUDA toolkit and the libraries (3.5 GB)' "$1") || return
   export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix
   export CXX=$prefix/bin/x86_64-conda-linux-gnu-g++ CUDACXX=$prefix/bin/nvcc
   export CUDAHOSTCXX=$CXX NVCC_CCBIN=$CXX CUDAToolkit_ROOT=$prefix
@@ -65,7 +69,13 @@ enter_environment() {
 }
 
 use_conda() {
-  enter_environment "$(environment_for "$(choose_cuda)")"
+  local versions cupti
+  versions=$(choose_cuda)
+  enter_environment "$(environment_for "$versions")" || return
+  # CUPTI has an environment to itself, where its version need not be the toolkit's.
+  cupti=$(create_environment CUPTI "channels: [conda-forge, nodefaults]
+dependencies: [cuda-cupti-dev=$(cut -d ' ' -f 4 <<<"$versions")]") || return
+  export CUPTI_ROOT=$cupti/targets/x86_64-linux
 }
 
 apt_install() {
@@ -86,7 +96,7 @@ apt_install() {
 }
 
 apt_packages=(libopencv-core-dev libopencv-imgproc-dev libopencv-imgcodecs-dev libopenblas-openmp-dev libcli11-dev
-  libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
+  libfmt-dev libdw-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
 grep -qs jammy /etc/os-release || apt_packages+=(libhwy-dev) # Ubuntu 22.04's is too old.
 
 use_apt() {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
@@ -29,7 +30,10 @@ bool is_stream(const fs::path& path) {
   return fs::is_other(path, ignored);
 }
 
-fs::path draft_in(const fs::path& folder) { return folder / fmt::format(".photofinish-{}.part", getpid()); }
+fs::path draft_in(const fs::path& folder) {
+  static std::atomic<int> drafts = 0;  // Several threads may be writing.
+  return folder / fmt::format(".photofinish-{}-{}.part", getpid(), drafts++);
+}
 
 /// Returns 0, or the errno.
 int write_whole(std::FILE* file, std::string_view content) {

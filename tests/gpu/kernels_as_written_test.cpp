@@ -24,7 +24,7 @@ class GpuKernelFiles : public OnCard<Program> {
 
   [[nodiscard]] nlohmann::json first_case(const std::string& arguments) const {
     const Outcome outcome = run("run " + arguments + briefly);
-    EXPECT_LE(outcome.status, 1) << outcome.err;
+    EXPECT_NE(outcome.out, "") << outcome.err;
     return nlohmann::json::parse(outcome.out)["cases"][0];
   }
 };

@@ -6,7 +6,6 @@
 #include "app/engine/answer.hpp"
 #include "app/engine/checks/diagnosis.hpp"
 #include "app/record/params.hpp"
-#include "app/support/clock.hpp"
 #include "app/support/hash.hpp"
 #include "app/support/interrupt.hpp"
 
@@ -99,17 +98,17 @@ void Bench::write_down(const std::string& key, const Attempt& attempt) {
 Attempt Bench::make_attempt(const detail::SetUp& set_up, const LoadedCase& original, const Holding& holding) {
   const HeldCase held(original, holding);
   Side& card = *sides_.gpu;
-  const DeadlineScope watched(observer_, {3 + original.declared.operation_count() / 2e10});
+  const DeadlineScope watched(observer_, {5 + original.declared.operation_count() / 2e10});
   const Prepared prepared = held.loaded().prepare(set_up, card.target({}));
   Arena arena(card, held.loaded(), prepared.scratch_bytes, CacheState::warm, Guards::middling);
   static_cast<void>(observer_.printed());
-  card.call_once(prepared.call, arena.reset_first_set(prepared.target));
+  const double call_ns = card.call_once(prepared.call, arena.reset_first_set(prepared.target));
   if (observer_.printed()) return {};
   const Outcome outcome = arena.outcome(prepared);
   return {
       objection_to(outcome, original, prepared.tolerance) ? Attempt::Outcome::wrong : Attempt::Outcome::right,
       closeness_of(outcome, original),
-      has_pixels(original.declared) ? largest_error_of(outcome, original) : 0};
+      has_pixels(original.declared) ? largest_error_of(outcome, original) : 0, call_ns};
 }
 
 Attempt Bench::attempt(const Callee& callee, const Reading& reading, const Probe& probe, bool ignore_border) {
@@ -129,7 +128,6 @@ Attempt Bench::attempt(const Callee& callee, const Reading& reading, const Probe
 
   write_down(key, {});
   observer_.blame("trial " + key);
-  const double start_ns = wall_ns();
   Attempt attempt{Attempt::Outcome::wrong, -1};
   try {
     attempt = make_attempt(set_up_of(launch_of(callee, reading, scope), *small, callee.source.tolerance,
@@ -138,7 +136,6 @@ Attempt Bench::attempt(const Callee& callee, const Reading& reading, const Probe
   } catch (const std::exception&) {
     if (sides_.gpu->fault()) attempt.outcome = Attempt::Outcome::faulted;
   }
-  attempt.took_ns = wall_ns() - start_ns;
   write_down(key, attempt);
   if (attempt.outcome == Attempt::Outcome::faulted) observer_.card_lost("a trial faulted");
   observer_.blame("");

@@ -31,7 +31,7 @@ struct Attempt {
   Outcome outcome = Outcome::lost;
   double closeness = 0;      ///< Roughly the share of its output that is right.
   double largest_error = 0;  ///< In an image's levels.
-  double took_ns = 0;
+  double took_ns = 0;        ///< By the call alone.
 
   [[nodiscard]] bool is_right() const { return outcome == Outcome::right; }
 };

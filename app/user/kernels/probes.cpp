@@ -51,16 +51,15 @@ Size odd_size(std::size_t sides) {
   return size;
 }
 
-std::vector<std::pair<Probe, Limit>> probes_for(const Callee& callee, bool takes_sizes,
+std::vector<std::pair<Probe, Limit>> probes_for(const Callee& callee, int sizes_given,
                                                 const DeclaredCase& model, const std::vector<Size>& wanted) {
   const std::size_t sides = model.size.size();
   const Size round = round_size(sides, callee.source.outputs_per_block.value_or(callee.block));
   std::vector<std::pair<Probe, Limit>> probes;
-  // A grid alone cannot tell a kernel three sizes.
-  if (takes_sizes || sides < 3) {
-    probes.push_back({{round}, Limit::none});
-    if (sides > 1) probes.push_back({{Size(sides, round[0])}, Limit::square});
-  }
+  // A grid tells a kernel two sizes at most, and it needs one of them besides to find its rows.
+  if (sizes_given > 1 || sides < 3) probes.push_back({{round}, Limit::none});
+  if (sides == 2 || (sides == 3 && sizes_given > 0))
+    probes.push_back({{Size(sides, round[0])}, Limit::square});
   for (const auto& [name, value] :
        {std::pair("channels", "3"), {"channels", "1"}, {"window", "3"}, {"window", "5"}, {"window", "7"}}) {
     if (model.params.values.contains(name) && param_text(model.params, name) != value)

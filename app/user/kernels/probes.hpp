@@ -15,7 +15,7 @@ Size odd_size(std::size_t sides);
 enum class Limit : std::uint8_t { none, square, one_size, parameter };
 
 /// In the order in which to try them. `wanted` are the sizes that the user asked for.
-std::vector<std::pair<Probe, Limit>> probes_for(const Callee& callee, bool takes_sizes,
+std::vector<std::pair<Probe, Limit>> probes_for(const Callee& callee, int sizes_given,
                                                 const DeclaredCase& model, const std::vector<Size>& wanted);
 
 }  // namespace photofinish::user

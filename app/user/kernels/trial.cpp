@@ -15,7 +15,7 @@ namespace photofinish::user {
 namespace {
 
 constexpr int most_faults = 8;
-constexpr double longest_search_ns = 8e9;
+constexpr double longest_search_ns = 4e9;  // Of the kernel's own time, on one probe.
 constexpr int values_for_a_warp = 32;
 constexpr double clearly_closer = 0.03;
 
@@ -28,15 +28,17 @@ class Trial {
     const std::vector<Reading> readings = readings_for({});
     closest_ = readings.front();
     if (!bench_.has_card()) return {as_asked(closest_)};
-    for (const auto& [probe, limit] : probes_for(callee_, takes_sizes(closest_), bench_.model(), wanted)) {
+    for (const auto& [probe, limit] :
+         probes_for(callee_, callee_.sizes_given(closest_, Scope(bench_.model())), bench_.model(), wanted)) {
       std::vector<Reading> candidates = probe.params.empty() ? readings : readings_for(probe.params);
       constexpr std::size_t few = 24;
       if (limit >= Limit::one_size && candidates.size() > few) candidates.resize(few);
       if (const auto right = search(candidates, probe, limit)) return conclude(*right, probe, limit);
     }
-    Finding finding{as_asked(closest_), std::nullopt, closest_at_ && !callee_.source.call};
+    Finding finding{as_asked(closest_), std::nullopt, !gave_up_ && !callee_.source.call};
     if (!closest_at_) return finding;
-    spent_ns_ = 0;
+    // One that works only on poison has no doubt about its call, and the race will show it up.
+    if (attempt(finding.reading, *closest_at_).is_right()) return {finding.reading};
     finding.reading = strictest(closest_, *closest_at_);
     constexpr double another_formula = 64;
     if (best_.largest_error > 1 && best_.largest_error <= another_formula)
@@ -49,10 +51,6 @@ class Trial {
     const DeclaredCase* round = bench_.declared({round_size(sides_), params});
     if (round == nullptr && !params.empty()) return {};
     return plausible_readings(callee_, Scope(round != nullptr ? *round : bench_.model()));
-  }
-
-  [[nodiscard]] bool takes_sizes(const Reading& reading) const {
-    return callee_.sizes_given(reading, Scope(bench_.model())) > 0;
   }
 
   Attempt attempt(const Reading& reading, const Probe& probe, bool ignore_border = true) {
@@ -68,6 +66,7 @@ class Trial {
   std::optional<Reading> search(const std::vector<Reading>& readings, const Probe& probe, Limit limit) {
     std::optional<Reading> first;
     int more = 16;
+    spent_ns_ = 0;
     std::map<std::array<int, 4>, int> faults_of_shape;
     for (const Reading& reading : readings) {
       if (gave_up_ || faults_ >= most_faults || spent_ns_ > longest_search_ns || (first && more-- == 0))
@@ -172,6 +171,10 @@ class Trial {
   /// For each side, or for all at once, the smallest step from a round size at which it is still right.
   std::string divisors(const Reading& reading, const Probe& round, bool square) {
     const Scope scope(*bench_.declared(round));
+    // A line of blocks knows nothing of rows.
+    if (const Cover& cover = reading.cover;
+        sides_ == 2 && !square && cover.down == "1" && cover.across.find('*') != std::string::npos)
+      return fmt::format("{} divides {}", cover.tile.x, cover.across);
     std::vector<int> steps{
         1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, reading.cover.tile.x, reading.cover.tile.y};
     std::ranges::sort(steps, std::greater());
@@ -208,7 +211,8 @@ class Trial {
         has_pixels(bench_.model()) && !attempt(finding.reading, right_at.back(), false).is_right();
     if (limit <= Limit::square && right_at.size() == 1)
       finding.only_when = divisors(finding.reading, probe, finding.only_square);
-    return finding;
+    // What follows an attempt that never came back was not really tried.
+    return gave_up_ ? Finding{finding.reading, probe} : finding;
   }
 
   const Callee& callee_;
