@@ -12,12 +12,13 @@ add_layer(machine   USES record cpu kernels LIBRARIES OpenCV::modules OpenBLAS::
 add_layer(engine    USES machine LIBRARIES resolv)
 add_layer(report    USES record)
 add_layer(pitfalls  USES engine)
+add_layer(check     USES machine LIBRARIES LibDw::LibDw ${CMAKE_DL_LIBS})
 add_layer(workloads USES engine)
 add_layer(user      USES engine LIBRARIES ${CMAKE_DL_LIBS})
-add_layer(cli       USES workloads user pitfalls report LIBRARIES CLI11::CLI11)
+add_layer(cli       USES workloads user pitfalls check report LIBRARIES CLI11::CLI11)
 
 # Nothing in these is timed, and they take half as long to build so.
-foreach(layer record report user cli)
+foreach(layer record report user check cli)
   target_compile_options(photofinish_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
@@ -41,6 +42,12 @@ add_custom_command(OUTPUT ${generated}/embedded.cpp DEPENDS ${texts} ${PROJECT_S
                    COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${generated}/embedded.cpp
                            "-DFILES=${texts}" -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 target_sources(photofinish_support PRIVATE ${generated}/embedded.cpp)
+
+add_subdirectory(check/recorder)
+configure_file(check/recorder_library.cpp.in ${generated}/recorder_library.cpp)
+target_sources(photofinish_check PRIVATE ${generated}/recorder_library.cpp)
+set_source_files_properties(${generated}/recorder_library.cpp PROPERTIES
+                            OBJECT_DEPENDS ${generated}/libphotofinish_recorder.so)
 
 # What the program knows of its own build.
 string(TOUPPER ${CMAKE_BUILD_TYPE} build_type)

@@ -70,4 +70,12 @@ set(PHOTOFINISH_HAS_CUDA ON)
 if(TARGET CUDA::nppif)
   set(PHOTOFINISH_HAS_NPP ON)
 endif()
-message(STATUS "CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}, NPP ${PHOTOFINISH_HAS_NPP}")
+
+# For `check`, whose recorder loads the library only when it runs.
+set(cupti_places $ENV{CUPTI_ROOT} ${CUDAToolkit_TARGET_DIR} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI)
+find_path(PHOTOFINISH_CUPTI_HEADERS cupti_activity.h HINTS ${cupti_places} PATH_SUFFIXES include NO_CMAKE_ENVIRONMENT_PATH)
+find_library(PHOTOFINISH_CUPTI cupti HINTS ${cupti_places} PATH_SUFFIXES lib lib64 NO_CMAKE_ENVIRONMENT_PATH)
+if(PHOTOFINISH_CUPTI_HEADERS AND PHOTOFINISH_CUPTI)
+  get_filename_component(cupti_folder ${PHOTOFINISH_CUPTI} DIRECTORY)
+endif()
+message(STATUS "CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}, NPP ${PHOTOFINISH_HAS_NPP}, CUPTI ${PHOTOFINISH_CUPTI}")

@@ -28,7 +28,7 @@ endfunction()
 function(add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES")
   sources_under(${name} sources)
-  list(FILTER sources EXCLUDE REGEX "child_process/")  # app/CMakeLists.txt takes one of them.
+  list(FILTER sources EXCLUDE REGEX "child_process/|recorder/")  # app/CMakeLists.txt places those.
   add_library(photofinish_${name} STATIC ${sources})
   show_folder(photofinish_${name} PUBLIC app/${name})
   list(TRANSFORM layer_USES PREPEND photofinish_)

@@ -8,6 +8,7 @@ endif()
 add_library(photofinish_cpu STATIC ${sources})
 show_folder(photofinish_cpu PUBLIC cpu)
 target_link_libraries(photofinish_cpu PUBLIC photofinish_operators OpenMP::OpenMP_CXX $<TARGET_NAME_IF_EXISTS:hwy::hwy>)
+target_compile_options(photofinish_cpu PRIVATE -Wno-psabi)  # A remark on GCC 4.6, for every wide vector.
 set_source_files_properties(no_highway.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 
 # On x86, SIMD code is compiled for AVX-512, AVX2, SSE4 and the baseline; the other targets add only build time. On

@@ -50,7 +50,7 @@ for program in "$bundle"/bin/*; do pack_libraries "$program"; done
 find "$bundle" -type f -exec "${CXX%g++}strip" --strip-unneeded {} +
 glibc=$(find "$bundle" -type f -exec readelf --version-info {} + | grep -oP 'Name: GLIBC_\K[0-9.]+' | sort -V | tail -n 1)
 echo "It needs glibc $glibc or later." >&2
-if (($#)); then printf '%s\n' "$glibc" 2.28 | sort --check -V; else cp -r "$root/tests/saved-runs" "$bundle/bin"; fi
+if (($#)); then printf '%s\n' "$glibc" 2.28 | sort --check -V; else cp -r "$root"/tests/{saved-runs,programs} "$bundle/bin"; fi
 cp "$root/LICENSE" "$bundle"
 # For kernel files that include them.
 headers=$bundle/include/opencv4/opencv2

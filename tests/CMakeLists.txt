@@ -10,8 +10,8 @@ target_link_libraries(photofinish-tests PRIVATE photofinish_cli GTest::gmock GTe
 target_compile_options(photofinish-tests PRIVATE -O0)  # Most of the build's time otherwise.
 target_compile_definitions(photofinish-tests PRIVATE $<$<BOOL:${hwy_FOUND}>:HAS_HIGHWAY>)
 add_dependencies(photofinish-tests photofinish)        # Some tests run the program that lies beside them.
-file(GLOB saved_runs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} saved-runs/*)
-foreach(file IN LISTS saved_runs)
+file(GLOB inputs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} saved-runs/* programs/*)
+foreach(file IN LISTS inputs)
   configure_file(${file} ${PROJECT_BINARY_DIR}/${file} COPYONLY)
 endforeach()
 gtest_discover_tests(photofinish-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)

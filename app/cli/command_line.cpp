@@ -102,6 +102,12 @@ std::vector<Command> commands(const Catalogue& catalogue) {
       {"run", "Race workloads, by name or from your own FILE.cu or FILE.cpp; this is the default command",
        "run blur --size 8k --variants opencv,gpu-tuned,npp", "WORKLOAD", with_params(of_run, catalogue),
        run_command},
+      {"check",
+       "Run your own program, and find the mistakes in how it times the GPU",
+       "check --html check.html -- ./my_program 2048",
+       "COMMAND",
+       {json, csv, markdown, html, charts},
+       check_command},
       {"pitfalls",
        "Make the classic timing mistakes, each beside its fix",
        "pitfalls no-sync cold-start",
@@ -214,8 +220,11 @@ int dispatch(const std::vector<std::string>& arguments, const Catalogue& catalog
   app.footer("Example: photofinish run matmul --size 2048")->require_subcommand(0, 1);
   app.set_version_flag("--version", [] { return version_text(describe_host(1)); });
   for (const Command& command : table) declare(app, command, options);
+  // What follows "check --" is the user's, whatever it looks like.
+  const bool checks = !arguments.empty() && arguments.front() == "check";
+  const auto own_end = checks ? std::ranges::find(arguments, "--") : arguments.end();
   try {
-    app.parse(arguments_of(arguments, table));
+    app.parse(arguments_of({arguments.begin(), own_end}, table));
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
@@ -223,7 +232,10 @@ int dispatch(const std::vector<std::string>& arguments, const Catalogue& catalog
   }
   const CLI::App* chosen = app.get_subcommands().at(0);
   const Command& command = *std::ranges::find(table, chosen->get_name(), &Command::name);
+  if (checks && !options.names.empty() && (own_end != arguments.end() || !chosen->remaining().empty()))
+    throw UsageError("put -- before the command, as in: photofinish check -- ./my_program -n 2048");
   refuse_extras(command, chosen->remaining());
+  if (own_end != arguments.end()) options.names.assign(own_end + 1, arguments.end());
   return command.run(options);
 }
 

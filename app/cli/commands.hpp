@@ -20,6 +20,7 @@ int sanitize_child_command(const Options& options);
 int template_command(const Options& options);
 int pitfalls_command(const Options& options);
 int pitfall_child_command(const Options& options);
+int check_command(const Options& options);
 int report_command(const Options& options);
 int compare_command(const Options& options);
 int list_command(const Options& options);

@@ -62,8 +62,8 @@ std::string file_stem(std::string name) {
 
 }  // namespace
 
-Outputs::Outputs(const Options& options, std::vector<std::string> inputs)
-    : charts_(options.text("--charts")) {
+Outputs::Outputs(const Options& options, std::vector<std::string> inputs, std::FILE* report)
+    : charts_(options.text("--charts")), report_(report) {
   if (charts_ == "-") throw UsageError("--charts writes several files; name a folder");
   for (const char* option : {"--image", "--taps"})
     std::ranges::copy(options.all(option), std::back_inserter(inputs));

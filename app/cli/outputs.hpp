@@ -21,7 +21,9 @@ struct Exports {
 class Outputs {
  public:
   /// Throws a UsageError now if an export could not be written later, or would replace another or an input.
-  explicit Outputs(const Options& options, std::vector<std::string> inputs = {});
+  explicit Outputs(const Options& options, std::vector<std::string> inputs = {}, std::FILE* report = stdout);
+
+  [[nodiscard]] bool saves_anything() const { return charts_ || !files_.empty(); }
 
   /// To standard output, or to standard error if an export has taken that.
   void print(const Document& document) const;
@@ -36,7 +38,7 @@ class Outputs {
 
   std::map<std::string, std::string, std::less<>> files_;  ///< By option.
   std::optional<std::string> charts_;
-  std::FILE* report_ = stdout;
+  std::FILE* report_;
   bool colour_ = false;
 };
 

@@ -1,17 +1,17 @@
 #include "app/cli/recorder.hpp"
 
-#include <fmt/chrono.h>
 #include <utility>
 
 #include "app/machine/setup_warnings.hpp"
 #include "app/report/findings/standings.hpp"
 #include "app/report/views/views.hpp"
+#include "app/support/clock.hpp"
 
 namespace photofinish {
 
 Recorder::Recorder(Record record, const Machine& machine, const Outputs& outputs, std::size_t steps)
     : record_(std::move(record)), machine_(machine), outputs_(outputs), progress_(steps) {
-  record_.started_utc = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+  record_.started_utc = utc_now();
   record_.machine = machine;
   record_.warnings = setup_warnings(record_.machine);
   outputs_.print(opening_view(record_));

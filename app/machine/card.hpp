@@ -21,6 +21,9 @@ Card open_card(int device);
 /// has no code.
 std::string why_no_code(int capability, int toolkit);
 
+/// Throws Unavailable if there is none. It makes no context.
+void require_a_card();
+
 /// The cards that this process can see.
 int card_count();
 

@@ -8,6 +8,8 @@ namespace photofinish {
 
 gpu::Card gpu::open_card(int /*device*/) { throw Unavailable(build::no_cuda_reason); }
 
+void gpu::require_a_card() { throw Unavailable(build::no_cuda_reason); }
+
 int gpu::card_count() { return 0; }
 
 void gpu::settle() {}

@@ -1,7 +1,7 @@
 // The result file's fields: for each type, `visit(name, member)` in the order of the file.
 #pragma once
 
-#include "app/record/record.hpp"
+#include "app/record/names.hpp"
 
 namespace photofinish {
 
@@ -176,6 +176,64 @@ void fields(PitfallResult& value, auto& visit) {
   FIELD(measurements);
 }
 
+void fields(PartTimes& value, auto& visit) {
+  for (std::size_t i = 0; i < value.ns.size(); ++i) visit(names_of(Part{}).at(i).data(), value.ns.at(i));
+}
+
+void fields(Track& value, auto& visit) {
+  FIELD(part);
+  FIELD(stretches_ns);
+}
+
+void fields(KernelTime& value, auto& visit) {
+  FIELD(name);
+  FIELD(count);
+  FIELD(mean_ns);
+}
+
+void fields(TimedInterval& value, auto& visit) {
+  FIELD(start);
+  FIELD(stop);
+  FIELD(called_from);
+  FIELD(timer);
+  FIELD(count);
+  FIELD(reading_ns);
+  FIELD(reading_range_ns);
+  FIELD(gpu_ns);
+  FIELD(guessed);
+  FIELD(parts_ns);
+  FIELD(kernels);
+  FIELD(repeats_ns);
+}
+
+void fields(CloseUp& value, auto& visit) {
+  FIELD(reading_ns);
+  FIELD(timeline);
+}
+
+void fields(CheckFinding& value, auto& visit) {
+  FIELD(pitfall);
+  FIELD(level);
+  FIELD(where);
+  FIELD(message);
+  FIELD(fix);
+  FIELD(close_up);
+}
+
+void fields(ProgramCheck& value, auto& visit) {
+  FIELD(command);
+  FIELD(exit_status);
+  FIELD(watched);
+  FIELD(caveats);
+  FIELD(intervals);
+  FIELD(findings);
+  FIELD(run_ns);
+  FIELD(gpu_idle_ns);
+  FIELD(parts_ns);
+  FIELD(kernels);
+  FIELD(timeline);
+}
+
 void fields(Peaks& value, auto& visit) {
   FIELD(fma_flop_per_s);
   FIELD(fp64_flop_per_s);
@@ -244,6 +302,7 @@ void fields(Record& value, auto& visit) {
   FIELD(warnings);
   FIELD(cases);
   FIELD(pitfalls);
+  FIELD(check);
 }
 
 #undef FIELD

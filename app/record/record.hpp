@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "app/record/check.hpp"
 #include "photofinish/types.hpp"
 
 namespace photofinish {
@@ -283,6 +284,7 @@ struct Record {
   std::vector<Warning> warnings;
   std::vector<CaseResult> cases;
   std::vector<PitfallResult> pitfalls;
+  std::optional<ProgramCheck> check;
 };
 
 }  // namespace photofinish

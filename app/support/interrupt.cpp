@@ -25,7 +25,7 @@ void note_signal(int signal) {
 }  // namespace
 
 SignalHandlers::SignalHandlers() {
-  const auto handle = [this](int signal, void (*handler)(int)) {
+  const auto handle = [](int signal, void (*handler)(int)) {
     struct sigaction action{};
     action.sa_handler = handler;
     action.sa_flags = SA_RESTART;
@@ -41,7 +41,7 @@ SignalHandlers::SignalHandlers() {
   handle(SIGCHLD, SIG_DFL);  // While it is ignored, a child's status is lost.
 }
 
-SignalHandlers::~SignalHandlers() {
+void SignalHandlers::put_back() {
   for (const auto& [signal, action] : before_) sigaction(signal, &action, nullptr);
 }
 

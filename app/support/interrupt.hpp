@@ -21,10 +21,13 @@ class SignalHandlers {
   SignalHandlers();
   SignalHandlers(const SignalHandlers&) = delete;
   SignalHandlers& operator=(const SignalHandlers&) = delete;
-  ~SignalHandlers();
+  ~SignalHandlers() { put_back(); }
+
+  /// Also for a child that is about to become the user's program.
+  static void put_back();
 
  private:
-  std::map<int, struct sigaction> before_;
+  static inline std::map<int, struct sigaction> before_;
 };
 
 void throw_if_interrupted();

@@ -75,6 +75,14 @@ std::string listed(std::span<const std::string> names) {
   return fmt::format("{} and {}", fmt::join(names.first(names.size() - 1), ", "), names.back());
 }
 
+std::string from_to(const std::string& start, const std::string& stop) {
+  const std::size_t line = start.rfind(':') + 1;
+  if (start == stop) return start;
+  const bool same_file =
+      line > 0 && stop.starts_with(start.substr(0, line)) && parse_number<int>(stop.substr(line));
+  return same_file ? start + "-" + stop.substr(line) : start + " to " + stop;
+}
+
 std::string capitalised(std::string text) {
   if (!text.empty()) text.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(text.front())));
   return text;

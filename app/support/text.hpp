@@ -25,6 +25,9 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 /// "a", "a and b", "a, b and c".
 std::string listed(std::span<const std::string> names);
 
+/// "a.cu:41-43" for two lines of a file, and otherwise "here to there".
+std::string from_to(const std::string& start, const std::string& stop);
+
 /// With its first letter in upper case.
 std::string capitalised(std::string text);
 

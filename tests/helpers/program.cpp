@@ -40,9 +40,11 @@ void Program::expect_refusal(const std::string& arguments, const std::string& wo
   EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
 }
 
-std::string saved_text(const std::string& name) {
-  return read_file(programs_folder() / "saved-runs" / name, 1'000'000);
+std::string text_beside_tests(const std::string& path) {
+  return read_file(programs_folder() / path, 1'000'000);
 }
+
+std::string saved_text(const std::string& name) { return text_beside_tests("saved-runs/" + name); }
 
 nlohmann::json saved_json(const std::string& name) { return nlohmann::json::parse(saved_text(name)); }
 

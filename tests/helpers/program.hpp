@@ -30,7 +30,10 @@ class Program : public InFolder {
   void expect_refusal(const std::string& arguments, const std::string& words) const;
 };
 
-/// A file of tests/saved-runs, which the build puts beside the tests.
+/// The build puts the folders saved-runs and programs there.
+std::string text_beside_tests(const std::string& path);
+
+/// A file of tests/saved-runs.
 std::string saved_text(const std::string& name);
 nlohmann::json saved_json(const std::string& name);
 

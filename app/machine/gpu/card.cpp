@@ -101,6 +101,11 @@ std::string why_no_code(int capability, int toolkit) {
                      build::gpu_architectures, capability);
 }
 
+void require_a_card() {
+  int count = 0;
+  require(cudaGetDeviceCount(&count));
+}
+
 int card_count() {
   int count = 0;
   return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;

@@ -25,4 +25,8 @@ Document roofline_chart(const Sweep& sweep, const Machine& machine);
 /// One variant's speed in each run.
 Document comparison_chart(const ComparedCase& compared);
 
+/// A checked program's intervals over the GPU's work: in the whole run, and around one reading.
+Document timeline_chart(const ProgramCheck& check);
+Document close_up_chart(const CheckFinding& finding);
+
 }  // namespace photofinish

@@ -150,9 +150,24 @@ Row comparison_row(const ComparedTime& time) {
   return add_params(row, time.result->params);
 }
 
+Row interval_row(const TimedInterval& interval) {
+  Row row;
+  row.add("start", interval.start).add("stop", interval.stop).add("called_from", interval.called_from);
+  row.add("timer", interval.timer).add("count", static_cast<double>(interval.count));
+  row.add("reading_ns", interval.reading_ns).add("gpu_ns", interval.gpu_ns);
+  for (std::size_t i = 0; i < interval.parts_ns.ns.size(); ++i)
+    row.add(fmt::format("{}_ns", name_of(static_cast<Part>(i))), interval.parts_ns.ns.at(i));
+  return row;
+}
+
 }  // namespace
 
 std::string to_csv(const Record& record) {
+  if (record.check) {
+    std::string text = interval_row({}).header();
+    for (const TimedInterval& interval : record.check->intervals) text += interval_row(interval).line();
+    return text;
+  }
   if (is_a_ranking(record)) {
     std::string text;
     for (const Standing& standing : standings_of(record)) {

@@ -8,7 +8,8 @@
 
 namespace photofinish {
 
-/// One row for each variant of each case; for pitfalls, one for each measurement.
+/// One row for each variant of each case; for pitfalls, one for each measurement; for a check, one for each
+/// interval.
 std::string to_csv(const Record& record);
 
 /// One row for each variant of each shared case in each file.

@@ -50,6 +50,7 @@ std::string cases_subject(const Record& record) {
 }  // namespace
 
 std::string page_title(const Record& record) {
+  if (record.check) return check_title(*record.check);
   const Machine& machine = record.machine;
   const std::string place = machine.gpu ? machine.gpu->name
                                         : fmt::format("{} thread{} of {}", machine.cpu.threads,

@@ -140,6 +140,7 @@ Document closing_view(const Record& record) {
 }
 
 Document terminal_view(const Record& record) {
+  if (record.check) return check_view(record, *record.check);
   Document document = opening_view(record);
   for (const Sweep& sweep : sweeps_of(record.cases)) {
     if (!is_a_ranking(record)) append(document, sweep_view(sweep, record.machine));
@@ -150,6 +151,7 @@ Document terminal_view(const Record& record) {
 }
 
 Document page_view(const Record& record) {
+  if (record.check) return check_page(record, *record.check);
   const std::vector<Sweep> sweeps = sweeps_of(record.cases);
   Document document = opening_view(record);
   append(document, incomplete(record));

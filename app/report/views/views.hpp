@@ -39,6 +39,11 @@ Document pitfall_section(const PitfallResult& pitfall);
 Document pitfall_summary_view(std::span<const PitfallResult> pitfalls);
 Document symptoms_view(std::span<const PitfallResult> pitfalls);
 
+/// A terminal ends with what `check` found, and a page opens with it.
+Document check_view(const Record& record, const ProgramCheck& check);
+Document check_page(const Record& record, const ProgramCheck& check);
+std::string check_title(const ProgramCheck& check);
+
 /// With a `limit_percent`, a terminal ends with the check for slowdowns, and a page opens with it.
 Document comparison_view(const Comparison& comparison, std::optional<double> limit_percent);
 Document comparison_page(const Comparison& comparison, std::optional<double> limit_percent);

@@ -4,24 +4,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 #include <system_error>
 #include <thread>
 
 #include "app/support/child_process.hpp"
+#include "app/support/process.hpp"
 
 namespace photofinish {
-namespace {
-
-std::vector<char*> c_strings(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  std::ranges::transform(strings, pointers.begin(),
-                         [](const std::string& text) { return const_cast<char*>(text.c_str()); });
-  return pointers;
-}
-
-}  // namespace
 
 struct ChildProcess::Running {
   pid_t id = 0;

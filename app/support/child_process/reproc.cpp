@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "app/support/child_process.hpp"
+#include "app/support/process.hpp"
 
 namespace photofinish {
 
@@ -17,8 +18,7 @@ struct ChildProcess::Running {
 ChildProcess::ChildProcess(const std::vector<std::string>& arguments,
                            const std::vector<std::string>& environment, int out, int err)
     : running_(std::make_unique<Running>()) {
-  std::vector<const char*> entries(environment.size() + 1);
-  std::ranges::transform(environment, entries.begin(), &std::string::c_str);
+  const std::vector<char*> entries = c_strings(environment);
   reproc::options options;
   options.env.behavior = reproc::env::empty;
   options.env.extra = entries.data();

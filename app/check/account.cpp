@@ -1,0 +1,91 @@
+#include "app/check/account.hpp"
+
+#include <utility>
+
+#include "app/check/spans.hpp"
+
+namespace photofinish::check {
+
+void Account::add(const Work& work) {
+  add(work.kind == WorkKind::kernel ? Part::kernels : Part::copies, work.span);
+}
+
+void Account::add(const Call& call) {
+  if (call.role == Role::launch) add(Part::launches, call.span);
+  if (call.role == Role::allocation) add(Part::allocation, call.span);
+  // Pageable memory goes through a buffer of the driver's, which the CPU fills while the GPU is idle.
+  if (call.role == Role::copy) add(Part::copies, call.span);
+}
+
+void Account::add(const Trace& trace) {
+  for (const Work& work : trace.work) add(work);
+  for (const Call& call : trace.calls) add(call);
+  for (const Span span : trace.startup) add(Part::startup, span);
+  for (const Span span : trace.watching) add(Part::watching, span);
+}
+
+PartTimes Account::parts_of(Span window) const {
+  PartTimes parts;
+  std::vector<Span> taken;
+  Time total = 0;
+  for (std::size_t part = 0; part < spans_.size(); ++part) {
+    if (spans_[part].empty()) continue;
+    taken.insert(taken.end(), spans_[part].begin(), spans_[part].end());
+    taken = merged(std::move(taken));
+    const Time before = std::exchange(total, covered(taken, window));
+    parts.ns.at(part) = static_cast<double>(total - before);
+  }
+  parts[Part::host] = static_cast<double>(window.length() - total);
+  return parts;
+}
+
+std::vector<Track> Account::timeline_of(Span window) const {
+  std::vector<Track> tracks;
+  for (const Part part : {Part::startup, Part::allocation, Part::copies, Part::kernels}) {
+    Track track{part, stretches_of(spans_.at(static_cast<std::size_t>(part)), window)};
+    if (!track.stretches_ns.empty()) tracks.push_back(std::move(track));
+  }
+  return tracks;
+}
+
+Time busy_time(std::span<const Work> work) {
+  std::vector<Span> spans(work.size());
+  std::ranges::transform(work, spans.begin(), &Work::span);
+  Time total = 0;
+  for (const Span span : merged(std::move(spans))) total += span.length();
+  return total;
+}
+
+std::vector<Stretch> stretches_of(std::vector<Span> spans, Span window) {
+  constexpr Time finest = 400;
+  spans = merged(std::move(spans), window.length() / finest);
+  std::vector<Stretch> stretches;
+  for (const Span span : touching(spans, window)) {
+    stretches.push_back({static_cast<double>(std::max(span.start, window.start)),
+                         static_cast<double>(std::min(span.end, window.end))});
+  }
+  return stretches;
+}
+
+void KernelTimes::add(const Trace& trace, std::span<const Work> work) {
+  for (const Work& each : work) {
+    if (each.kind != WorkKind::kernel) continue;
+    auto& [count, total] = totals_[trace.names[each.name]];
+    ++count;
+    total += each.span.length();
+  }
+}
+
+std::vector<KernelTime> KernelTimes::longest() const {
+  constexpr std::size_t most = 100;
+  std::vector<KernelTime> kernels;
+  for (const auto& [name, sums] : totals_)
+    kernels.push_back({name, sums.first, static_cast<double>(sums.second) / static_cast<double>(sums.first)});
+  std::ranges::stable_sort(kernels, std::greater(), [](const KernelTime& each) {
+    return static_cast<double>(each.count) * each.mean_ns;
+  });
+  kernels.resize(std::min(kernels.size(), most));
+  return kernels;
+}
+
+}  // namespace photofinish::check

@@ -1,0 +1,43 @@
+// What a stretch of time went on, in figures and as a timeline.
+#pragma once
+
+#include <span>
+
+#include "app/check/trace.hpp"
+#include "app/record/check.hpp"
+
+namespace photofinish::check {
+
+class Account {
+ public:
+  void add(Part part, Span span) { spans_.at(static_cast<std::size_t>(part)).push_back(span); }
+  void add(const Work& work);
+  void add(const Call& call);
+  void add(const Trace& trace);
+
+  /// They add up to the window.
+  [[nodiscard]] PartTimes parts_of(Span window) const;
+  [[nodiscard]] std::vector<Track> timeline_of(Span window) const;
+
+ private:
+  std::array<std::vector<Span>, static_cast<std::size_t>(Part::host)> spans_;
+};
+
+/// For how long any of it ran.
+Time busy_time(std::span<const Work> work);
+
+/// No more of them than a picture of the window can show.
+std::vector<Stretch> stretches_of(std::vector<Span> spans, Span window);
+
+/// Adds up the kernels by name.
+class KernelTimes {
+ public:
+  void add(const Trace& trace, std::span<const Work> work);
+  /// Those that took longest in all.
+  [[nodiscard]] std::vector<KernelTime> longest() const;
+
+ private:
+  std::map<std::string, std::pair<std::uint64_t, Time>, std::less<>> totals_;
+};
+
+}  // namespace photofinish::check

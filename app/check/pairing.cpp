@@ -1,0 +1,174 @@
+// The source decides where it can be read. The other readings are paired by their order, and by where the
+// program prints: a measurement seldom has output inside it, and mostly has some after it.
+#include "app/check/pairing.hpp"
+
+#include <set>
+
+#include "app/check/spans.hpp"
+#include "app/check/variables.hpp"
+
+namespace photofinish::check {
+namespace {
+
+/// Of one timer, in one thread.
+using Series = std::vector<const Reading*>;
+
+class Pairing {
+ public:
+  explicit Pairing(const Trace& trace) : trace_(trace), variables_(variables_of(trace)) {}
+
+  std::vector<Repeat> run() {
+    std::map<std::tuple<std::uint32_t, std::string_view, bool>, Series> all;
+    for (const Reading& reading : trace_.readings)
+      all[{reading.thread, trace_.sites[reading.site].timer, reading.counts_cpu_time}].push_back(&reading);
+    for (const auto& [key, series] : all) by_output(without_logs(by_loops(by_source(series))));
+    for (const auto& [start, stop, ns] : trace_.elapsed) {
+      if (trace_.sites[start.site].frames.empty() || trace_.sites[stop.site].frames.empty() ||
+          stop.at < start.at)
+        continue;
+      repeats_.push_back({{start.at, stop.at}, ns, 0, start.site, stop.site, stop.thread, stop.stream});
+    }
+    std::ranges::stable_sort(repeats_, {}, [](const Repeat& repeat) { return repeat.span.start; });
+    return std::move(repeats_);
+  }
+
+ private:
+  struct Kept {
+    const Reading* reading;
+    Series stops;
+    bool doubtful = false;
+  };
+
+  void add(const Reading& start, const Reading& stop, bool guessed) {
+    repeats_.push_back({{start.span.start, stop.span.start},
+                        stop.value_ns - start.value_ns,
+                        start.span.length(),
+                        start.site,
+                        stop.site,
+                        start.thread,
+                        std::nullopt,
+                        start.counts_cpu_time,
+                        guessed});
+  }
+
+  [[nodiscard]] const std::string& innermost(const Reading* reading) const {
+    return trace_.sites[reading->site].frames.front().place;
+  }
+
+  [[nodiscard]] bool has_call(Span span, bool launches_only = false) const {
+    return std::ranges::any_of(within(trace_.calls, span, start_of),
+                               [&](const Call& call) { return !launches_only || call.role == Role::launch; });
+  }
+
+  [[nodiscard]] bool is_printed(const Reading* reading) const {
+    return reading->output_at && !has_call({reading->span.start, *reading->output_at});
+  }
+
+  /// A start that is subtracted again and again belongs to a running clock, as of a log or a time limit.
+  void close(const Kept& kept) {
+    const Series& stops = kept.stops;
+    if (stops.size() > 2 || (stops.size() == 2 && innermost(stops[0]) == innermost(stops[1]))) {
+      add(*kept.reading, *stops.back(),
+          kept.doubtful || has_call({stops.front()->span.start, stops.back()->span.start}));
+    } else {
+      for (const Reading* stop : stops) add(*kept.reading, *stop, kept.doubtful);
+    }
+  }
+
+  /// Each of these returns the readings that it could not place.
+  Series by_source(const Series& series) {
+    Series rest;
+    std::map<std::size_t, std::vector<Kept>> values;  // Of each variable: the last, and those not yet used.
+    for (const Reading* reading : series) {
+      const auto& [kept_in, less] = variables_[reading->site];
+      if (kept_in.empty() && less.empty()) rest.push_back(reading);
+      for (const std::size_t variable : less) {
+        std::vector<Kept>& kept = values[variable];
+        if (kept.size() > 1 && !kept.back().stops.empty() &&
+            kept.back().stops.back()->site != reading->site) {
+          // Two objects of one class of timer, the one inside the other.
+          close(kept.back());
+          kept.pop_back();
+          kept.back().doubtful = true;
+        }
+        if (!kept.empty()) kept.back().stops.push_back(reading);
+      }
+      for (const std::size_t variable : kept_in) {
+        std::vector<Kept>& kept = values[variable];
+        if (!kept.empty() && !kept.back().stops.empty()) {
+          close(kept.back());
+          kept.pop_back();
+        }
+        kept.push_back({reading});
+      }
+    }
+    for (const auto& [variable, kept] : values)
+      std::ranges::for_each(kept, [&](const Kept& each) { close(each); });
+    return rest;
+  }
+
+  /// Two sites that take turns are a loop's start and stop. One that repeats by itself watches the clock.
+  Series by_loops(const Series& series) {
+    const auto site = [&](std::size_t i) { return i < series.size() ? series[i]->site : ~0U; };
+    Series rest;
+    std::set<std::pair<std::uint32_t, std::uint32_t>> loops;
+    for (std::size_t i = 0; i < series.size(); ++i) {
+      if (site(i) == site(i + 1) || site(i) == site(i - 1)) continue;
+      const bool repeats = site(i) == site(i + 2) && site(i + 1) == site(i + 3);
+      if (repeats || (trace_.sites[site(i)].timer == "timeit" && i + 1 < series.size()))
+        loops.emplace(site(i), site(i + 1));
+      if (!loops.contains({site(i), site(i + 1)})) {
+        rest.push_back(series[i]);
+        continue;
+      }
+      if (!is_printed(series[i]) || innermost(series[i]) != innermost(series[i + 1]))
+        add(*series[i], *series[i + 1], is_printed(series[i]));
+      ++i;
+    }
+    return rest;
+  }
+
+  /// A helper that prints after every reading writes a log.
+  [[nodiscard]] Series without_logs(Series series) const {
+    std::map<std::string_view, std::set<std::uint32_t>> callers;
+    std::set<std::string_view> quiet;
+    for (const Reading* reading : series) {
+      callers[innermost(reading)].insert(reading->site);
+      if (!is_printed(reading)) quiet.insert(innermost(reading));
+    }
+    std::erase_if(series, [&](const Reading* reading) {
+      return callers[innermost(reading)].size() > 1 && !quiet.contains(innermost(reading));
+    });
+    return series;
+  }
+
+  void by_output(const Series& series) {
+    if (series.size() == 2) return add(*series[0], *series[1], is_printed(series[0]));
+    std::vector<Series> runs(1);  // With no output inside them.
+    for (const Reading* reading : series) {
+      runs.back().push_back(reading);
+      if (reading->output_at) runs.emplace_back();
+    }
+    const bool tidy = std::ranges::all_of(runs, [](const Series& run) { return run.size() % 2 == 0; });
+    Series alone;
+    for (const Series& run : runs) {
+      if (run.size() == 1) alone.push_back(run[0]);
+      // An odd number are laps. So may others be, if a kernel is launched between two pairs.
+      bool sure = tidy;
+      for (std::size_t i = 1; i + 1 < run.size(); i += 2)
+        sure = sure && !has_call({run[i]->span.start, run[i + 1]->span.start}, true);
+      for (std::size_t i = 0; i + 1 < run.size(); i += 2 - run.size() % 2) add(*run[i], *run[i + 1], !sure);
+    }
+    for (std::size_t i = 0; i + 1 < alone.size(); i += 2) add(*alone[i], *alone[i + 1], true);
+  }
+
+  const Trace& trace_;
+  std::vector<SiteVariables> variables_;
+  std::vector<Repeat> repeats_;
+};
+
+}  // namespace
+
+std::vector<Repeat> repeats_of(const Trace& trace) { return Pairing(trace).run(); }
+
+}  // namespace photofinish::check

@@ -1,0 +1,24 @@
+// Which readings make an interval. The recorder sees the program read its clocks, but not subtract them.
+#pragma once
+
+#include "app/check/trace.hpp"
+
+namespace photofinish::check {
+
+/// One repeat of an interval.
+struct Repeat {
+  Span span;  ///< On the host: from the start's reading or recording to the stop's.
+  std::optional<Time> reading_ns;
+  Time recorder_ns = 0;  ///< What noting its start took.
+  std::uint32_t start_site = 0;
+  std::uint32_t stop_site = 0;
+  std::uint32_t thread = 0;
+  std::optional<std::uint32_t> stream;  ///< Of the stop, if it is between CUDA events.
+  bool counts_cpu_time = false;
+  bool guessed = false;
+};
+
+/// In the order of their starts.
+std::vector<Repeat> repeats_of(const Trace& trace);
+
+}  // namespace photofinish::check

@@ -1,0 +1,28 @@
+// CUPTI is NVIDIA's interface for profilers. It is loaded only into a process that starts CUDA.
+#pragma once
+
+#include <cupti_activity.h>
+#include <cupti_callbacks.h>
+#include <dlfcn.h>
+
+#include "app/check/recorder/log.hpp"
+
+namespace photofinish::check::recorder {
+
+inline void* cupti_library = nullptr;
+
+#define CUPTI(name)                                                                              \
+  [] {                                                                                           \
+    static const auto function = reinterpret_cast<decltype(&name)>(dlsym(cupti_library, #name)); \
+    return function;                                                                             \
+  }()
+
+/// Each has CUPTI report one thing: the calls of CUDA's functions, and the work that the GPU did.
+CUptiResult watch_calls();
+CUptiResult watch_work();
+
+/// The GPU's times come late, so they must be fetched when the process ends, in whatever way.
+void watch_for_the_end();
+void note_context(CUcontext context, bool exists);
+
+}  // namespace photofinish::check::recorder

@@ -1,0 +1,53 @@
+// The recorder's file. Any thread may write to it, even from a signal handler or from inside malloc(), so
+// nothing here locks or allocates. The file is mapped, and so keeps what was written before a crash.
+#pragma once
+
+#include <ctime>
+#include <string_view>
+
+#include "app/check/event.hpp"
+
+#define PHOTOFINISH_EXPORT extern "C" [[gnu::visibility("default")]]
+
+namespace photofinish::check::recorder {
+
+struct ThreadState {
+  std::uint32_t number;
+  int cuda_calls;             ///< Those that it is inside of.
+  bool muted;                 ///< It is doing the recorder's own work.
+  bool read_since_output;     ///< It has read a clock, and printed nothing since.
+  std::uint32_t python_site;  ///< Where its next reading is, as Python has announced.
+  Event* last;                ///< What it wrote last.
+};
+
+[[gnu::tls_model("initial-exec")]] inline thread_local ThreadState this_thread{};
+
+/// Whether there is a file, with room in it.
+bool is_recording();
+
+bool is_python();
+
+/// The C library's own.
+int real_clock_gettime(clockid_t clock, timespec* time);
+
+constexpr std::int64_t in_ns(timespec time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
+
+std::int64_t now_ns();
+
+void log_event(Event event);
+
+/// The text's number, or zero. It is written the first time.
+std::uint32_t log_text(std::string_view text);
+
+/// The same for the calls that have led here.
+std::uint32_t log_site(std::string_view timer);
+
+/// The path of the program or library that holds this code, and where that was loaded. The program's is
+/// empty.
+struct Module {
+  const char* path;
+  std::uintptr_t base, start, end;
+};
+Module module_of(std::uintptr_t address);
+
+}  // namespace photofinish::check::recorder

@@ -1,0 +1,194 @@
+#include "app/check/rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/support/units.hpp"
+
+namespace photofinish::check {
+namespace {
+
+std::string time_text(auto nanoseconds) { return format_time(static_cast<double>(nanoseconds)); }
+
+bool is_large(double part_ns, double share, const Evidence& seen) {
+  return part_ns > timestamp_error_ns && part_ns > share * seen.length();
+}
+
+bool waits(const Call& call) { return call.role == Role::wait; }
+
+/// What the timing thread called after the launch of the work that ended last.
+bool calls_later(const Evidence& seen, std::initializer_list<Role> roles) {
+  return std::ranges::any_of(seen.calls, [&](const Call& call) {
+    return call.thread == seen.repeat->thread && call.span.start > seen.last_to_end->launched_at &&
+           std::ranges::count(roles, call.role) > 0;
+  });
+}
+
+/// In a pipeline, what is left over at the stop is made up for by what was left over at the start.
+Strength left_unfinished(const Evidence& seen) {
+  if (!is_large(static_cast<double>(seen.backlog_after - seen.backlog_before), 0.1, seen))
+    return Strength::none;
+  const bool is_own = seen.last_to_end->thread == seen.repeat->thread;
+  return is_own && (seen.kernels > 0 || seen.last_to_end->kind != WorkKind::fill) ? Strength::error
+                                                                                  : Strength::note;
+}
+
+bool waits_first(const Evidence& seen) {
+  const auto first = std::ranges::find_if(seen.calls, waits);
+  return first != seen.calls.end() && std::ranges::none_of(seen.launched, [&](const Work& work) {
+           return work.kind == WorkKind::kernel && work.launched_at < first->span.start;
+         });
+}
+
+Strength no_sync(const Evidence& seen) {
+  if (seen.repeat->stream) return seen.repeat->reading_ns ? Strength::none : Strength::error;
+  if (seen.last_to_end == nullptr || calls_later(seen, {Role::wait})) return Strength::none;
+  const Strength strength = left_unfinished(seen);
+  if (strength != Strength::none) return waits_first(seen) ? Strength::none : strength;
+  const bool never_waits =
+      seen.last_to_end->kind == WorkKind::kernel && !calls_later(seen, {Role::copy, Role::allocation});
+  return never_waits && is_large(seen.parts[Part::launches] + timestamp_error_ns, 0.3, seen) ? Strength::note
+                                                                                             : Strength::none;
+}
+
+Strength sync_before_launch(const Evidence& seen) {
+  const Strength strength = left_unfinished(seen);
+  return strength != Strength::none && waits_first(seen) && !calls_later(seen, {Role::wait}) ? strength
+                                                                                             : Strength::none;
+}
+
+std::string unfinished_proof(const Evidence& seen) {
+  if (!seen.repeat->reading_ns)
+    return "cudaEventElapsedTime() failed, since the GPU had not reached the stop event.";
+  if (seen.backlog_after <= timestamp_error_ns)
+    return fmt::format("Nothing waited for the GPU work launched there, which took {}.",
+                       time_text(seen.gpu_ns));
+  return fmt::format("The GPU work launched there took {}, and had not finished: it ended {} after the stop.",
+                     time_text(seen.gpu_ns), time_text(seen.backlog_after));
+}
+
+std::string waited_first_proof(const Evidence& seen) {
+  return unfinished_proof(seen) + " The program waited for the GPU before the launch, and not after it.";
+}
+
+Strength wrong_stream(const Evidence& seen) {
+  const Repeat& repeat = *seen.repeat;
+  if (!repeat.stream) {
+    const Strength strength = left_unfinished(seen);
+    if (strength == Strength::none || !calls_later(seen, {Role::wait})) return Strength::none;
+    // To wait for one part of the work, and let another go on, may be meant.
+    const bool got_some = seen.kernels > 1 && std::ranges::any_of(seen.launched, [&](const Work& work) {
+                            return work.kind == WorkKind::kernel && work.span.end < repeat.span.end;
+                          });
+    return got_some ? Strength::note : strength;
+  }
+  if (!repeat.reading_ns || !is_large(static_cast<double>(seen.gpu_ns - *repeat.reading_ns), 0.1, seen))
+    return Strength::none;
+  const bool has_its_own = std::ranges::any_of(seen.launched, [&](const Work& work) {
+    return work.stream == repeat.stream || work.thread != repeat.thread;
+  });
+  return has_its_own ? Strength::note : Strength::error;
+}
+
+std::string wrong_stream_proof(const Evidence& seen) {
+  return seen.repeat->stream
+             ? fmt::format(
+                   "The GPU work launched between its events took {}, in a stream that they do not wait for.",
+                   time_text(seen.gpu_ns))
+             : unfinished_proof(seen) + " The program waited, but for another stream or event.";
+}
+
+Strength cold_start(const Evidence& seen) {
+  const double startup_ns = seen.parts[Part::startup];
+  const double unwatched_ns = seen.length() - seen.parts[Part::watching];
+  if (startup_ns < timestamp_error_ns || startup_ns < 0.1 * unwatched_ns || seen.launched.empty())
+    return Strength::none;
+  const auto has = [&](WorkKind kind) { return std::ranges::count(seen.launched, kind, &Work::kind) > 0; };
+  const bool end_to_end = has(WorkKind::upload) && has(WorkKind::download);
+  return seen.kernels > 0 && startup_ns > 0.5 * unwatched_ns && !end_to_end ? Strength::error
+                                                                            : Strength::note;
+}
+
+std::string cold_start_proof(const Evidence& seen) {
+  return fmt::format(
+      "Starting CUDA and loading its code, which happens only once, took {} of that. The GPU work took {}.",
+      time_text(seen.parts[Part::startup]), time_text(seen.gpu_ns));
+}
+
+Strength earlier_work(const Evidence& seen) {
+  const double charged_ns = seen.parts[Part::waiting] - static_cast<double>(seen.backlog_after);
+  if (!is_large(charged_ns, 0.05, seen)) return Strength::none;
+  if (seen.launched.empty()) return std::ranges::any_of(seen.calls, waits) ? Strength::none : Strength::note;
+  return is_large(charged_ns, 0.2, seen) ? Strength::error : Strength::note;
+}
+
+std::string earlier_work_proof(const Evidence& seen) {
+  return fmt::format(
+      "For {} of that it waited for GPU work that was launched before it began. Its own took {}.",
+      time_text(seen.parts[Part::waiting]), time_text(seen.gpu_ns));
+}
+
+Strength cpu_clock(const Evidence& seen) {
+  if (!seen.repeat->counts_cpu_time) return Strength::none;
+  constexpr Time tick_ns = 10'000'000;  // Some systems count CPU time in these.
+  const Time reading = seen.repeat->reading_ns.value_or(0);
+  const auto error_ns = static_cast<double>(std::abs(reading - seen.window.length()));
+  if (error_ns < (reading % tick_ns == 0 ? 2 * tick_ns : tick_ns / 10) || error_ns < 0.25 * seen.length())
+    return Strength::none;
+  return seen.parts[Part::startup] + seen.parts[Part::watching] > 0.1 * seen.length() ? Strength::note
+                                                                                      : Strength::error;
+}
+
+std::string cpu_clock_proof(const Evidence& seen) {
+  return fmt::format(
+      "In truth {} went by. This clock counts CPU time: that of all threads, and none while they sleep.",
+      time_text(seen.length()));
+}
+
+Strength launch_overhead(const Evidence& seen) {
+  constexpr Time short_kernel_ns = 10'000;
+  const bool holds = seen.kernels > 0 && seen.kernel_ns < short_kernel_ns * static_cast<Time>(seen.kernels) &&
+                     static_cast<double>(seen.kernel_ns) < 0.6 * seen.length() &&
+                     seen.parts[Part::launches] + seen.parts[Part::kernels] > 0.3 * seen.length();
+  return holds ? Strength::note : Strength::none;
+}
+
+std::string launch_overhead_proof(const Evidence& seen) {
+  return fmt::format(
+      "Its kernels ran for only {}, in {} launch{}. Most of the rest is the cost of launching, which "
+      "being watched adds to.",
+      time_text(seen.kernel_ns), format_count(seen.kernels), seen.kernels == 1 ? "" : "es");
+}
+
+double pageable_bytes(const Evidence& seen) {
+  std::uint64_t bytes = 0;
+  for (const Work& work : seen.launched) bytes += work.pageable ? work.bytes : 0;
+  return static_cast<double>(bytes);
+}
+
+Strength pageable_memory(const Evidence& seen) {
+  return pageable_bytes(seen) >= 1e6 && is_large(seen.parts[Part::copies], 0.25, seen) ? Strength::note
+                                                                                       : Strength::none;
+}
+
+std::string pageable_proof(const Evidence& seen) {
+  return fmt::format("Copies took {} of that, and moved {} from or to pageable memory.",
+                     time_text(seen.parts[Part::copies]), format_bytes(pageable_bytes(seen)));
+}
+
+}  // namespace
+
+const std::array<Rule, rule_count>& rules() {
+  static constexpr std::array all{Rule{"no-sync", no_sync, unfinished_proof},
+                                  Rule{"sync-before-launch", sync_before_launch, waited_first_proof},
+                                  Rule{"wrong-stream", wrong_stream, wrong_stream_proof},
+                                  Rule{"cold-start", cold_start, cold_start_proof},
+                                  Rule{"memcpy-as-sync", earlier_work, earlier_work_proof},
+                                  Rule{"cpu-clock", cpu_clock, cpu_clock_proof},
+                                  Rule{"launch-overhead", launch_overhead, launch_overhead_proof},
+                                  Rule{"pageable-memory", pageable_memory, pageable_proof}};
+  return all;
+}
+
+}  // namespace photofinish::check

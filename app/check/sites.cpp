@@ -1,0 +1,93 @@
+#include "app/check/sites.hpp"
+
+#include <algorithm>
+
+#include "app/check/words.hpp"
+#include "app/support/text.hpp"
+
+namespace photofinish::check {
+namespace {
+
+struct Caller {
+  Frame frame;
+  bool own = false;
+};
+
+bool is_library(const std::string& module) {
+  const std::string name = module.substr(module.rfind('/') + 1);
+  return name.find(".so") != std::string::npos &&
+         (module.starts_with("/lib") || module.starts_with("/usr/") || module.starts_with("/opt/") ||
+          has_any(module, {"-packages/"}) ||
+          has_any(name, {"recorder.so", "libstdc++", "libc++", "libgomp", "libomp", "libtbb", "libopencv",
+                         "libmpi", "libcuda", "libcupti", "libcublas", "libcudnn", "libcufft", "libnv",
+                         "libtorch", "libc10"}));
+}
+
+bool is_own(const Frame& frame) {
+  return !has_any(frame.file, {"/usr/include/", "/include/c++/"}) && !frame.function.starts_with("std::") &&
+         frame.function != "_start" && !has_any(frame.function, {"libcudart_static", "cudart::"});
+}
+
+/// Whether a library's function is there to tell the time, as opposed to needing it.
+bool tells_time(const Frame& frame) {
+  const std::string name = lower_case(frame.function);
+  return name == "now" || name.ends_with("::now") ||
+         has_any(name, {"wtime", "tickcount", "gettime", "getticks", "system_clock_"});
+}
+
+std::vector<Caller> callers_in(std::span<const std::string> lines, Symbols& symbols) {
+  std::vector<Caller> callers;
+  for (const std::string& line : lines) {
+    const std::vector<std::string> fields = split(line, "\t");
+    if (fields.size() != 2 || fields[0].ends_with("/recorder.so")) continue;
+    for (const Frame& frame : symbols.frames_at(fields[0], std::strtoull(fields[1].c_str(), nullptr, 16)))
+      callers.push_back({frame, !is_library(fields[0]) && is_own(frame)});
+  }
+  return callers;
+}
+
+/// Leaves out CUDA's own functions, which may be part of the program, and the stub that stands for a kernel.
+void drop_cuda(std::vector<Caller>& callers, const std::string& kernel) {
+  const auto last = std::find_if(callers.rbegin(), callers.rend(), [&](const Caller& caller) {
+    const std::string& name = caller.frame.function;
+    return has_any(name, {"cudaEventRecord", "cuEventRecord", "cudaLaunch", "cuLaunch", "device_stub"}) ||
+           (!name.empty() && name == kernel);
+  });
+  callers.erase(callers.begin(), last.base());
+}
+
+Site python_site(std::span<const std::string> lines) {
+  Site site{split(lines.front(), "\t").front()};
+  for (const std::string& line : lines.subspan(1)) {
+    const std::vector<std::string> fields = split(line, "\t");
+    if (fields.size() != 3) continue;
+    site.frames.push_back({fields[2], fields[0], parse_number<int>(fields[1]).value_or(0),
+                           fields[0].substr(fields[0].rfind('/') + 1) + ":" + fields[1]});
+  }
+  return site;
+}
+
+}  // namespace
+
+Site read_site(std::string_view text, Symbols& symbols, const std::string& kernel) {
+  const std::vector<std::string> lines = lines_of(text);
+  if (lines.empty()) return {};
+  if (lines.front().find('\t') != std::string::npos) return python_site(lines);
+
+  Site site{lines.front()};
+  std::vector<Caller> callers = callers_in(std::span(lines).subspan(1), symbols);
+  drop_cuda(callers, kernel);
+  const auto first_own = std::ranges::find(callers, true, &Caller::own);
+  if (!site.timer.empty() && first_own != callers.begin()) {
+    const Frame& called = (first_own - 1)->frame;
+    if (!tells_time(called)) return {};
+    site.timer =
+        has_any(called.function, {"chrono"}) || called.function == "now" ? "std::chrono" : called.function;
+  }
+  for (const auto& [frame, own] : callers) {
+    if (own) site.frames.push_back(frame);
+  }
+  return site;
+}
+
+}  // namespace photofinish::check

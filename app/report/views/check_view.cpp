@@ -1,0 +1,151 @@
+// What `check` found in the user's program: the findings, each interval, and the whole run.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "app/report/charts/charts.hpp"
+#include "app/report/findings/parts.hpp"
+#include "app/report/views/views.hpp"
+#include "app/support/text.hpp"
+#include "app/support/units.hpp"
+
+namespace photofinish {
+namespace {
+
+constexpr std::size_t most_kernels_shown = 5;
+
+std::string counted(std::ptrdiff_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
+Document verdict_of(const Record& record, const ProgramCheck& check) {
+  const auto errors = std::ranges::count(check.findings, Level::error, &CheckFinding::level);
+  Document document;
+  if (errors > 0) {
+    document.emplace_back(Paragraph{counted(errors, "error") + " found.", Tone::bad});
+  } else if (!check.intervals.empty()) {
+    document.emplace_back(Paragraph{fmt::format("No error found in the {} that it timed.",
+                                                counted(std::ssize(check.intervals), "interval")),
+                                    Tone::good});
+  }
+  for (const std::string& caveat : check.caveats) document.emplace_back(Paragraph{caveat, Tone::caution});
+  document.emplace_back(
+      Paragraph{fmt::format("The program {} with exit status {}.",
+                            record.complete ? "ended" : "was interrupted, and ended", check.exit_status),
+                check.exit_status == 0 ? Tone::faint : Tone::caution});
+  return document;
+}
+
+Document findings_of(const ProgramCheck& check, bool charts) {
+  Document document;
+  for (const CheckFinding& finding : check.findings) {
+    const bool error = finding.level == Level::error;
+    append(document,
+           {Heading{fmt::format("{}: {}, in {}", error ? "Error" : "Note", finding.pitfall, finding.where)},
+            Paragraph{finding.message, error ? Tone::bad : Tone::plain},
+            Paragraph{finding.fix, Tone::plain, "Fix"},
+            Paragraph{"photofinish pitfalls " + finding.pitfall, Tone::faint, "See"}});
+    if (charts) append(document, close_up_chart(finding));
+  }
+  return document;
+}
+
+/// The largest first, and none that is under a hundredth.
+std::string made_of(const PartTimes& parts) {
+  double total_ns = 0;
+  std::vector<std::pair<double, std::string_view>> sorted;
+  for (std::size_t i = 0; i < parts.ns.size(); ++i) {
+    total_ns += parts.ns.at(i);
+    sorted.emplace_back(parts.ns.at(i), words_for(static_cast<Part>(i)));
+  }
+  std::ranges::sort(sorted, std::greater());
+  std::vector<std::string> texts;
+  for (const auto& [ns, words] : sorted) {
+    if (ns > total_ns / 100) texts.push_back(fmt::format("{} {}", words, format_time(ns)));
+  }
+  return fmt::format("{}", fmt::join(texts, ", "));
+}
+
+std::string kernels_text(const std::vector<KernelTime>& kernels) {
+  std::vector<std::string> texts;
+  for (const KernelTime& kernel : std::span(kernels).first(std::min(kernels.size(), most_kernels_shown))) {
+    texts.push_back(fmt::format("{} {}{}", shortened(kernel.name, 60),
+                                kernel.count > 1 ? format_count(kernel.count) + " × " : "",
+                                format_time(kernel.mean_ns)));
+  }
+  if (kernels.size() > most_kernels_shown) texts.emplace_back("others");
+  return listed(texts);
+}
+
+Document intervals_of(const ProgramCheck& check) {
+  if (check.intervals.empty()) return {};
+  Grid grid{.header = {"interval", "timer", "repeats", "reading", "least", "most", "GPU work"},
+            .left_columns = 2,
+            .minor_columns = {"timer", "least", "most"}};
+  Document details;
+  for (const TimedInterval& interval : check.intervals) {
+    const auto end = [&](std::size_t i) {
+      return interval.count > 1 ? format_time(interval.reading_range_ns.at(i)) : "";
+    };
+    grid.rows.push_back({{interval_name(interval), interval.timer, format_count(interval.count),
+                          format_time(interval.reading_ns), end(0), end(1),
+                          interval.gpu_ns > 0 ? format_time(interval.gpu_ns) : "-"}});
+    const std::string parts = made_of(interval.parts_ns);
+    if (parts.empty()) continue;
+    details.emplace_back(Paragraph{
+        fmt::format("{}: {}.{}", interval_name(interval), parts,
+                    interval.kernels.empty() ? "" : " It launched " + kernels_text(interval.kernels) + ".")});
+  }
+  Document document{Heading{"What the program timed"}, grid};
+  append(document, details);
+  if (std::ranges::any_of(check.intervals, [](const TimedInterval& each) { return each.count > 1; }))
+    document.emplace_back(
+        Paragraph{"Of several repeats, the figures are those of the median one.", Tone::faint});
+  if (std::ranges::any_of(check.intervals, &TimedInterval::guessed))
+    document.emplace_back(
+        Paragraph{"A ? marks two readings that the program may not subtract.", Tone::faint});
+  return document;
+}
+
+Document whole_run(const ProgramCheck& check) {
+  if (!check.watched) return {};
+  Document document{
+      Heading{"The whole run"},
+      Paragraph{fmt::format("It took {}: {}. The GPU was idle for {}.", format_time(check.run_ns),
+                            made_of(check.parts_ns), format_time(check.gpu_idle_ns))}};
+  if (!check.kernels.empty())
+    document.emplace_back(Paragraph{"It launched " + kernels_text(check.kernels) + "."});
+  document.emplace_back(Paragraph{
+      fmt::format("Watching cost at least {}. It also slows each launch a little, which shows where kernels "
+                  "take only microseconds.",
+                  format_time(check.parts_ns[Part::watching])),
+      Tone::faint});
+  return document;
+}
+
+}  // namespace
+
+std::string check_title(const ProgramCheck& check) {
+  return "Timing check of " + shortened(fmt::format("{}", fmt::join(check.command, " ")), 80);
+}
+
+Document check_view(const Record& record, const ProgramCheck& check) {
+  Document document = intervals_of(check);
+  append(document, whole_run(check));
+  append(document, findings_of(check, false));
+  document.emplace_back(Heading{check_title(check)});
+  append(document, verdict_of(record, check));
+  return document;
+}
+
+Document check_page(const Record& record, const ProgramCheck& check) {
+  Document document = verdict_of(record, check);
+  append(document, findings_of(check, true));
+  append(document, intervals_of(check));
+  append(document, whole_run(check));
+  append(document, timeline_chart(check));
+  return document;
+}
+
+}  // namespace photofinish

@@ -1,0 +1,10 @@
+# elfutils' reader of debug information, which has no CMake package of its own.
+find_path(LibDw_INCLUDE_DIR elfutils/libdwfl.h)
+find_library(LibDw_LIBRARY dw)
+include(FindPackageHandleStandardArgs)
+find_package_handle_standard_args(LibDw REQUIRED_VARS LibDw_LIBRARY LibDw_INCLUDE_DIR)
+if(LibDw_FOUND)
+  add_library(LibDw::LibDw UNKNOWN IMPORTED)
+  set_target_properties(LibDw::LibDw PROPERTIES IMPORTED_LOCATION ${LibDw_LIBRARY}
+                                                INTERFACE_INCLUDE_DIRECTORIES ${LibDw_INCLUDE_DIR})
+endif()

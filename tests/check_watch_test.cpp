@@ -1,0 +1,170 @@
+// The recorder inside real programs, which need no card to read their clocks.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "app/check/analysis.hpp"
+#include "app/check/intervals.hpp"
+#include "app/machine/card.hpp"
+#include "tests/helpers/program.hpp"
+
+namespace photofinish::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Watched : public Program {
+ protected:
+  /// `code` begins on line 1.
+  void build(const std::string& code, const std::string& flags = "-O2 -g") const {
+    write("my.cpp", R"(#include <omp.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <cstdio>
+#include <thread>
+using Clock = std::chrono::steady_clock;
+static void show(Clock::duration d) { std::printf("%ld\r", long(d.count())); }
+#line 1
+)" + code);
+    const Outcome outcome = shell("${CXX:-c++} -fopenmp -pthread my.cpp -o my " + flags);
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+  }
+
+  /// A source with the lines that `#line 1` gave them.
+  void watch(std::vector<std::string> command = {}) {
+    write("my.cpp", read("my.cpp").substr(read("my.cpp").find("#line 1\n") + 8));
+    if (command.empty()) command.push_back(folder() / "my");
+    watched = check::watch(command, "");
+  }
+
+  /// Each interval as "timer place xCOUNT", with a ? if it is guessed.
+  [[nodiscard]] std::vector<std::string> intervals() const {
+    ProgramCheck found{.run_ns = 1e9};
+    for (const check::Trace& trace : watched.processes)
+      check::add_intervals(found, trace, check::repeats_of(trace));
+    std::vector<std::string> texts;
+    for (const TimedInterval& each : found.intervals)
+      texts.push_back(fmt::format("{} {} {} x{}{}", each.timer, each.start, each.stop, each.count,
+                                  each.guessed ? "?" : ""));
+    return texts;
+  }
+
+  check::WatchedRun watched;
+};
+
+TEST_F(Watched, EachClockIsSeenWithItsLines) {
+  build(
+      R"(static double seconds() { timeval t; gettimeofday(&t, nullptr); return t.tv_sec + t.tv_usec * 1e-6; }
+int main() { timespec a, b;
+  double first = seconds();
+  usleep(3000); printf("%f\r", seconds() - first);
+  clock_gettime(CLOCK_MONOTONIC, &a);
+  clock_gettime(CLOCK_MONOTONIC, &b);
+  clock_t ticks = clock();
+  ticks = clock() - ticks;
+  const double w = omp_get_wtime();
+  printf("%f %ld %ld\r", omp_get_wtime() - w, ticks, b.tv_nsec - a.tv_nsec);
+  std::mutex m; std::unique_lock<std::mutex> lock(m); std::condition_variable never;
+  for (int i = 0; i < 4; ++i) never.wait_for(lock, std::chrono::milliseconds(1));
+})");
+  watch();
+  EXPECT_THAT(intervals(),
+              ElementsAre("gettimeofday my.cpp:3 my.cpp:4 x1", "clock_gettime my.cpp:5 my.cpp:6 x1",
+                          "clock my.cpp:7 my.cpp:8 x1", "omp_get_wtime my.cpp:9 my.cpp:10 x1"));
+  EXPECT_GE(check::repeats_of(watched.processes.at(0)).at(0).reading_ns, 3'000'000);
+}
+
+TEST_F(Watched, TheSourceTellsLapsTotalsSeedsAndGapsApart) {
+  build(R"(int main() {
+  auto seed = Clock::now();
+  auto begin = Clock::now();
+  for (int i = 0; i < 5; ++i) {
+    auto t0 = Clock::now();
+    auto t1 = Clock::now();
+    auto t2 = Clock::now();
+    show(t1 - t0), show(t2 - t1);
+  }
+  show(Clock::now() - begin);
+  show(seed.time_since_epoch());
+})");
+  watch();
+  EXPECT_THAT(intervals(),
+              ElementsAre("std::chrono my.cpp:3 my.cpp:10 x1", "std::chrono my.cpp:5 my.cpp:6 x5",
+                          "std::chrono my.cpp:6 my.cpp:7 x5"));
+}
+
+TEST_F(Watched, ATimerObjectIsNamedByItsUsersInEachThreadAndProcess) {
+  build(R"(struct Timer { Clock::time_point from;
+  void start() { from = Clock::now(); }
+  void stop() { show(Clock::now() - from); } };
+int main() { auto work = [] { Timer timer;
+    timer.start();
+    timer.stop(); };
+  if (fork() == 0) return std::thread(work).join(), 0;
+  wait(nullptr); Timer timer; timer.start();
+  timer.stop(); std::raise(SIGKILL); })");
+  watch();
+  EXPECT_THAT(intervals(), testing::UnorderedElementsAre("std::chrono my.cpp:5 my.cpp:6 x1",
+                                                         "std::chrono my.cpp:8 my.cpp:9 x1"));
+  EXPECT_EQ(watched.exit_status, 128 + SIGKILL);
+}
+
+TEST_F(Watched, WithoutDebugInformationOutputTellsAMeasurementFromAGapAndALog) {
+  build(R"([[gnu::noinline]] void say() { show(Clock::now().time_since_epoch()); fflush(stdout); }
+int main() { say(); auto a = Clock::now(); show(Clock::now() - a);
+  say(); a = Clock::now(); show(Clock::now() - a); say(); return 0; })",
+        "-O1");
+  watch();
+  const auto sure = testing::MatchesRegex("std::chrono main\\+0x[0-9a-f]+ main\\+0x[0-9a-f]+ x1");
+  EXPECT_THAT(intervals(), ElementsAre(sure, sure));
+}
+
+TEST_F(Watched, AFullyStaticProgramIsSaidToBeOutOfSight) {
+  build("int main() { show(Clock::now() - Clock::now()); return 3; }", "-static");
+  watch();
+  const ProgramCheck found = check::analyse(watched);
+  EXPECT_EQ(found.exit_status, 3);
+  EXPECT_FALSE(found.watched);
+  EXPECT_THAT(found.caveats, ElementsAre(HasSubstr("fully statically")));
+}
+
+TEST_F(Watched, AScriptKeepsItsOwnSetUpAndItsLibrariesReadingsDoNotCount) {
+  if (shell("command -v python3").status != 0 || std::getenv("QEMU_LD_PREFIX") != nullptr)
+    GTEST_SKIP() << "there is no python3 for this processor";
+  write("my.cpp", "#line 1\n");
+  write("own/sitecustomize.py", "import builtins\nbuiltins.customized = 7\n");
+  write("my.py", R"(import logging, os, pickle, sys, time, timeit
+class Holder: clock = time.perf_counter
+logging.makeLogRecord({})
+last = Holder().clock()
+for _ in range(3):
+    now = pickle.loads(pickle.dumps(time.perf_counter))()
+    took = now - last
+    last = now
+timeit.repeat("pass", number=1, repeat=4)
+sys.exit(customized * os.environ["LD_PRELOAD"].endswith(":libm.so.6"))
+)");
+  setenv("PYTHONPATH", (folder() / "own").c_str(), 1);
+  setenv("LD_PRELOAD", "libm.so.6", 1);
+  watch({"python3", folder() / "my.py"});
+  unsetenv("PYTHONPATH");
+  unsetenv("LD_PRELOAD");
+  EXPECT_EQ(watched.exit_status, 7);
+  EXPECT_THAT(intervals(), ElementsAre("time.perf_counter my.py:4 my.py:6 x1",
+                                       "time.perf_counter my.py:6 my.py:6 x2", "timeit my.py:9 my.py:9 x4"));
+}
+
+TEST_F(Watched, WhatCannotBeWatchedIsRefused) {
+  expect_refusal("check", "check takes a command");
+  expect_refusal("check ./my -n 5", "put -- before the command");
+  expect_refusal("check --json /no/such/folder/x -- true", "/no/such/folder");
+  expect_refusal("check -- ./missing --json -",
+                 gpu::card_count() > 0 ? "cannot run './missing'" : "check needs a GPU");
+}
+
+}  // namespace
+}  // namespace photofinish::test
