@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds and tests the last commit on stand-ins for machines that people have. It needs Debian 12, root and micromamba, and
-# takes about ten minutes a row on two cores. The rows' clones stay in build/matrix.
+# takes five to ten minutes a row on two cores. The rows' clones stay in build/matrix.
 # Usage: scripts/matrix.sh [ROW...]
 set -euo pipefail
 # shellcheck source=scripts/toolchain.sh
@@ -62,10 +62,13 @@ set(PHOTOFINISH_CUDA OFF CACHE BOOL "")
 END
   export PHOTOFINISH_TOOLCHAIN=none CMAKE_TOOLCHAIN_FILE=$PWD/toolchain.cmake CXX=aarch64-linux-gnu-g++
   export LDFLAGS=-Wl,-rpath-link,$search QEMU_LD_PREFIX=$system QEMU_SET_ENV=LD_LIBRARY_PATH=$search QEMU_CPU=neoverse-n1
+  # This machine's nvcc builds for x86. And under qemu, posix_spawn() cannot say that a program is missing.
+  ln -s /bin/false bin/nvcc
+  left_out=(--exclude-regex AMissingProgram)
 }
 
 try_row() (
-  local name=$1 driver=$2 card=$3 code=$4 folder=$origin/build/matrix/$1
+  local name=$1 driver=$2 card=$3 code=$4 folder=$origin/build/matrix/$1 left_out=()
   rm -rf "$folder"
   mkdir -p "$folder/bin"
   cd "$folder"
@@ -75,7 +78,7 @@ try_row() (
   chmod +x bin/nvidia-smi
   export PATH=$folder/bin:$PATH PHOTOFINISH_WERROR=ON
   "$name"
-  photofinish/test.sh --parallel "$(nproc)"
+  photofinish/test.sh --parallel "$(nproc)" "${left_out[@]}"
   use_toolchain
   cmake --install photofinish/build --prefix installed
   installed/bin/photofinish run blur matmul --size 100 --iterations 6 --json race.json

@@ -97,6 +97,23 @@ TEST_F(Watched, TheSourceTellsLapsTotalsSeedsAndGapsApart) {
                           "std::chrono my.cpp:6 my.cpp:7 x5"));
 }
 
+TEST_F(Watched, AReadingIsFollowedThroughCopiesAndCrowdedLines) {
+  build(R"(int main() { timeval from, to; gettimeofday(&from, nullptr); puts("");
+  int n = 2; auto a = Clock::now(); auto first = a;
+  auto b = Clock::now(); show(b - a);
+  for (int i = 0; i < n; ++i) { a = Clock::now();
+    b = Clock::now(); show(b - a); }
+  show(Clock::now() - first);
+  gettimeofday(&to, nullptr);
+  const long begin = from.tv_sec * 1000000 + from.tv_usec;
+  const long end = to.tv_sec * 1000000 + to.tv_usec;
+  return end - begin < 0; })");
+  watch();
+  EXPECT_THAT(intervals(), testing::UnorderedElementsAre(
+                               "gettimeofday my.cpp:1 my.cpp:7 x1", "std::chrono my.cpp:2 my.cpp:3 x1",
+                               "std::chrono my.cpp:2 my.cpp:6 x1", "std::chrono my.cpp:4 my.cpp:5 x2"));
+}
+
 TEST_F(Watched, ATimerObjectIsNamedByItsUsersInEachThreadAndProcess) {
   build(R"(struct Timer { Clock::time_point from;
   void start() { from = Clock::now(); }

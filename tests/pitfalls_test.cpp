@@ -118,6 +118,9 @@ TEST(Process, ReturnsStatusAndOutput) {
       run_process({"sh", "-c", "echo $GREETING; echo oh >&2; exit 3"}, 60, {{"GREETING", "a b"}});
   EXPECT_EQ(std::tie(result.status, result.timed_out, result.out, result.err),
             std::tuple(3, false, "a b\n", "oh\n"));
+}
+
+TEST(Process, AMissingProgramIsAnError) {
   EXPECT_THROW(run_process({"/no/such/program"}, 1), std::system_error);
 }
 

@@ -42,6 +42,10 @@ TEST_F(Program, RefusesKernelOptionsThatCannotWork) {
   expect_refusal("run gray --call 'k()'", "add --kernel");
   expect_refusal("run gray --kernel . --json my.cu", "would replace an input");
   expect_refusal("template equalize", "choose from matmul");
+}
+
+TEST_F(Program, SaysHowToGetAMissingProgram) {
+  write("my.cu", "\n");
   EXPECT_THAT(shell("p=$(command -v photofinish); PATH=/nowhere \"$p\" run blur --kernel my.cu").err,
               HasSubstr("install the CUDA toolkit"));
 }

@@ -52,7 +52,9 @@ void add_caveats(ProgramCheck& check, const Trace& trace, const std::vector<Repe
                            format_time(static_cast<double>(*trace.full_at)), format_count(most_events)));
   }
   if (trace.lost_work)
-    add_caveat(check, "The program ended before the GPU's last times were fetched, so those are missing.");
+    add_caveat(check,
+               "The GPU's last times are missing, and the readings around them were not checked: a kernel "
+               "failed or hung, or the program was killed.");
   if (std::ranges::any_of(
           repeats, [&](const Repeat& each) { return trace.sites[each.stop_site].frames.front().line == 0; }))
     add_caveat(
@@ -62,11 +64,15 @@ void add_caveats(ProgramCheck& check, const Trace& trace, const std::vector<Repe
 
 void add_process(ProgramCheck& check, const Trace& trace) {
   std::vector<Repeat> repeats = repeats_of(trace);
-  // What the GPU did then is not known.
-  const Time known_until =
-      trace.lost_work && !trace.work.empty() ? trace.work.back().span.end : std::numeric_limits<Time>::max();
   std::ranges::move(failures_in(trace, repeats), std::back_inserter(check.findings));
-  std::erase_if(repeats, [&](const Repeat& repeat) { return repeat.span.start > known_until; });
+  if (trace.lost_work) {
+    const Time known_until = trace.work.empty() ? 0 : trace.work.back().launched_at;
+    const auto unknown = std::ranges::find_if(trace.calls, [&](const Call& call) {
+      return call.span.start > known_until && (call.role == Role::launch || call.role == Role::copy);
+    });
+    if (unknown != trace.calls.end())
+      std::erase_if(repeats, [&](const Repeat& repeat) { return repeat.span.end > unknown->span.start; });
+  }
   add_intervals(check, trace, repeats);
   add_ignored_transfers(check, trace, repeats);
   if (trace.launch_blocking) {
@@ -86,7 +92,7 @@ std::string what_was_not_seen(const WatchedRun& run, const ProgramCheck& check) 
     return "The program could not be watched: it is linked fully statically or is setuid, or TMPDIR allows "
            "no code.";
   if (!check.watched) return "No CUDA call was seen, so nothing was checked.";
-  if (check.intervals.empty())
+  if (check.intervals.empty() && std::ranges::none_of(run.processes, &Trace::lost_work))
     return "No timer was seen, so no reading was checked. Timers that cannot be watched are rdtsc, a "
            "kernel's own "
            "clock, Python's datetime, and those of python -I or -S.";

@@ -33,13 +33,13 @@ struct Event {
     fill,         ///< The same for a memset.
     loading,      ///< CUDA loaded or compiled code.
     watching,     ///< CUPTI or the recorder did work of its own.
+    fetched,      ///< The GPU's times up to now are all in the file.
     fact,         ///< `text` is one of those below.
     not_watched,  ///< `text` says why.
     full          ///< Nothing later was recorded.
   };
 
   Kind kind = Kind::none;
-  std::uint8_t unused = 0;
   std::uint16_t status = 0;
   std::uint32_t thread = 0;
   std::uint32_t text = 0;

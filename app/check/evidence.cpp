@@ -64,8 +64,13 @@ Evidence ThreadActivity::during(const Repeat& repeat) const {
     if (!repeat.stream && call.span.start < earlier_end &&
         earlier_end <= call.span.end + timestamp_error_ns) {
       account.add(Part::waiting, {call.span.start, std::min(earlier_end, call.span.end)});
+      evidence.waited_ns += std::min(earlier_end, call.span.end) - call.span.start;
       call.span.start = std::min(earlier_end, call.span.end);
     }
+    // Its own work may also queue behind another thread's, or another program's.
+    if (const Time begins = evidence.launched.empty() ? 0 : evidence.launched.front().span.start;
+        call.role == Role::wait && begins > call.span.start + timestamp_error_ns)
+      account.add(Part::waiting, {call.span.start, std::min(begins, call.span.end)});
     account.add(call);
   }
   for (const Span span : touching(trace_.startup, evidence.window)) account.add(Part::startup, span);

@@ -20,6 +20,7 @@ struct Evidence {
   std::uint64_t kernels = 0;
   Time backlog_before = 0;  ///< For how long work of before its start went on after that.
   Time backlog_after = 0;   ///< The same for its own work, and its stop.
+  Time waited_ns = 0;       ///< For that work of before its start.
   const Work* last_to_end = nullptr;
 
   [[nodiscard]] double length() const { return static_cast<double>(window.length()); }

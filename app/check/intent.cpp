@@ -9,8 +9,7 @@ void Intent::learn(const Evidence& seen, bool sound) {
   const Span span = seen.repeat->span;
   if (seen.kernels > 0) with_kernels_[span.start] = span.end;
   if (!seen.repeat->counts_cpu_time && !seen.repeat->stream) by_wall_clock_[span.start] = span.end;
-  if (seen.launched.empty() && seen.parts[Part::waiting] > 0)
-    timed_waits_.insert(span.start + seen.backlog_before);
+  if (seen.launched.empty() && seen.waited_ns > 0) timed_waits_.insert(span.start + seen.backlog_before);
   if (!sound || seen.launched.empty()) return;
   timed_work_.emplace(seen.launched.front().launched_at, seen.launched.size());
   for (const Work& work : seen.launched) {

@@ -172,6 +172,7 @@ class TraceReader {
       case reading:
         return add_reading(event);
       case output:
+        if (driver_at_ && !context_at_) return;  // It is CUDA's own, as it starts.
         if (const auto last = last_reading_.extract(event.thread))
           trace_.readings[last.mapped()].output_at = span_of(event).start;
         return;
@@ -197,6 +198,9 @@ class TraceReader {
         return trace_.startup.push_back(span_of(event));
       case watching:
         return trace_.watching.push_back(span_of(event));
+      case fetched:
+        fetched_at_ = span_of(event).start;
+        return;
       case fact:
         (texts_[event.text] == debug_code_fact ? trace_.debug_code : trace_.launch_blocking) = true;
         return;
@@ -213,12 +217,21 @@ class TraceReader {
 
   void join_work_to_calls() {
     std::ranges::stable_sort(launches_, {}, &Launch::correlation);
+    std::vector<bool> has_run(trace_.names.size());
+    std::ranges::stable_sort(trace_.work, {}, &Work::thread);
     for (Work& work : trace_.work) {
       const auto launch = std::ranges::lower_bound(launches_, work.thread, {}, &Launch::correlation);
       const bool found = launch != launches_.end() && launch->correlation == work.thread;
       work.thread = found ? launch->thread : 0;
-      if (found) work.launched_at = launch->span.start;
+      if (!found) continue;
+      work.launched_at = launch->span.start;
+      // A kernel's first launch loads it.
+      if (work.kind == WorkKind::kernel && !has_run[work.name])
+        trace_.startup.push_back(
+            {launch->span.start, std::clamp(work.span.start, launch->span.start, launch->span.end)});
+      if (work.kind == WorkKind::kernel) has_run[work.name] = true;
     }
+    if (!launches_.empty() && launches_.back().span.start > fetched_at_) trace_.lost_work = true;
     std::ranges::stable_sort(trace_.work, {}, &Work::launched_at);
   }
 
@@ -236,6 +249,7 @@ class TraceReader {
   std::unordered_map<std::uint32_t, std::size_t> last_reading_;
   std::unordered_map<std::uint64_t, Mark> marks_;
   std::vector<Launch> launches_;
+  Time fetched_at_ = 0;
   std::optional<Time> driver_at_, context_at_;
 };
 

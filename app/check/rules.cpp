@@ -46,10 +46,12 @@ Strength no_sync(const Evidence& seen) {
   if (seen.last_to_end == nullptr || calls_later(seen, {Role::wait})) return Strength::none;
   const Strength strength = left_unfinished(seen);
   if (strength != Strength::none) return waits_first(seen) ? Strength::none : strength;
+  // A short kernel may be done by luck.
+  const bool just_launched = seen.window.end - seen.last_to_end->launched_at < 10 * timestamp_error_ns;
   const bool never_waits =
-      seen.last_to_end->kind == WorkKind::kernel && !calls_later(seen, {Role::copy, Role::allocation});
-  return never_waits && is_large(seen.parts[Part::launches] + timestamp_error_ns, 0.3, seen) ? Strength::note
-                                                                                             : Strength::none;
+      seen.waited_ns < timestamp_error_ns && !calls_later(seen, {Role::copy, Role::allocation});
+  return seen.last_to_end->kind == WorkKind::kernel && just_launched && never_waits ? Strength::note
+                                                                                    : Strength::none;
 }
 
 Strength sync_before_launch(const Evidence& seen) {
@@ -106,8 +108,12 @@ Strength cold_start(const Evidence& seen) {
     return Strength::none;
   const auto has = [&](WorkKind kind) { return std::ranges::count(seen.launched, kind, &Work::kind) > 0; };
   const bool end_to_end = has(WorkKind::upload) && has(WorkKind::download);
-  return seen.kernels > 0 && startup_ns > 0.5 * unwatched_ns && !end_to_end ? Strength::error
-                                                                            : Strength::note;
+  // Being watched makes a first launch slower, so that alone must dwarf the work. A library's start is partly
+  // out of sight.
+  const bool dominates =
+      (startup_ns > 1e6 && startup_ns > 0.5 * unwatched_ns) ||
+      (startup_ns > 5 * static_cast<double>(seen.gpu_ns) && startup_ns > 0.3 * unwatched_ns);
+  return seen.kernels > 0 && dominates && !end_to_end ? Strength::error : Strength::note;
 }
 
 std::string cold_start_proof(const Evidence& seen) {
@@ -117,7 +123,8 @@ std::string cold_start_proof(const Evidence& seen) {
 }
 
 Strength earlier_work(const Evidence& seen) {
-  const double charged_ns = seen.parts[Part::waiting] - static_cast<double>(seen.backlog_after);
+  const double charged_ns = std::min(seen.parts[Part::waiting], static_cast<double>(seen.waited_ns)) -
+                            static_cast<double>(seen.backlog_after);
   if (!is_large(charged_ns, 0.05, seen)) return Strength::none;
   if (seen.launched.empty()) return std::ranges::any_of(seen.calls, waits) ? Strength::none : Strength::note;
   return is_large(charged_ns, 0.2, seen) ? Strength::error : Strength::note;

@@ -111,7 +111,7 @@ struct Trace {
   std::string library;  ///< Of a Python script: torch, cupy, jax, numba or python.
   bool launch_blocking = false;
   bool debug_code = false;
-  bool lost_work = false;  ///< It ended before all of the GPU's times were fetched.
+  bool lost_work = false;  ///< Some of the GPU's times are missing.
   std::optional<Time> full_at;
   std::optional<std::string> not_watched;
 };

@@ -2,16 +2,19 @@
 
 #include <cctype>
 #include <cstring>
+#include <ranges>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "app/check/words.hpp"
+#include "app/support/text.hpp"
 
 namespace photofinish::check {
 namespace {
 
 constexpr std::size_t frames_read = 3;
-constexpr std::size_t lines_read = 100;
+constexpr int lines_read = 100;
 
 using Words = std::vector<std::string>;
 
@@ -20,8 +23,7 @@ bool is_name(std::string_view word) {
 }
 
 /// Names, with their members and indices as in "t[0].tv_sec", numbers, and signs.
-Words words_of(std::string line, bool python) {
-  line = line.substr(0, line.find(python ? "#" : "//"));
+Words words_of(std::string line) {
   for (const auto& [from, to] : {std::pair("this->", ""), {"->", "."}, {"1e-", "1e"}}) {
     for (std::size_t at = 0; (at = line.find(from, at)) != std::string::npos;)
       line.replace(at, std::strlen(from), to);
@@ -48,9 +50,11 @@ bool names(const std::string& word, const std::string& variable) {
 
 bool is_assigned(const Words& words, std::size_t i) {
   const auto next = [&](std::size_t step) { return i + step < words.size() ? words[i + step] : ""; };
-  if (next(1) == "=") return next(2) != "=";
-  return i > 0 && words[i - 1] == "&" &&
-         std::ranges::any_of(std::span(words).first(i), [](const std::string& word) {
+  const auto before = std::span(words).first(i);
+  const bool is_argument =
+      i > 0 && std::ranges::count(before, "(") > std::ranges::count(before, ")") && words[0] != "for";
+  if (next(1) == "=") return next(2) != "=" && !is_argument;
+  return i > 0 && words[i - 1] == "&" && std::ranges::any_of(before, [](const std::string& word) {
            return has_any(word, {"gettime", "timespec_get"});
          });
 }
@@ -66,8 +70,8 @@ bool has_word(const Words& words, const std::string& variable, bool assigned) {
 bool subtracts(const Words& words, const std::string& later, const std::string& earlier) {
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (!names(*word, later)) continue;
-    const Words before{",", ";", "-"};
-    const Words after{",", ";", "-", "+"};
+    const Words before{",", "-"};
+    const Words after{",", "-", "+"};
     const auto sign = std::ranges::find_first_of(word, words.end(), before.begin(), before.end());
     if (sign == words.end() || *sign != "-") continue;
     const auto end = std::ranges::find_first_of(sign + 1, words.end(), after.begin(), after.end());
@@ -79,33 +83,76 @@ bool subtracts(const Words& words, const std::string& later, const std::string& 
          !std::ranges::search(plain, Words{"(", later, ",", earlier}).empty();
 }
 
-/// The lines from that of a frame on.
+/// A file's statements, by the line on which each stands.
+using Source = std::multimap<int, Words>;
+
+Source source_of(const std::vector<std::string>& lines, bool python) {
+  Source source;
+  Words above;  // An assignment may go on in the next line.
+  for (int line = 1; line <= std::ssize(lines); ++line) {
+    const std::string& text = lines[line - 1];
+    for (const std::string& statement : split(text.substr(0, text.find(python ? "#" : "//")), ";")) {
+      Words words = std::exchange(above, {});
+      std::ranges::move(words_of(statement), std::back_inserter(words));
+      if (!words.empty() && words.back() == "=")
+        above = words;
+      else if (!words.empty())
+        source.emplace(line, words);
+    }
+  }
+  return source;
+}
+
+std::optional<std::string> assigned_in(const Words& words) {
+  for (std::size_t i = words.size(); i-- > 0;) {
+    if (is_name(words[i]) && is_assigned(words, i)) return words[i];
+  }
+  return std::nullopt;
+}
+
+/// The statement of a line that reads the clock, or calls the helper that does. None if that is in doubt.
+Source::const_iterator find_statement(const Source& source, int line, const std::string& helper) {
+  const auto [first, end] = source.equal_range(line);
+  if (std::distance(first, end) == 1) return first;
+  const auto reads = [&](const auto& statement) {
+    return std::ranges::adjacent_find(
+               statement.second, [&](const std::string& word, const std::string& next) {
+                 return next == "(" &&
+                        (helper.empty() ? has_any(word, {"now", "time", "clock", "Tick", "counter"})
+                                        : word.ends_with(helper.substr(helper.rfind(':') + 1)));
+               }) != statement.second.end();
+  };
+  return std::count_if(first, end, reads) == 1 ? std::find_if(first, end, reads) : source.end();
+}
+
+/// One that reads a clock, with those that follow it.
 class Statement {
  public:
-  Statement(const Frame& frame, const std::vector<Words>& file)
-      : lines_(std::span(file)
-                   .subspan(frame.line - 1)
-                   .first(std::min(lines_read, file.size() + 1 - frame.line))) {
-    const Words& own = lines_.front();
-    if (std::ranges::count(own, "-") > 0) return;  // What it keeps is a difference.
-    for (std::size_t i = 0; i < own.size() && kept_in.empty(); ++i) {
-      if (is_name(own[i]) && is_assigned(own, i)) kept_in.push_back(own[i]);
-    }
-    if (const Words& above = file[std::max(frame.line, 2) - 2]; above.size() > 1 && above.back() == "=")
-      kept_in.assign(1, above[above.size() - 2]);
-    // A stop may go on as the next start: `last = now`.
-    for (const Words& line : kept_in.empty() ? lines_.first(0) : lines_) {
-      const std::size_t length = line.size() - static_cast<std::size_t>(!line.empty() && line.back() == ";");
-      if (length == 3 && line[1] == "=" && line[2] == kept_in.front()) kept_in.push_back(line[0]);
+  Statement(const Source& source, Source::const_iterator own)
+      : all_(own, source.lower_bound(own->first + lines_read)) {
+    const auto keeps = [](const Words& words) {
+      return std::ranges::count(words, "-") > 0 ? std::nullopt : assigned_in(words);  // Not a difference.
+    };
+    if (const auto variable = keeps(own->second)) kept_in.push_back(*variable);
+    // It may be copied, as in `last = now`, or converted, as in `seconds = start.tv_sec + ...`.
+    for (const auto& [line, words] : all_ | std::views::drop(1)) {
+      if (kept_in.empty() || has_word(words, kept_in.front(), true)) break;
+      const auto copy = keeps(words);
+      if (copy && (words.back() == kept_in.front() || converts(words)) &&
+          has_word(words, kept_in.front(), false))
+        kept_in.push_back(*copy);
     }
   }
 
   [[nodiscard]] bool subtracts_from_it(const std::string& earlier) const {
-    if (kept_in.empty()) return has_word(lines_.front(), earlier, false);
-    const std::string& later = kept_in.front();
-    for (std::size_t i = 0; i < lines_.size() && later != earlier; ++i) {
-      if (subtracts(lines_[i], later, earlier)) return true;
-      if (i > 0 && (has_word(lines_[i], earlier, true) || has_word(lines_[i], later, true))) break;
+    if (kept_in.empty()) return has_word(all_.front().second, earlier, false);
+    for (const auto& [line, words] : all_ | std::views::drop(1)) {
+      if (std::ranges::any_of(kept_in, [&, &statement = words](const std::string& later) {
+            return later != earlier && subtracts(statement, later, earlier);
+          }))
+        return true;
+      if (has_word(words, kept_in.front(), true) || (has_word(words, earlier, true) && !converts(words)))
+        break;
     }
     return false;
   }
@@ -113,7 +160,11 @@ class Statement {
   Words kept_in;
 
  private:
-  std::span<const Words> lines_;
+  static bool converts(const Words& words) {
+    return std::ranges::any_of(words, [](const std::string& word) { return word.ends_with(".tv_sec"); });
+  }
+
+  std::ranges::subrange<Source::const_iterator> all_;
 };
 
 struct Variable {
@@ -141,20 +192,21 @@ std::vector<std::size_t> subtracted(const Frame& frame, const Statement& stateme
 }  // namespace
 
 std::vector<SiteVariables> variables_of(const Trace& trace) {
-  std::map<std::string, std::vector<Words>> files;
-  for (const auto& [file, lines] : trace.sources) {
-    for (const std::string& line : lines) files[file].push_back(words_of(line, !trace.library.empty()));
-  }
+  std::map<std::string, Source> files;
+  for (const auto& [file, lines] : trace.sources) files[file] = source_of(lines, !trace.library.empty());
   std::vector<SiteVariables> sites(trace.sites.size());
   std::vector<Statements> statements(sites.size());
   std::map<Variable, std::size_t> variables;
   for (std::size_t i = 0; i < sites.size(); ++i) {
     const Site& site = trace.sites[i];
     if (site.timer == "timeit" || site.timer == "CUDA events") continue;
-    for (const Frame& frame : std::span(site.frames).first(std::min(frames_read, site.frames.size()))) {
-      if (frame.line < 1 || std::ssize(files[frame.file]) < frame.line) continue;
+    for (std::size_t depth = 0; depth < std::min(frames_read, site.frames.size()); ++depth) {
+      const Frame& frame = site.frames[depth];
+      const Source& source = files[frame.file];
+      const auto own = find_statement(source, frame.line, depth > 0 ? site.frames[depth - 1].function : "");
+      if (own == source.end()) continue;
       for (const std::string& name :
-           statements[i].emplace_back(&frame, Statement(frame, files[frame.file])).second.kept_in)
+           statements[i].emplace_back(&frame, Statement(source, own)).second.kept_in)
         sites[i].kept_in.push_back(
             variables.try_emplace({frame.file, frame.function, name}, variables.size()).first->second);
     }

@@ -74,12 +74,33 @@ std::optional<std::string> impossibility_in(const CaseResult& result) {
   return std::nullopt;
 }
 
+bool sound_stretches(const std::vector<Stretch>& stretches) {
+  constexpr double years_ns = 1e17;
+  return std::ranges::all_of(stretches, [](Stretch each) {
+    return -years_ns < each[0] && each[0] <= each[1] && each[1] < years_ns;
+  });
+}
+
+bool sound_tracks(const std::vector<Track>& tracks) {
+  return std::ranges::all_of(tracks, sound_stretches, &Track::stretches_ns);
+}
+
+bool sound_timelines(const ProgramCheck& check) {
+  return sound_stretches({{0, check.run_ns}}) && sound_tracks(check.timeline) &&
+         std::ranges::all_of(check.intervals, sound_stretches, &TimedInterval::repeats_ns) &&
+         std::ranges::all_of(check.findings, [](const CheckFinding& each) {
+           return !each.close_up ||
+                  (sound_stretches({each.close_up->reading_ns}) && sound_tracks(each.close_up->timeline));
+         });
+}
+
 }  // namespace
 
 std::optional<std::string> impossibility_in(const Record& record) {
   const Machine& machine = record.machine;
   if (!sound(machine.cpu.peaks) || (machine.gpu && !sound(machine.gpu->peaks)))
     return "/machine has an impossible peak";
+  if (record.check && !sound_timelines(*record.check)) return "/check has an impossible timeline";
   if (record.cases.size() > most_cases) return "it has too many cases";
   for (std::size_t i = 0; i < record.cases.size(); ++i) {
     if (const auto fault = impossibility_in(record.cases[i])) return fmt::format("/cases/{}{}", i, *fault);

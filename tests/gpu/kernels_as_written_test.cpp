@@ -85,7 +85,8 @@ const std::vector<Written> written{
      "uchar3 p = in[y * cols + x]; out[y * cols + x] = .299f * p.x + .587f * p.y + .114f * p.z + .5f; }",
      "^ok --pixel u8,i32 --rgb .*\\(\\(uchar3\\*\\)in, out, height, width\\)"},
     {"rim", "blur --window 3 --size 65x33",
-     "__global__ void k(float* in, float* out, int w, int h, const float* f) { XY if (x < 1 || y < 1 || x > "
+     "__global__ void k(float* in, float* out, int w, int h, const float* f, int mask_w, int mask_h) { XY if "
+     "(x < 1 || y < 1 || x > "
      "w - 2 || y > h - 2) return;\n"
      "float s = 0; for (int i = 0; i < 9; ++i) s += f[i] * in[(y + i / 3 - 1) * w + x + i % 3 - 1]; out[y * "
      "w + x] = s; }",

@@ -2,26 +2,13 @@
 #include <dlfcn.h>
 #include <sys/time.h>
 
-#include <atomic>
 #include <cerrno>
 #include <utility>
 
 #include "app/check/recorder/log.hpp"
-#include "app/check/words.hpp"
 
 namespace photofinish::check::recorder {
 namespace {
-
-/// NVIDIA's libraries read the clock thousands of times. The first time tells when CUDA began to start.
-bool is_from_cuda(const void* caller) {
-  [[gnu::tls_model("initial-exec")]] static thread_local Module module{};
-  const auto address = reinterpret_cast<std::uintptr_t>(caller);
-  if (address < module.start || address >= module.end) module = module_of(address);
-  static std::atomic<bool> seen;
-  if (!seen && has_any(module.path, {"/libcuda.so"}) && !seen.exchange(true))
-    log_event({.kind = Event::Kind::driver, .start_ns = now_ns()});
-  return has_any(module.path, {"/libcuda.so", "/libcupti", "/libnvidia", "/libnccl"});
-}
 
 void note_reading(const char* timer, clockid_t clock, std::int64_t value_ns, const void* caller) {
   if (!is_recording() || this_thread.cuda_calls > 0) return;

@@ -17,6 +17,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "app/check/words.hpp"
+
 namespace photofinish::check::recorder {
 namespace {
 
@@ -34,12 +36,12 @@ std::atomic<std::size_t> taken, room;
 std::atomic<std::uint32_t> threads;
 
 /// The hashes of the texts that were written. A text's number is its place here.
-std::array<std::atomic<std::uint64_t>, 1 << 16> texts;
+std::array<std::atomic<std::uint64_t>, 1 << 15> texts;
 
 /// A write to a mapped page that the disk has no room for would end the program.
 bool make_room(std::size_t needed) {
   const std::size_t had = room;
-  const std::size_t wanted = std::min(needed + std::clamp<std::size_t>(had, 1000, 100'000), most_events);
+  const std::size_t wanted = std::min(needed + std::clamp<std::size_t>(had, 2000, 100'000), most_events);
   const int opened = open(file.data(), O_RDWR | O_CLOEXEC);
   const bool made =
       needed <= wanted && posix_fallocate(opened, static_cast<off_t>(had * sizeof(Event)),
@@ -61,10 +63,8 @@ Event* take(std::size_t count) {
 
 /// Also in the child of a fork(), which must not write to its parent's.
 void open_file() {
-  if (Event* const parents = events.exchange(nullptr)) {
-    munmap(parents, mapped_bytes);
-    for (auto& hash : texts) hash.store(0, std::memory_order_relaxed);
-  }
+  if (Event* const parents = events.exchange(nullptr)) munmap(parents, mapped_bytes);
+  for (auto& hash : texts) hash.store(0, std::memory_order_relaxed);
   this_thread = {};
   taken = 1;
   room = 0;
@@ -73,7 +73,10 @@ void open_file() {
   if (opened < 0) return;
   void* const mapped = mmap(nullptr, mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, opened, 0);
   close(opened);
-  if (mapped != MAP_FAILED && make_room(1)) events = static_cast<Event*>(mapped);
+  if (mapped == MAP_FAILED || !make_room(1)) return;
+  // A page is slow the first time that it is written, which must not be inside a measurement.
+  std::fill_n(static_cast<Event*>(mapped), room.load(), Event{});
+  events = static_cast<Event*>(mapped);
 }
 
 std::uint64_t hash_of(std::string_view bytes, std::uint64_t hash = 0xcbf29ce484222325) {
@@ -97,6 +100,30 @@ char* begin_text(std::uint32_t number, std::size_t bytes) {
   if (head == nullptr) return nullptr;
   *head = {.kind = Event::Kind::text, .text = number, .first = bytes};
   return reinterpret_cast<char*>(head + 1);
+}
+
+/// The program or library that holds some code, and where that was loaded. The program's path is empty.
+struct Module {
+  const char* path;
+  std::uintptr_t base, start, end;
+};
+
+Module module_of(std::uintptr_t address) {
+  Module module{"?", 0, address, address};
+  dl_iterate_phdr(
+      [](dl_phdr_info* each, std::size_t /*size*/, void* into) {
+        auto& found = *static_cast<Module*>(into);
+        for (int i = 0; i < each->dlpi_phnum; ++i) {
+          const auto& part = each->dlpi_phdr[i];
+          const std::uintptr_t start = each->dlpi_addr + part.p_vaddr;
+          if (part.p_type != PT_LOAD || found.start - start >= part.p_memsz) continue;
+          found = {each->dlpi_name, each->dlpi_addr, start, start + part.p_memsz};
+          return 1;
+        }
+        return 0;
+      },
+      &module);
+  return module;
 }
 
 struct Callers {
@@ -184,22 +211,14 @@ std::uint32_t log_site(std::string_view timer) {
   return number;
 }
 
-Module module_of(std::uintptr_t address) {
-  Module module{"?", 0, address, address};
-  dl_iterate_phdr(
-      [](dl_phdr_info* each, std::size_t /*size*/, void* into) {
-        auto& found = *static_cast<Module*>(into);
-        for (int i = 0; i < each->dlpi_phnum; ++i) {
-          const auto& part = each->dlpi_phdr[i];
-          const std::uintptr_t start = each->dlpi_addr + part.p_vaddr;
-          if (part.p_type != PT_LOAD || found.start - start >= part.p_memsz) continue;
-          found = {each->dlpi_name, each->dlpi_addr, start, start + part.p_memsz};
-          return 1;
-        }
-        return 0;
-      },
-      &module);
-  return module;
+bool is_from_cuda(const void* caller) {
+  [[gnu::tls_model("initial-exec")]] static thread_local Module module{};
+  const auto address = reinterpret_cast<std::uintptr_t>(caller);
+  if (address < module.start || address >= module.end) module = module_of(address);
+  static std::atomic<bool> seen;  // The first time tells when CUDA began to start.
+  if (!seen && has_any(module.path, {"/libcuda.so"}) && !seen.exchange(true))
+    log_event({.kind = Event::Kind::driver, .start_ns = now_ns()});
+  return has_any(module.path, {"/libcuda.so", "/libcupti", "/libnvidia", "/libnccl"});
 }
 
 }  // namespace photofinish::check::recorder

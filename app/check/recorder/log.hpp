@@ -42,12 +42,7 @@ std::uint32_t log_text(std::string_view text);
 /// The same for the calls that have led here.
 std::uint32_t log_site(std::string_view timer);
 
-/// The path of the program or library that holds this code, and where that was loaded. The program's is
-/// empty.
-struct Module {
-  const char* path;
-  std::uintptr_t base, start, end;
-};
-Module module_of(std::uintptr_t address);
+/// Whether the code at that address is NVIDIA's, which reads the clock thousands of times.
+bool is_from_cuda(const void* caller);
 
 }  // namespace photofinish::check::recorder

@@ -5,19 +5,25 @@
 #include <cerrno>
 #include <cstdarg>
 #include <cstdio>
-#include <utility>
 
 #include "app/check/recorder/log.hpp"
 
 namespace photofinish::check::recorder {
 namespace {
 
-void note_output() {
-  if (!is_recording() || this_thread.cuda_calls > 0 || !std::exchange(this_thread.read_since_output, false))
+void note_output(const void* caller) {
+  if (!this_thread.read_since_output || !is_recording() || this_thread.cuda_calls > 0 || is_from_cuda(caller))
     return;
+  this_thread.read_since_output = false;
   const int error = errno;
   log_event({.kind = Event::Kind::output, .start_ns = now_ns()});
   errno = error;
+}
+
+auto next_vfprintf() {
+  static const auto next =
+      reinterpret_cast<int (*)(FILE*, const char*, va_list)>(dlsym(RTLD_NEXT, "vfprintf"));
+  return next;
 }
 
 }  // namespace
@@ -27,7 +33,7 @@ void note_output() {
   PHOTOFINISH_EXPORT Result watched_##name parameters asm(#name);                                  \
   Result watched_##name parameters {                                                               \
     static const auto next = reinterpret_cast<decltype(&watched_##name)>(dlsym(RTLD_NEXT, #name)); \
-    if (if_it_counts) note_output();                                                               \
+    if (if_it_counts) note_output(__builtin_return_address(0));                                    \
     return next arguments;                                                                         \
   }
 
@@ -48,7 +54,8 @@ PASS_ON(tm*, gmtime_r, (const time_t* time, tm* date), (time, date), true)
   int watched_##name parameters {                               \
     va_list values;                                             \
     va_start(values, format);                                   \
-    const int count = watched_vfprintf(to, format, values);     \
+    note_output(__builtin_return_address(0));                   \
+    const int count = next_vfprintf()(to, format, values);      \
     va_end(values);                                             \
     return count;                                               \
   }

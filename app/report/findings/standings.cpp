@@ -11,7 +11,7 @@
 namespace photofinish {
 namespace {
 
-void add_case(Standing& standing, const CaseResult& result, bool one_of_several) {
+void add_case(Standing& standing, const CaseResult& result, bool name_the_size) {
   std::optional<double>& best_ns = standing.times_ns.emplace_back();
   const VariantResult* untimed = nullptr;
   for (const VariantResult& variant : result.variants) {
@@ -28,7 +28,7 @@ void add_case(Standing& standing, const CaseResult& result, bool one_of_several)
     return;
   standing.status = status_word(*untimed, result);
   standing.reason =
-      (one_of_several ? fmt::format("at {}, ", result.params.size) : "") + reason_for(*untimed, result);
+      (name_the_size ? fmt::format("at {}, ", result.params.size) : "") + reason_for(*untimed, result);
 }
 
 }  // namespace
@@ -71,7 +71,8 @@ std::vector<Standing> standings_of(const Record& record) {
   for (const auto& [name, rows] : kernels) {
     Standing& standing =
         standings.emplace_back(Standing{.name = name, .kernel = rows.front(), .status = "ok"});
-    for (const CaseResult& result : record.cases) add_case(standing, result, record.cases.size() > 1);
+    for (const CaseResult& result : record.cases)
+      add_case(standing, result, record.cases.size() > 1 && !standing.kernel->entry.empty());
   }
   std::ranges::stable_sort(
       standings, {}, [](const Standing& each) { return std::pair(-each.timed_cases(), each.mean_ns()); });

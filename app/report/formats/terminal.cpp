@@ -75,8 +75,8 @@ class Terminal {
     for (const Grid& grid : parts_that_fit(whole)) {
       if (last_ != Last::heading) text_ += '\n';
       const std::vector<std::size_t> widths = column_widths(grid);
-      if (!grid.header.empty()) write_row({grid.header, Tone::faint}, widths, grid.left_columns);
-      for (const GridRow& row : grid.rows) write_row(row, widths, grid.left_columns);
+      if (!grid.header.empty()) write_row({grid.header, Tone::faint}, widths, grid);
+      for (const GridRow& row : grid.rows) write_row(row, widths, grid);
       last_ = Last::grid;
     }
   }
@@ -105,14 +105,16 @@ class Terminal {
     text_ += paint(lines, tone) + '\n';
   }
 
-  void write_row(const GridRow& row, const std::vector<std::size_t>& widths, std::size_t left_columns) {
+  void write_row(const GridRow& row, const std::vector<std::size_t>& widths, const Grid& grid) {
+    const std::size_t left_columns = grid.left_columns;
     std::string line;
     for (std::size_t i = 0; i < row.cells.size(); ++i) {
       const std::string cell = printable(row.cells[i]);
       const std::string padding(widths[i] - std::min(widths[i], display_width(cell)), ' ');
       line += fmt::format("  {}{}", i < left_columns ? cell : padding, i < left_columns ? padding : cell);
     }
-    if (!row.remark.empty()) return write(wrap(line + "  ", row.remark), row.tone);
+    if (!row.remark.empty() && !grid.whole_lines) return write(wrap(line + "  ", row.remark), row.tone);
+    line += "  " + printable(row.remark);
     write(line.erase(line.find_last_not_of(' ') + 1) + '\n', row.tone);
   }
 

@@ -19,14 +19,26 @@ std::string counted(std::ptrdiff_t count, std::string_view thing) {
   return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
+/// Without its template's arguments, where those are long.
+std::string short_name(const std::string& kernel) {
+  constexpr std::size_t longest = 60;
+  const std::size_t open = kernel.find('<');
+  return kernel.size() > longest && open != std::string::npos
+             ? shortened(kernel.substr(0, open), longest) + "<…>"
+             : shortened(kernel, longest);
+}
+
 Document verdict_of(const Record& record, const ProgramCheck& check) {
   const auto errors = std::ranges::count(check.findings, Level::error, &CheckFinding::level);
+  const auto notes = std::ssize(check.findings) - errors;
+  const std::string besides =
+      notes > 0 ? fmt::format(" There {} {}.", notes == 1 ? "is" : "are", counted(notes, "note")) : "";
   Document document;
   if (errors > 0) {
-    document.emplace_back(Paragraph{counted(errors, "error") + " found.", Tone::bad});
+    document.emplace_back(Paragraph{counted(errors, "error") + " found." + besides, Tone::bad});
   } else if (!check.intervals.empty()) {
-    document.emplace_back(Paragraph{fmt::format("No error found in the {} that it timed.",
-                                                counted(std::ssize(check.intervals), "interval")),
+    document.emplace_back(Paragraph{fmt::format("No error found in the {} that it timed.{}",
+                                                counted(std::ssize(check.intervals), "interval"), besides),
                                     Tone::good});
   }
   for (const std::string& caveat : check.caveats) document.emplace_back(Paragraph{caveat, Tone::caution});
@@ -70,7 +82,7 @@ std::string made_of(const PartTimes& parts) {
 std::string kernels_text(const std::vector<KernelTime>& kernels) {
   std::vector<std::string> texts;
   for (const KernelTime& kernel : std::span(kernels).first(std::min(kernels.size(), most_kernels_shown))) {
-    texts.push_back(fmt::format("{} {}{}", shortened(kernel.name, 60),
+    texts.push_back(fmt::format("{} {}{}", short_name(kernel.name),
                                 kernel.count > 1 ? format_count(kernel.count) + " × " : "",
                                 format_time(kernel.mean_ns)));
   }
@@ -92,7 +104,8 @@ Document intervals_of(const ProgramCheck& check) {
                           format_time(interval.reading_ns), end(0), end(1),
                           interval.gpu_ns > 0 ? format_time(interval.gpu_ns) : "-"}});
     const std::string parts = made_of(interval.parts_ns);
-    if (parts.empty()) continue;
+    if (parts.empty() || (interval.gpu_ns == 0 && interval.parts_ns[Part::host] > 0.9 * interval.reading_ns))
+      continue;
     details.emplace_back(Paragraph{
         fmt::format("{}: {}.{}", interval_name(interval), parts,
                     interval.kernels.empty() ? "" : " It launched " + kernels_text(interval.kernels) + ".")});
@@ -116,11 +129,11 @@ Document whole_run(const ProgramCheck& check) {
                             made_of(check.parts_ns), format_time(check.gpu_idle_ns))}};
   if (!check.kernels.empty())
     document.emplace_back(Paragraph{"It launched " + kernels_text(check.kernels) + "."});
-  document.emplace_back(Paragraph{
-      fmt::format("Watching cost at least {}. It also slows each launch a little, which shows where kernels "
-                  "take only microseconds.",
-                  format_time(check.parts_ns[Part::watching])),
-      Tone::faint});
+  document.emplace_back(
+      Paragraph{fmt::format("Watching cost at least {}. That leaves out what it adds to each launch, which "
+                            "shows where kernels take only microseconds.",
+                            format_time(check.parts_ns[Part::watching])),
+                Tone::faint});
   return document;
 }
 

@@ -81,7 +81,10 @@ Document ranking_view(const Record& record) {
   const std::vector<Standing> standings = standings_of(record);
   if (standings.size() < 2 || !record.machine.gpu || record.profiled) return {};
   const bool each_size = record.cases.size() <= 3;
-  Grid grid{.header = {"rank", "file", "entry"}, .left_columns = 3, .minor_columns = {"entry"}};
+  Grid grid{.header = {"rank", "file", "entry"},
+            .left_columns = 3,
+            .minor_columns = {"entry"},
+            .whole_lines = true};
   for (const CaseResult& result : each_size ? std::span(record.cases) : std::span<const CaseResult>())
     grid.header.push_back(short_size(result.params.size));
   if (!each_size) grid.header.emplace_back("mean time");

@@ -67,7 +67,9 @@ class Orders {
     if (so_far.texts.size() == meanings_.size()) return all.push_back(so_far);
     const std::optional<std::string>& meaning = meanings_[so_far.texts.size()];
     for (std::size_t i = 0; i < sizes_.size(); ++i) {
-      if (std::ranges::count(so_far.texts, sizes_[i].text) > 0) continue;
+      // A filter may be given a height and a width.
+      const bool twice = meaning == sizes_[i].text && (meaning == "window" || meaning == "radius");
+      if (std::ranges::count(so_far.texts, sizes_[i].text) > (twice ? 1 : 0)) continue;
       Arguments longer = so_far;
       longer.texts.push_back(sizes_[i].text);
       if (meaning) longer.doubt += sizes_[i].text == *meaning ? 0 : 2;

@@ -15,9 +15,30 @@ namespace {
 
 constexpr std::int64_t long_call_ns = 10'000;
 
-/// Any other call counts only if it fails, or is long.
-bool is_always_noted(std::string_view name) {
-  return has_any(name, {"Launch", "Memcpy", "Memset", "Synchronize", "Query", "alloc", "Alloc", "Free"});
+/// What a function's name says, worked out once.
+struct Function {
+  bool always_noted;  ///< Any other counts only if it fails, or is long.
+  bool returns_status;
+  bool records_event;
+  bool per_thread;  ///< Its stream 0 is the thread's own.
+  bool reads_events;
+  std::uint32_t name;
+};
+
+constexpr CUpti_CallbackId most_functions = 2000;
+std::array<std::array<Function, most_functions>, 2> functions;
+
+Function& function_at(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  return functions[domain == CUPTI_CB_DOMAIN_DRIVER_API ? 1 : 0][id];
+}
+
+Function function_named(std::string_view name) {
+  return {has_any(name, {"Launch", "Memcpy", "Memset", "Synchronize", "Query", "alloc", "Alloc", "Free"}),
+          !has_any(name, {"GetError", "ChannelDesc"}),
+          has_any(name, {"EventRecord"}) && !has_any(name, {"Node"}),
+          has_any(name, {"_ptsz"}),
+          has_any(name, {"EventElapsedTime"}),
+          0};
 }
 
 /// These come with every launch, and are not worth their cost.
@@ -88,13 +109,12 @@ void note_failure(const CUpti_CallbackData& call, std::string_view name, Event e
   log_event(event);
 }
 
-void note_call(const CUpti_CallbackData& call) {
+void note_call(const CUpti_CallbackData& call, Function& function) {
   [[gnu::tls_model("initial-exec")]] static thread_local std::uint32_t outer_correlation = 0;
-  const std::string_view name = call.functionName;
   if (call.callbackSite == CUPTI_API_ENTER) {
     if (this_thread.cuda_calls++ == 0) {
       outer_correlation = call.correlationId;
-      if (has_any(name, {"EventRecord"})) note_mark(call, has_any(name, {"_ptsz"}));
+      if (function.records_event) note_mark(call, function.per_thread);
     }
     *call.correlationData = now_ns();
     return;
@@ -105,18 +125,19 @@ void note_call(const CUpti_CallbackData& call) {
               .correlation = call.correlationId,
               .start_ns = static_cast<std::int64_t>(*call.correlationData),
               .end_ns = now_ns()};
-  if (!has_any(name, {"GetError", "ChannelDesc"}))  // All others return a status.
+  if (function.returns_status)
     event.status = static_cast<std::uint16_t>(*static_cast<const int*>(call.functionReturnValue));
   const bool polls = event.status == CUDA_ERROR_NOT_READY;
   if (event.end_ns - event.start_ns > long_call_ns ||
       ((outer || call.correlationId != outer_correlation) && !polls &&
-       (event.status != 0 || is_always_noted(name)))) {
-    event.text = log_text(name);
+       (event.status != 0 || function.always_noted))) {
+    if (function.name == 0) function.name = log_text(call.functionName);
+    event.text = function.name;
     log_event(event);
   }
-  if (outer && has_any(name, {"EventElapsedTime"})) note_elapsed(call, event.status);
-  if (outer && event.status != 0 && has_any(name, {"LaunchKernel", "LaunchCooperativeKernel"}))
-    note_failure(call, name, event);
+  if (outer && function.reads_events) note_elapsed(call, event.status);
+  if (outer && event.status != 0 && has_any(call.functionName, {"LaunchKernel", "LaunchCooperativeKernel"}))
+    note_failure(call, call.functionName, event);
   --this_thread.cuda_calls;
 }
 
@@ -138,7 +159,8 @@ void note_module(const CUpti_ModuleResourceData& module) {
 
 void on_callback(void* /*unused*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   if (this_thread.muted) return;
-  if (domain != CUPTI_CB_DOMAIN_RESOURCE) return note_call(*static_cast<const CUpti_CallbackData*>(data));
+  if (domain != CUPTI_CB_DOMAIN_RESOURCE)
+    return note_call(*static_cast<const CUpti_CallbackData*>(data), function_at(domain, id));
   const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
   if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED)
     return note_module(*static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor));
@@ -157,12 +179,12 @@ CUptiResult watch_calls() {
       status = CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
   // Each version has more functions, so their numbers are tried in turn.
-  constexpr CUpti_CallbackId beyond_the_last = 2000;
   for (const CUpti_CallbackDomain domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API}) {
-    for (CUpti_CallbackId id = 1; id < beyond_the_last && status == CUPTI_SUCCESS; ++id) {
+    for (CUpti_CallbackId id = 1; id < most_functions && status == CUPTI_SUCCESS; ++id) {
       const char* name = nullptr;
-      if (CUPTI(cuptiGetCallbackName)(domain, id, &name) == CUPTI_SUCCESS && !is_never_noted(name))
-        CUPTI(cuptiEnableCallback)(1, subscriber, domain, id);
+      if (CUPTI(cuptiGetCallbackName)(domain, id, &name) != CUPTI_SUCCESS || is_never_noted(name)) continue;
+      function_at(domain, id) = function_named(name);
+      CUPTI(cuptiEnableCallback)(1, subscriber, domain, id);
     }
   }
   return status;

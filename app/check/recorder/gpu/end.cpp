@@ -35,6 +35,7 @@ void* fetch_when_asked(void* /*unused*/) {
       if (context != nullptr && set_current(context) == CUDA_SUCCESS) synchronize();
     }
     CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    log_event({.kind = Event::Kind::fetched, .start_ns = now_ns()});
   }
 }
 

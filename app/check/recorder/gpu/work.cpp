@@ -42,7 +42,6 @@ void note_overhead(const OverheadRecord& record) {
   const bool loads = kind == compiler || kind == module_loading || kind == function_loading;
   if (kind == queue_full) return;
   log_event({.kind = loads ? Event::Kind::loading : Event::Kind::watching,
-             .status = static_cast<std::uint16_t>(kind >> 16),
              .start_ns = static_cast<std::int64_t>(record.start),
              .end_ns = static_cast<std::int64_t>(record.end)});
 }
