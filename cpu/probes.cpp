@@ -37,8 +37,8 @@ double fma_chains_of(int repeats) {
   const Floats floats;
   volatile T opaque = 0.5F;
   const auto factor = hn::Set(floats, opaque);
-  hn::Vec<Floats>
-      values[fma_chain_count];  // NOLINT(*-avoid-c-arrays): std::array would drop the type's attributes
+  // NOLINTNEXTLINE(*-avoid-c-arrays): std::array would drop the type's attributes
+  hn::Vec<Floats> values[fma_chain_count];
 #pragma GCC unroll 24
   for (int i = 0; i < fma_chain_count; ++i) values[i] = hn::Set(floats, opaque + static_cast<T>(i));
   for (int repeat = 0; repeat < repeats; ++repeat) {

@@ -60,5 +60,6 @@ cp charts/saxpy-sizes.svg "$folder/charts"
 awk '/^```$/ { shown = 0 } shown; /^```cuda$/ { shown = 1 }' "$root/docs/own-kernels.md" >tiled.cu
 publish own-kernel run matmul --kernel my.cu --kernel tiled.cu --block 8,16,32 --variants user --baseline user-my
 
+python3 "$root/scripts/check_cost.py" "$program" "$folder"
 python3 "$root/scripts/cross_check.py" "$program" | tee "$folder/cross-check.md"
 python3 "$root/scripts/tables.py"

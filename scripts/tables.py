@@ -229,6 +229,21 @@ def repeats() -> str:
     return "\n\n".join(path.read_text().strip() for path in sorted(RESULTS.glob("repeats-*.md")))
 
 
+@figures
+def check_report() -> str:
+    return f"```\n{(RESULTS / 'check.txt').read_text()}```"
+
+
+@figures
+def check_finding() -> str:
+    return "```\n" + next(part for part in check_report().split("\n\n") if part.startswith("Error")) + "\n```"
+
+
+@figures
+def check_cost() -> str:
+    return (RESULTS / "check-cost.md").read_text().strip()
+
+
 def main() -> None:
     place = re.compile(r"(<!-- figures: (\w+) -->\n).*?(<!-- end -->)", re.S)
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:

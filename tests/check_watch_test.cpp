@@ -47,6 +47,7 @@ static void show(Clock::duration d) { std::printf("%ld\r", long(d.count())); }
     for (const check::Trace& trace : watched.processes)
       check::add_intervals(found, trace, check::repeats_of(trace));
     std::vector<std::string> texts;
+    texts.reserve(found.intervals.size());
     for (const TimedInterval& each : found.intervals)
       texts.push_back(fmt::format("{} {} {} x{}{}", each.timer, each.start, each.stop, each.count,
                                   each.guessed ? "?" : ""));

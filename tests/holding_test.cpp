@@ -74,7 +74,7 @@ TEST(Holdings, NeverPassAnEmptyCall) {
 
 TEST(Holdings, TakePartialSumsAndLetAnInputBeUsedUp) {
   const Function halves = [](Call call) {
-    float* in = held<float>(call, 0);
+    auto* in = held<float>(call, 0);
     std::partial_sum(in, in + 50, in);
     held<float>(call, 1)[0] = in[49];
     held<float>(call, 1)[1] = std::accumulate(in + 50, in + 99, 0.0F);

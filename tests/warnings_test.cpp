@@ -23,7 +23,7 @@ Codes codes(const std::vector<Warning>& warnings) {
 }
 
 /// The warnings for a library that ran `rounds` turns, each of which `change` may alter.
-Codes suspected(void (*change)(Turn&), int rounds = 24, Interference interference = {}) {
+Codes suspected(void (*change)(Turn&), int rounds = 24, const Interference& interference = {}) {
   Timing timing;
   for (int round = 0; round < rounds; ++round)
     change(timing.turns.emplace_back(Turn{round, {1e6}, 1980, 7.5}));

@@ -79,6 +79,7 @@ void KernelTimes::add(const Trace& trace, std::span<const Work> work) {
 std::vector<KernelTime> KernelTimes::longest() const {
   constexpr std::size_t most = 100;
   std::vector<KernelTime> kernels;
+  kernels.reserve(totals_.size());
   for (const auto& [name, sums] : totals_)
     kernels.push_back({name, sums.first, static_cast<double>(sums.second) / static_cast<double>(sums.first)});
   std::ranges::stable_sort(kernels, std::greater(), [](const KernelTime& each) {

@@ -140,8 +140,8 @@ Strength cpu_clock(const Evidence& seen) {
   if (!seen.repeat->counts_cpu_time) return Strength::none;
   constexpr Time tick_ns = 10'000'000;  // Some systems count CPU time in these.
   const Time reading = seen.repeat->reading_ns.value_or(0);
-  const auto error_ns = static_cast<double>(std::abs(reading - seen.window.length()));
-  if (error_ns < (reading % tick_ns == 0 ? 2 * tick_ns : tick_ns / 10) || error_ns < 0.25 * seen.length())
+  const Time error_ns = std::abs(reading - seen.window.length());
+  if (error_ns < (reading % tick_ns == 0 ? 2 * tick_ns : tick_ns / 10) || 4 * error_ns < seen.window.length())
     return Strength::none;
   return seen.parts[Part::startup] + seen.parts[Part::watching] > 0.1 * seen.length() ? Strength::note
                                                                                       : Strength::error;

@@ -1,6 +1,7 @@
 #include "app/check/sites.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "app/check/words.hpp"
 #include "app/support/text.hpp"
@@ -48,7 +49,7 @@ std::vector<Caller> callers_in(std::span<const std::string> lines, Symbols& symb
 
 /// Leaves out CUDA's own functions, which may be part of the program, and the stub that stands for a kernel.
 void drop_cuda(std::vector<Caller>& callers, const std::string& kernel) {
-  const auto last = std::find_if(callers.rbegin(), callers.rend(), [&](const Caller& caller) {
+  const auto last = std::ranges::find_if(callers | std::views::reverse, [&](const Caller& caller) {
     const std::string& name = caller.frame.function;
     return has_any(name, {"cudaEventRecord", "cuEventRecord", "cudaLaunch", "cuLaunch", "device_stub"}) ||
            (!name.empty() && name == kernel);

@@ -71,7 +71,7 @@ std::vector<Frame> find_frames(Dwfl* session, const std::string& path, Dwarf_Add
   Dwarf_Line* const row = unit != nullptr ? dwarf_getsrc_die(unit, address - bias) : nullptr;
   int line = 0;
   Dwarf_Files* files = nullptr;
-  if (dwarf_lineno(row, &line) != 0 || dwarf_getsrcfiles(unit, &files, nullptr) != 0) {
+  if (row == nullptr || dwarf_lineno(row, &line) != 0 || dwarf_getsrcfiles(unit, &files, nullptr) != 0) {
     const bool named = !function.empty() && offset < symbol.st_size;
     return {{.function = named ? function : "",
              .place = fmt::format("{}+{:#x}", named ? function : fs::path(path).filename().string(),

@@ -177,7 +177,7 @@ void fields(PitfallResult& value, auto& visit) {
 }
 
 void fields(PartTimes& value, auto& visit) {
-  for (std::size_t i = 0; i < value.ns.size(); ++i) visit(names_of(Part{}).at(i).data(), value.ns.at(i));
+  for (std::size_t i = 0; i < value.ns.size(); ++i) visit(names_of(Part{}).at(i), value.ns.at(i));
 }
 
 void fields(Track& value, auto& visit) {

@@ -32,7 +32,7 @@ void decode(const Json& json, T& value);
 template <class T>
 void decode_within(const Json* json, T& value, const auto& step) {
   try {
-    expect(json != nullptr, "is missing");
+    if (json == nullptr) throw BadValue("is missing");
     decode(*json, value);
   } catch (BadValue& error) {
     error.path.insert(0, fmt::format("/{}", step));

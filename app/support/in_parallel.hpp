@@ -15,9 +15,8 @@ namespace photofinish {
 inline void in_parallel(std::size_t count, int threads, const std::function<void(std::size_t)>& job,
                         const std::function<void(std::size_t)>& finished) {
   std::vector<std::packaged_task<void()>> tasks;
-  std::vector<std::future<void>> results;
-  for (std::size_t i = 0; i < count; ++i)
-    results.push_back(tasks.emplace_back([&job, i] { job(i); }).get_future());
+  std::vector<std::future<void>> results(count);
+  for (std::size_t i = 0; i < count; ++i) results[i] = tasks.emplace_back([&job, i] { job(i); }).get_future();
   std::atomic<std::size_t> next = 0;
   std::vector<std::jthread> pool(std::min<std::size_t>(count, threads));
   for (std::jthread& thread : pool) {

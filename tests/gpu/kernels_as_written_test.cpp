@@ -44,7 +44,7 @@ const std::vector<Written> written{
      "if (x >= m || y >= n) return; float s = 0; for (int p = 0; p < kk; ++p) s += a[x + p * lda] * b[p + y "
      "* ldb];\n"
      "c[x + y * ldc] = alpha * s + beta * c[x + y * ldc]; }",
-     "^ok --call .*\\(N, M, K, 1.0f, B, N, A, K, 0.0f, C, N\\)"},
+     "^ok --call .*[(]N, M, K, 1.0f, B, N, A, K, 0.0f, C, N[)]"},
     {"tiles", "matmul --size 64x96x32",
      "#define T 32\n__global__ void k(float* c, float* a, float* b, int inner, int wide) { XY __shared__ "
      "float l[T][T], r[T][T];\n"
@@ -52,7 +52,7 @@ const std::vector<Written> written{
      "i];\n"
      "r[j][i] = b[(t + j) * wide + x]; __syncthreads(); for (int p = 0; p < T; ++p) c[y * wide + x] += "
      "l[j][p] * r[p][i]; __syncthreads(); } }",
-     "^ok --zero-output .*dim3\\(32, 32\\).*\\(C, A, B, K, N\\).*only right when 32 divides M, N and K"},
+     "^ok --zero-output .*dim3[(]32, 32[)].*[(]C, A, B, K, N[)].*only right when 32 divides M, N and K"},
     {"tail", "matmul --size 30x50x71",
      "__global__ void k(float* a, float* b, float* c, int m, int n, int kk) { XY if (x >= n || y >= m) "
      "return; float s = 0;\n"
@@ -62,17 +62,17 @@ const std::vector<Written> written{
      "__global__ void k(float* a, float* b, float* c, int m, int kk, int n) { XY if (x >= n || y >= m) "
      "return; float s = 0;\n"
      "for (int p = 0; p < kk; ++p) s += a[y * kk + p] * b[p * n + x]; c[y * n + x] = x % 7 ? s : -s; }",
-     "^wrong .*\\(A, B, C, M, K, N\\)' no way to call it.*240 of 1,500 values"},
+     "^wrong .*[(]A, B, C, M, K, N[)]' no way to call it.*240 of 1,500 values"},
     {"flat", "transpose --size 70x33",
      "__global__ void k(int h, int w, float* to, const float* from) {\n"
      "for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < w * h; i += gridDim.x * blockDim.x) to[i % w * "
      "h + i / w] = from[i]; }",
-     "^ok .*<<<ceil_div\\(columns \\* rows, 256\\), 256, 0, stream>>>\\(rows, columns, out, in\\)"},
+     "^ok .*<<<ceil_div[(]columns [*] rows, 256[)], 256, 0, stream>>>[(]rows, columns, out, in[)]"},
     {"in_place", "add --size 1001",
      "__global__ void k(int n, float* x, float* y) { for (int i = 4 * (blockIdx.x * blockDim.x + "
      "threadIdx.x), j = 0; j < 4; ++j)\n"
      "if (i + j < n) y[i + j] += x[i + j]; }",
-     "^ok .*ceil_div\\(n, 1024\\).*works in place"},
+     "^ok .*ceil_div[(]n, 1024[)].*works in place"},
     {"textbook_sum", "reduce --size 100003",
      "__global__ void k(float* in, float* out, int n) { int t = threadIdx.x, i = blockIdx.x * blockDim.x + "
      "t;\n"
@@ -83,7 +83,7 @@ const std::vector<Written> written{
     {"red_first", "gray --size 65x33",
      "__global__ void k(uchar3* in, int* out, int rows, int cols) { XY if (x >= cols || y >= rows) return;\n"
      "uchar3 p = in[y * cols + x]; out[y * cols + x] = .299f * p.x + .587f * p.y + .114f * p.z + .5f; }",
-     "^ok --pixel u8,i32 --rgb .*\\(\\(uchar3\\*\\)in, out, height, width\\)"},
+     "^ok --pixel u8,i32 --rgb .*[(][(]uchar3[*][)]in, out, height, width[)]"},
     {"rim", "blur --window 3 --size 65x33",
      "__global__ void k(float* in, float* out, int w, int h, const float* f, int mask_w, int mask_h) { XY if "
      "(x < 1 || y < 1 || x > "

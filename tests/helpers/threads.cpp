@@ -8,9 +8,11 @@ namespace photofinish::test {
 namespace {
 
 class ProgramsThreads : public testing::Environment {
+ public:
   void SetUp() override { threads_.emplace(std::nullopt); }
   void TearDown() override { threads_.reset(); }
 
+ private:
   std::optional<ThreadCount> threads_;
 };
 

@@ -113,7 +113,7 @@ Module module_of(std::uintptr_t address) {
   dl_iterate_phdr(
       [](dl_phdr_info* each, std::size_t /*size*/, void* into) {
         auto& found = *static_cast<Module*>(into);
-        for (int i = 0; i < each->dlpi_phnum; ++i) {
+        for (unsigned i = 0; i < each->dlpi_phnum; ++i) {
           const auto& part = each->dlpi_phdr[i];
           const std::uintptr_t start = each->dlpi_addr + part.p_vaddr;
           if (part.p_type != PT_LOAD || found.start - start >= part.p_memsz) continue;

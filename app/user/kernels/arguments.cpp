@@ -113,7 +113,12 @@ class PointerChoices {
       }
     }
     if (arguments.holding.transposed || mentions(arguments.texts, "square_taps")) arguments.doubt += 1;
-    // The order of the colours matters only where they are mixed.
+    add_each_order_of_colours(std::move(arguments));
+  }
+
+  /// Their order matters only where they are mixed.
+  void add_each_order_of_colours(Arguments arguments) {
+    const std::size_t output = declared_.first_output();
     Holding& holding = arguments.holding;
     const bool mixes = has_pixels(declared_) &&
                        Layout(declared_.buffers[0]).channels > Layout(declared_.buffers[output]).channels;

@@ -26,7 +26,7 @@ std::vector<Size> particular_sizes(const Callee& callee, std::size_t sides, std:
   // The largest first: in buffers that are too small for it, a kernel may fault.
   std::ranges::sort(own, std::greater(),
                     [](const Size& size) { return std::pair(std::ranges::min(size), size); });
-  own.erase(std::unique(own.begin(), own.end()), own.end());
+  own.erase(std::ranges::unique(own).begin(), own.end());
   own.resize(std::min(own.size(), most_of_a_kind));
   wanted.insert(wanted.end(), own.begin(), own.end());
   wanted.push_back(sides == 1 ? Size{callee.block.x * callee.block.y} : Size(sides, callee.block.x));

@@ -12,9 +12,9 @@ using Reference = void (*)(const std::uint64_t* bits);
 
 /// C++ that hands the function `reference` its arguments, from an array of their bits.
 std::string call_of_reference(const std::vector<KernelArgument>& signature, const Scope& scope) {
-  std::vector<std::string> arguments;
-  for (const KernelArgument& argument : signature)
-    arguments.push_back(fmt::format("({})bits[{}]", scope.type_of(argument, {}), arguments.size()));
+  std::vector<std::string> arguments(signature.size());
+  for (std::size_t i = 0; i < signature.size(); ++i)
+    arguments[i] = fmt::format("({})bits[{}]", scope.type_of(signature[i], {}), i);
   return fmt::format(
       "#line 1 \"photofinish's call of reference\"\n"
       "extern \"C\" void photofinish_reference(const unsigned long* bits) {{ ::reference({}); }}",

@@ -37,9 +37,10 @@ class Trial {
     }
     Finding finding{as_asked(closest_), std::nullopt, !gave_up_ && !callee_.source.call};
     if (!closest_at_) return finding;
+    const Probe closest_at = *closest_at_;
     // One that works only on poison has no doubt about its call, and the race will show it up.
-    if (attempt(finding.reading, *closest_at_).is_right()) return {finding.reading};
-    finding.reading = strictest(closest_, *closest_at_);
+    if (attempt(finding.reading, closest_at).is_right()) return {finding.reading};
+    finding.reading = strictest(closest_, closest_at);
     constexpr double another_formula = 64;
     if (best_.largest_error > 1 && best_.largest_error <= another_formula)
       finding.levels_off = best_.largest_error;
@@ -113,7 +114,7 @@ class Trial {
 
   /// The least help with which it does as well as with all.
   Reading strictest(const Reading& reading, const Probe& probe) {
-    const Reading helped = lenient(reading);
+    Reading helped = lenient(reading);
     const Attempt goal = attempt(helped, probe);
     const int each = helped.arguments.holding.values_per_sum;
     const std::array<std::pair<Start, int>, 5> helps{
@@ -162,32 +163,37 @@ class Trial {
     for (const auto& [axis, extent] :
          {std::pair(&Block::x, reading.cover.across), {&Block::y, reading.cover.down}}) {
       for (Cover cover = reading.cover;
-           2 * (cover.tile.*axis *= 2) <= scope.product(extent) && take(cover);) {
+           (cover.tile.*axis *= 2) <= scope.product(extent) / 2 && take(cover);) {
       }
     }
     return reading;
   }
 
-  /// For each side, or for all at once, the smallest step from a round size at which it is still right.
+  /// For one side, or for all at once, the smallest step from a round size at which it is still right.
+  int divisor_of(const Reading& reading, const Probe& round, std::optional<std::size_t> side) {
+    std::vector<int> steps{
+        1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, reading.cover.tile.x, reading.cover.tile.y};
+    std::ranges::sort(steps, std::greater());
+    int divisor = round.size[side.value_or(0)];
+    for (const int step : steps) {
+      if (step >= divisor || divisor % step != 0) continue;
+      Probe probe = round;
+      for (std::size_t i = 0; i < sides_; ++i) probe.size[i] += i == side.value_or(i) ? step : 0;
+      if (!attempt(reading, probe).is_right()) break;
+      divisor = step;
+    }
+    return divisor;
+  }
+
   std::string divisors(const Reading& reading, const Probe& round, bool square) {
     const Scope scope(*bench_.declared(round));
     // A line of blocks knows nothing of rows.
     if (const Cover& cover = reading.cover;
         sides_ == 2 && !square && cover.down == "1" && cover.across.find('*') != std::string::npos)
       return fmt::format("{} divides {}", cover.tile.x, cover.across);
-    std::vector<int> steps{
-        1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, reading.cover.tile.x, reading.cover.tile.y};
-    std::ranges::sort(steps, std::greater());
     Grouped<std::string> sides_by_divisor;
     for (std::size_t side = 0; side < (square ? 1 : sides_); ++side) {
-      int divisor = round.size[side];
-      for (const int step : steps) {
-        if (step >= divisor || divisor % step != 0) continue;
-        Probe probe = round;
-        for (std::size_t i = 0; i < sides_; ++i) probe.size[i] += square || i == side ? step : 0;
-        if (!attempt(reading, probe).is_right()) break;
-        divisor = step;
-      }
+      const int divisor = divisor_of(reading, round, square ? std::nullopt : std::optional(side));
       if (divisor > 1)
         sides_by_divisor.add(std::to_string(divisor), square ? "the size" : scope.name_for(round.size[side]));
     }

@@ -64,7 +64,7 @@ void note_mark(const CUpti_CallbackData& call, bool per_thread) {
     std::uint64_t event;
     CUstream stream;
   };
-  const auto [event, stream] = parameters_of<Parameters>(call);
+  auto [event, stream] = parameters_of<Parameters>(call);
   std::uint32_t stream_number = 0;
   CUPTI(cuptiGetStreamIdEx)(call.context, stream, per_thread ? 1 : 0, &stream_number);
   const std::uint32_t site = site_here("CUDA events");

@@ -11,10 +11,10 @@ namespace photofinish::check::recorder {
 
 inline void* cupti_library = nullptr;
 
-#define CUPTI(name)                                                                              \
-  [] {                                                                                           \
-    static const auto function = reinterpret_cast<decltype(&name)>(dlsym(cupti_library, #name)); \
-    return function;                                                                             \
+#define CUPTI(name)                                                                                \
+  [] {                                                                                             \
+    static const auto function = reinterpret_cast<decltype(&(name))>(dlsym(cupti_library, #name)); \
+    return function;                                                                               \
   }()
 
 /// Each has CUPTI report one thing: the calls of CUDA's functions, and the work that the GPU did.

@@ -13,6 +13,7 @@ const char* start_watching() {
   for (const char* loaded : {"libcupti.so.13", "libcupti.so.12"}) {
     if (cupti_library == nullptr) cupti_library = dlopen(loaded, RTLD_LAZY | RTLD_NOLOAD);
   }
+  // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): photofinish itself set the variable
   if (cupti_library == nullptr) cupti_library = dlopen(path, RTLD_LAZY);
   if (cupti_library == nullptr) return dlerror();
   CUptiResult status = watch_calls();

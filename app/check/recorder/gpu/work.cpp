@@ -37,7 +37,10 @@ void note_copy(const auto& record) {
 
 void note_overhead(const OverheadRecord& record) {
   // CUPTI_ACTIVITY_OVERHEAD_...; older headers lack the later names.
-  constexpr int compiler = 1, module_loading = 4 << 16, function_loading = 5 << 16, queue_full = 6 << 16;
+  constexpr int compiler = 1;
+  constexpr int module_loading = 4 << 16;
+  constexpr int function_loading = 5 << 16;
+  constexpr int queue_full = 6 << 16;
   const int kind = record.overheadKind;
   const bool loads = kind == compiler || kind == module_loading || kind == function_loading;
   if (kind == queue_full) return;
