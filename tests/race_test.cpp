@@ -271,7 +271,9 @@ TEST_F(Race, NamesATuningsWinnerBeforeTheRaceAndKeepsOnlyTheBestFew) {
 /// Its yardstick takes twice as long in every `period`th reading.
 struct UnsteadySide : HostSide {
   UnsteadySide(int its_period) : HostSide(8192, [] { return now_ns; }, 0.03), period(its_period) {}
-  std::vector<double> time_yardstick() override { return {++readings % period == 0 ? 1.9e5 : 1e5}; }
+  std::vector<YardstickReading> time_yardstick() override {
+    return {{++readings % period == 0 ? 1.9e5 : 1e5}};
+  }
   int period;
   int readings = 0;
 };

@@ -112,5 +112,11 @@ TEST(Statistics, DecidesNothingFromTooFewRounds) {
   EXPECT_EQ(speedup(900, 6), std::pair(false, false));
 }
 
+TEST(Swing, ShowsInUnevenThreadsThoughEveryReadingIsAlike) {
+  const std::vector<double> steady(100, 1e5);
+  EXPECT_EQ(swing_of(steady, 1.2), 0);
+  EXPECT_EQ(swing_of(steady, 1.75), 0.75);
+}
+
 }  // namespace
 }  // namespace photofinish

@@ -142,7 +142,7 @@ RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, con
   RaceResult result{.gpu_shared = seen.gpu_shared};
   if (!seen.yardstick_ns.empty()) {
     result.cpu_yardstick_ns = widened(estimate_from_rounds(seen.yardstick_ns), sides.cpu->least_margin());
-    result.cpu_swing = swing_of(seen.yardstick_ns);
+    result.cpu_swing = swing_of(seen.yardstick_ns, median(seen.unevenness));
   }
   for (VariantRun& run : runs) {
     // The next run may spend all its time at either of the machine's speeds.

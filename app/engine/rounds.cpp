@@ -108,6 +108,13 @@ std::vector<std::pair<VariantRun*, Series*>> order_of_turns(std::span<VariantRun
   return order;
 }
 
+void add_yardstick(Surroundings& seen, Side& side) {
+  for (const auto& [all_ns, unevenness] : side.time_yardstick()) {
+    seen.yardstick_ns.push_back(all_ns);
+    seen.unevenness.push_back(unevenness);
+  }
+}
+
 }  // namespace
 
 Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race) {
@@ -124,8 +131,7 @@ Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race) {
       first.side->move_threads(random());
       first.arena->move_to_other_pages();
       first.attempt([&] { shared_rounds += first.side->warm_up() ? 1 : 0; });
-      if (race.conditions.yardstick)
-        std::ranges::copy(first.side->time_yardstick(), std::back_inserter(seen.yardstick_ns));
+      if (race.conditions.yardstick) add_yardstick(seen, *first.side);
       for (const auto& turn : turns) {
         VariantRun& run = *turn.first;
         run.attempt([&] {

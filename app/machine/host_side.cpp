@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <limits>
 #include <random>
 #include <thread>
@@ -136,14 +137,21 @@ void HostSide::move_pages(Bytes bytes) {
     throw std::bad_alloc();
 }
 
-std::vector<double> HostSide::time_yardstick() {
+std::vector<YardstickReading> HostSide::time_yardstick() {
   constexpr int repeats = 30'000;  // Saved runs are compared by it, so it must never change.
   constexpr double long_enough_ns = 3e6;
+  static const bool has_neighbours = is_virtual_machine();
   cpu::saturate_fma(repeats);  // Wakes the threads.
-  std::vector<double> times_ns;
-  for (double total_ns = 0; total_ns < long_enough_ns;)
-    total_ns += times_ns.emplace_back(wall_time_ns([] { cpu::saturate_fma(repeats); }));
-  return times_ns;
+  std::vector<YardstickReading> readings;
+  for (double total_ns = 0; total_ns < long_enough_ns; total_ns += readings.back().all_ns) {
+    double quickest_ns = INFINITY;
+    double slowest_ns = 0;
+    const double start_ns = wall_ns();
+#pragma omp parallel reduction(min : quickest_ns) reduction(max : slowest_ns)
+    quickest_ns = slowest_ns = wall_time_ns([] { cpu::saturate_fma(repeats, false, cpu::Threads::one); });
+    readings.push_back({wall_ns() - start_ns, has_neighbours ? slowest_ns / quickest_ns : 1});
+  }
+  return readings;
 }
 
 void HostSide::begin_turn() {

@@ -33,7 +33,7 @@ class HostSide : public Side {
 
   void move_threads(std::uint64_t seed) override;
   void move_pages(Bytes bytes) override;
-  std::vector<double> time_yardstick() override;
+  std::vector<YardstickReading> time_yardstick() override;
   void begin_turn() override;
   void end_turn(Turn& turn) override;
 

@@ -37,6 +37,12 @@ struct Copier {
   void (*copy)(ConstBytes from, Bytes to, Stream stream);
 };
 
+struct YardstickReading {
+  double all_ns;
+  /// The slowest thread's time over the quickest's. It is 1 unless other guests may be the cause.
+  double unevenness = 1;
+};
+
 /// On a GPU, a call can be recorded once as a CUDA graph and replayed, which keeps the host out of its time.
 enum class Capture : std::uint8_t { allowed, forbidden };
 
@@ -100,7 +106,7 @@ class Side {
   /// contents.
   virtual void move_pages(Bytes /*bytes*/) {}
   /// Some readings of a piece of work that is the same in every run, and so tells how fast the machine is.
-  virtual std::vector<double> time_yardstick() { return {}; }
+  virtual std::vector<YardstickReading> time_yardstick() { return {}; }
   virtual void begin_turn() {}
 
   /// Notes the conditions of the turn, and leaves the side idle.

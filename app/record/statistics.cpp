@@ -62,9 +62,9 @@ Estimate widened(const Estimate& estimate, double margin) {
            std::max(estimate.ci95[1], estimate.median * (1 + margin))}};
 }
 
-double swing_of(const std::vector<double>& readings) {
+double swing_of(const std::vector<double>& readings, double unevenness) {
   // Other work interrupts some readings on any machine, so more of the slow ones are left out.
-  const double swing = quantile(readings, 0.9) / quantile(readings, 0.05) - 1;
+  const double swing = std::max(quantile(readings, 0.9) / quantile(readings, 0.05), unevenness) - 1;
   return swing > 0.5 ? std::min(swing, 1.0) : 0;  // Sharing a core at most halves a thread's speed.
 }
 

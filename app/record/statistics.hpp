@@ -37,8 +37,9 @@ Estimate widened(const Estimate& estimate, double margin);
 
 /// The share by which a machine's slow readings of fixed work exceed its quick ones, if it moved between two
 /// speeds that are far apart; else zero. A thread does that when it has its core to itself only some of the
-/// time.
-double swing_of(const std::vector<double>& readings);
+/// time. A run that spends all its time at the slow speed shows it by `unevenness`: its slowest thread's time
+/// over its quickest's.
+double swing_of(const std::vector<double>& readings, double unevenness = 1);
 
 /// The margin for a ratio of two times from the same rounds. On one side, most of what would move both
 /// cancels.
