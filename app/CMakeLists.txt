@@ -2,7 +2,8 @@ if(PHOTOFINISH_HAS_CUDA)
   set(cuda_libraries CUDA::cudart_static CUDA::cublas ${CMAKE_DL_LIBS})
 endif()
 if(PHOTOFINISH_HAS_NPP)
-  list(APPEND cuda_libraries CUDA::nppc CUDA::nppial CUDA::nppicc CUDA::nppidei CUDA::nppif CUDA::nppig CUDA::nppist)
+  list(APPEND cuda_libraries CUDA::nppc CUDA::nppial CUDA::nppicc CUDA::nppidei CUDA::nppif CUDA::nppig CUDA::nppim
+                             CUDA::nppist CUDA::nppitc)
 endif()
 
 # From the bottom up. docs/architecture.md says what each is for.

@@ -1,8 +1,7 @@
-// cv::filter2D on 8 bits: a correlation in float, rounded half to even and saturated.
+// cv::filter2D as a correlation in float, which for integers is rounded half to even and saturated.
 #pragma once
 
-#include <cstdint>
-
+#include "operators/samples.hpp"
 #include "operators/window.hpp"
 
 namespace photofinish {
@@ -22,23 +21,33 @@ HOST_DEVICE float round_to_sample_bits(float value) {
   return (positive < 255 ? positive : 255) + 0x1p23F;
 }
 
-template <int Size>
-struct Convolve {
-  using In = std::uint8_t;
-  using Out = std::uint8_t;
-  static constexpr int radius_x = Size / 2;
-  static constexpr int radius_y = Size / 2;
+template <class T, class Reach>
+struct Convolve : Reach {
+  using In = T;
+  using Out = T;
   static constexpr Border border = Border::reflect_101;
   ConvolveTaps taps;
 
   template <class Window>
   HOST_DEVICE Out operator()(const Window& at) const {
+    const int radius = this->radius_x;
     float sum = 0;
-    for (int y = 0; y < Size; ++y) {
-      for (int x = 0; x < Size; ++x) sum += taps.weight[y][x] * at(x - radius_x, y - radius_y);
+    for (int y = 0; y <= 2 * radius; ++y) {
+      for (int x = 0; x <= 2 * radius; ++x) sum += taps.weight[y][x] * at(x - radius, y - radius);
     }
-    return static_cast<Out>(static_cast<int>(round_to_sample_bits(sum)));
+    return saturated<T>(sum);
   }
 };
+
+/// Calls `use` with the operator for these taps and this image.
+template <class Use>
+void with_convolve(ImageShape shape, const ConvolveTaps& taps, const Use& use) {
+  const int radius = taps.window / 2;
+  if (shape.depth != Depth::u8)
+    return with_deep_sample(shape, [&]<class T>(T) { use(Convolve<T, AnyReach>{{radius, radius}, taps}); });
+  with_constant<0, max_convolve_window / 2>(radius, [&]<class Radius>(Radius) {
+    use(Convolve<std::uint8_t, Reach<Radius::value, Radius::value>>{{}, taps});
+  });
+}
 
 }  // namespace photofinish

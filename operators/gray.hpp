@@ -1,4 +1,4 @@
-// OpenCV's 8-bit conversion from colour to grey: a weighted sum in 15-bit fixed point.
+// OpenCV's conversion from colour to grey: a weighted sum, which for integers is in 15-bit fixed point.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,10 @@ inline constexpr unsigned gray_blue = 3735;
 inline constexpr unsigned gray_green = 19235;
 inline constexpr unsigned gray_red = 9798;
 
-HOST_DEVICE std::uint8_t gray_of(const std::uint8_t* bgr) {
+HOST_DEVICE float gray_of(const float* bgr) { return 0.114F * bgr[0] + 0.587F * bgr[1] + 0.299F * bgr[2]; }
+
+template <class T>
+HOST_DEVICE T gray_of(const T* bgr) {
   return (gray_blue * bgr[0] + gray_green * bgr[1] + gray_red * bgr[2] + 16384) >> 15;
 }
 

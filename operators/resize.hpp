@@ -1,10 +1,11 @@
-// OpenCV's INTER_LINEAR_EXACT: bilinear, with weights in 256ths, rounded once, at the end.
+// OpenCV's INTER_LINEAR_EXACT: bilinear, with weights in 256ths, or for deeper samples in 65,536ths. It
+// rounds once, at the end.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
 
-#include "operators/shapes.hpp"
+#include "operators/samples.hpp"
 
 namespace photofinish {
 
@@ -12,14 +13,16 @@ namespace photofinish {
 struct Blend {
   int first;
   int second;
-  int weight;  ///< Of the second, from 0 to 256.
+  int weight;  ///< Of the second, from 0 to its axis's `one`.
 };
 
 struct ResizeAxis {
   int length;  ///< Of the input.
+  int one;     ///< The weight of a whole sample.
   double step;
 
-  ResizeAxis(int from, int to) : length(from), step(1 / (static_cast<double>(to) / from)) {}
+  ResizeAxis(int from, int to, Depth depth)
+      : length(from), one(depth == Depth::u8 ? 256 : 65536), step(1 / (static_cast<double>(to) / from)) {}
 
   [[nodiscard]] HOST_DEVICE Blend at(int output) const {
     // OpenCV rounds the product. Fused with the subtraction, it would now and then give another weight.
@@ -32,17 +35,43 @@ struct ResizeAxis {
     if (position < 0) return {0, 0, 0};
     const int first = static_cast<int>(position);
     if (first >= length - 1) return {length - 1, length - 1, 0};
-    return {first, first + 1, static_cast<int>(rint((position - first) * 256))};
+    return {first, first + 1, static_cast<int>(rint((position - first) * one))};
   }
 };
 
 HOST_DEVICE int mix(int first, int second, int weight) { return first * 256 + (second - first) * weight; }
 
+/// The first blend of two samples, which loses nothing.
+template <class T>
+HOST_DEVICE auto blend(T first, T second, int weight) {
+  if constexpr (is_float<T>) {
+    return first + (second - first) * (static_cast<float>(weight) * 0x1p-16F);
+  } else if constexpr (sizeof(T) == 2) {
+    return first * (65536U - weight) + second * static_cast<unsigned>(weight);
+  } else {
+    return mix(first, second, weight);
+  }
+}
+
+/// The second, of two such blends, back to a sample.
+template <class T, class Blended>
+HOST_DEVICE T blend_again(Blended first, Blended second, int weight) {
+  if constexpr (is_float<T>) {
+    return blend(first, second, weight);
+  } else if constexpr (sizeof(T) == 2) {
+    return (std::uint64_t{first} * (65536U - weight) + std::uint64_t{second} * static_cast<unsigned>(weight) +
+            (1U << 31)) >>
+           32;
+  } else {
+    return (mix(first, second, weight) + 32768) >> 16;
+  }
+}
+
 struct Resize {
   ImageShape in;
   ImageShape out;
-  ResizeAxis across{in.width, out.width};
-  ResizeAxis down{in.height, out.height};
+  ResizeAxis across{in.width, out.width, in.depth};
+  ResizeAxis down{in.height, out.height, in.depth};
 
   /// For a sample of an output row, in samples of an input row.
   [[nodiscard]] HOST_DEVICE Blend columns(int sample) const {
@@ -53,11 +82,10 @@ struct Resize {
   }
 };
 
-HOST_DEVICE std::uint8_t interpolate(const std::uint8_t* upper, const std::uint8_t* lower, Blend columns,
-                                     int lower_weight) {
-  const int above = mix(upper[columns.first], upper[columns.second], columns.weight);
-  const int below = mix(lower[columns.first], lower[columns.second], columns.weight);
-  return (mix(above, below, lower_weight) + 32768) >> 16;
+template <class T>
+HOST_DEVICE T interpolate(const T* upper, const T* lower, Blend columns, int lower_weight) {
+  return blend_again<T>(blend(upper[columns.first], upper[columns.second], columns.weight),
+                        blend(lower[columns.first], lower[columns.second], columns.weight), lower_weight);
 }
 
 }  // namespace photofinish

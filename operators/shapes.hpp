@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__ __forceinline__
@@ -30,12 +31,19 @@ struct MatmulShape {
   [[nodiscard]] double flops() const { return 2.0 * m * n * k; }
 };
 
+/// The type of an image's samples. Each one's value is its size in bytes.
+enum class Depth : std::uint8_t { u8 = 1, u16 = 2, f32 = 4 };
+
 /// An image in tightly packed rows. The channels of a pixel lie together, and each is one sample.
 struct ImageShape {
   int width;
   int height;
   int channels;
+  Depth depth = Depth::u8;
 
+  [[nodiscard]] HOST_DEVICE int sample_bytes() const { return static_cast<int>(depth); }
+  [[nodiscard]] HOST_DEVICE int row_bytes() const { return row_samples() * sample_bytes(); }
+  [[nodiscard]] HOST_DEVICE std::size_t bytes() const { return samples() * sample_bytes(); }
   [[nodiscard]] HOST_DEVICE int row_samples() const { return width * channels; }
   [[nodiscard]] HOST_DEVICE std::size_t samples() const {
     return static_cast<std::size_t>(row_samples()) * height;

@@ -1,8 +1,7 @@
 // A window operator states the arithmetic of one output sample, once, for host and device:
 //
-//   struct Operator {
+//   struct Operator : Reach<1, 1> {
 //     using In = ...;  using Out = ...;
-//     static constexpr int radius_x = ..., radius_y = ...;
 //     static constexpr Border border = ...;
 //     template <class Window> Out operator()(const Window& at) const;  // at(dx, dy) is a neighbour
 //   };
@@ -17,6 +16,20 @@
 #include "operators/shapes.hpp"
 
 namespace photofinish {
+
+/// How far a window reaches from its centre. Where the compiler knows that, it can unroll the loops.
+template <int X, int Y>
+struct Reach {
+  static constexpr int radius_x = X;
+  static constexpr int radius_y = Y;
+  static constexpr int most_rows = 2 * Y + 1;
+};
+
+struct AnyReach {
+  int radius_x;
+  int radius_y;
+  static constexpr int most_rows = 51;
+};
 
 /// A window whose every neighbour is in memory: away from the edges, or in a padded tile.
 template <class Sample>

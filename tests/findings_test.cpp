@@ -175,7 +175,7 @@ TEST(Findings, PairTwoGpuVariantsWithTransfersRoundByRound) {
     timing.end_to_end_ns = Latency{within(25'000, 0.06), 0, 6, timing.turns};
   }
   const std::vector<TimedVariant> both = timed_variants(result);
-  EXPECT_EQ(speedups_of(both[0], both[1], result).pinned.value().difference, Difference::tie);
+  EXPECT_EQ(speedups_of(both[0], both[1], result).pinned().value().difference, Difference::tie);
 }
 
 TEST(Findings, DoNotSendTheDataOfAnIntegratedGpuAcrossABus) {

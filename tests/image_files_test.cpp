@@ -38,7 +38,7 @@ class ImageFiles : public Program {
 TEST_F(ImageFiles, StretchATwelveBitScan) {
   const UserImage image = through_file("scan.tif", cv::Mat_<std::uint16_t>({1, 3}, {100, 1099, 4095}));
   EXPECT_THAT(samples(image), ElementsAre(0, 64, 255));
-  EXPECT_EQ(image.conversion, "16-bit values from 100 to 4095 were scaled to 0-255");
+  EXPECT_EQ(image.conversion, "16-bit values from 100 to 4095 were scaled to 0-255; --depth 16 keeps them");
 }
 
 TEST_F(ImageFiles, SurviveConstantAndNanValues) {

@@ -62,24 +62,25 @@ TEST_F(Program, AppliesEachOptionWhereItFits) {
   EXPECT_THAT(seen, testing::ElementsAre("matmul 9x8x7", "matmul 4x4x4", "gray 6x5", "gray 4x4", "blur 6x5",
                                          "blur 4x4"));
   EXPECT_EQ(cases[4]["params"]["window"], 7);
-  const auto filters = record("run blur median --size 4 --window 9 --variants cpu-serial --profile")["cases"];
-  EXPECT_EQ(filters[0]["params"]["window"], 9);
-  EXPECT_EQ(filters[1]["params"]["window"], 3);
+  const auto filters =
+      record("run blur convolve --size 4 --window 17 --variants cpu-serial --profile")["cases"];
+  EXPECT_EQ(filters[0]["params"]["window"], 17);
+  EXPECT_EQ(filters[1]["params"]["window"], 7);
 }
 
 TEST_F(Program, SweepsParametersAndSaysWhatStaysOnTheCard) {
-  const auto cases =
-      record("run blur median --size 4,8 --param window=5,9 --resident out --variants cpu-serial --profile")
-          ["cases"];
+  const auto cases = record(
+      "run blur convolve --size 4,8 --param window=5,17 --resident out --variants cpu-serial --profile")
+      ["cases"];
   std::vector<std::string> seen;
   for (const auto& result : cases)
     seen.push_back(result["params"]["window"].dump() + "@" + result["params"]["size"].get<std::string>());
-  EXPECT_THAT(seen, testing::ElementsAre("5@4x4", "5@8x8", "9@4x4", "9@8x8", "5@4x4", "5@8x8"));
+  EXPECT_THAT(seen, testing::ElementsAre("5@4x4", "5@8x8", "17@4x4", "17@8x8", "5@4x4", "5@8x8"));
   EXPECT_EQ(cases[0]["params"]["resident"], nlohmann::json::array({"out"}));
   expect_refusal("run matmul --resident b", "choose from A, B, C");
-  expect_refusal("run blur --param radius=2", "the parameters are channels, image, sigma, window");
+  expect_refusal("run blur --param radius=2", "the parameters are channels, depth, image, sigma, window");
   expect_refusal("run blur --param window", "NAME=VALUE");
-  expect_refusal("run median --window 51", "from 3 to 7");
+  expect_refusal("run median --window 53", "from 3 to 51");
 }
 
 TEST_F(Program, RacesTheCourseKernelsOnlyWhenNamed) {

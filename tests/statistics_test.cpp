@@ -115,7 +115,7 @@ TEST(Statistics, DecidesNothingFromTooFewRounds) {
 TEST(Swing, ShowsInUnevenThreadsThoughEveryReadingIsAlike) {
   const std::vector<double> steady(100, 1e5);
   EXPECT_EQ(swing_of(steady, 1.2), 0);
-  EXPECT_EQ(swing_of(steady, 1.75), 0.75);
+  EXPECT_NEAR(swing_of(steady, 1.69), 0.3, 1e-9);
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ TEST_F(Program, RefusesKernelOptionsThatCannotWork) {
   expect_refusal("run blur --kernel my.cu --define 1x=2", "NAME=VALUE");
   expect_refusal("run blur --kernel my.cu --tolerance 128", "from 0 to 127");
   expect_refusal("run blur --kernel my.cu --json my.cu", "would replace an input");
-  expect_refusal("run matmul --kernel my.cu --rgb", "is for images");
+  expect_refusal("run matmul --kernel my.cu --rgb", "is for 8-bit images");
   expect_refusal("run gray --kernel my.cu --pixel f23", "f32");
   expect_refusal("run gray --kernel my.cu --tune TILE", "NAME=1,2,4");
   expect_refusal("run gray --kernel my.cu --tune A=1,2 --define A=3", "twice");

@@ -50,9 +50,10 @@ KernelSource read_settings(const Options& options, const DeclaredCase& declared)
     source.outputs_per_block = parse_block("--outputs-per-block", *text);
   if (const auto text = options.text("--pixel")) source.pixels = parse_pixels(*text);
   for (const char* option : {"--pixel", "--rgb", "--ignore-border"}) {
-    if (options.has(option) && !has_pixels(declared))
+    if (options.has(option) && !has_pixels(declared) &&
+        (option != std::string("--ignore-border") || declared.reach == 0))
       throw UsageError(
-          fmt::format("{} is for images, and {} has none; leave it out", option, declared.workload));
+          fmt::format("{} is for 8-bit images, and {} has none; leave it out", option, declared.workload));
   }
   if (options.has("--call") && options.has("--shared-bytes"))
     throw UsageError(

@@ -8,7 +8,9 @@
 #include "app/cli/kernel_options.hpp"
 #include "app/cli/user_options.hpp"
 #include "app/cli/values.hpp"
+#include "app/engine/pipeline.hpp"
 #include "app/engine/saved_files.hpp"
+#include "app/record/names.hpp"
 #include "app/record/params.hpp"
 #include "app/support/files.hpp"
 #include "app/support/text.hpp"
@@ -18,10 +20,48 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::vector<HostMemory> read_routes(const Options& options) {
+  const auto names = names_of(HostMemory{});
+  const std::vector<std::string> known(names.begin(), names.end());
+  std::vector<HostMemory> routes;
+  for (const std::string& name :
+       split_list("--host-memory", options.text("--host-memory").value_or("pinned"))) {
+    const auto route = static_cast<HostMemory>(std::ranges::find(known, name) - known.begin());
+    if (std::ranges::count(known, name) == 0)
+      throw UsageError(fmt::format("--host-memory '{}': choose from {}", name, fmt::join(known, ", ")));
+    if (std::ranges::count(routes, route) == 0) routes.push_back(route);
+  }
+  return routes;
+}
+
+/// The --kernel is for a pipeline's stage `custom`, and so joins every row that it has.
+void build_custom_stages(const Options& options, std::vector<DeclaredCase>& cases,
+                         const auto& build_kernels) {
+  for (DeclaredCase& declared : cases) {
+    for (const auto& stage : declared.stages) {
+      if (stage->can_be_checked()) continue;
+      if (!options.has("--kernel"))
+        throw UsageError(
+            "the stage custom needs --kernel; photofinish template custom prints a file to start from");
+      std::vector<DeclaredCase> alone{*stage};
+      const std::vector<Variant> rows = build_kernels(alone).front();
+      if (rows.size() != 1 || rows[0].failure || rows[0].holding != Holding())
+        throw UsageError(
+            "the stage custom takes one kernel, which holds pixels as the pipeline does and needs no cleared "
+            "output");
+      *stage = alone.front();
+      stage->variants.push_back(rows[0]);
+      declared.users_code = declared.identified_by_answer = true;
+    }
+    if (declared.users_code && !declared.stages.empty()) link_stages(declared);
+  }
+}
+
 Conditions read_conditions(const Options& options) {
   for (const auto& [first, second] : {std::pair("--iterations", "--max-time"),
                                       {"--profile", "--iterations"},
-                                      {"--profile", "--max-time"}}) {
+                                      {"--profile", "--max-time"},
+                                      {"--profile", "--fps"}}) {
     if (options.has(first) && options.has(second)) {
       throw UsageError(fmt::format("{} and {} contradict each other; give one of them", first, second));
     }
@@ -31,8 +71,10 @@ Conditions read_conditions(const Options& options) {
   if (const auto seconds = real_number(options, "--max-time", 0.01, longest_budget_s))
     conditions.stopping.budget_ns = *seconds * 1e9;
   if (choice(options, "--cache", {"cold", "warm"}) == "warm") conditions.cache = CacheState::warm;
-  if (choice(options, "--host-memory", {"pinned", "pageable"}) == "pageable")
-    conditions.host_memory = HostMemory::pageable;
+  std::vector<HostMemory> routes = read_routes(options);
+  conditions.host_memory = routes.front();
+  conditions.more_routes.assign(routes.begin() + 1, routes.end());
+  conditions.fps = real_number(options, "--fps", 1, 100'000);
   conditions.seed =
       whole_number(options, "--seed", 0, std::numeric_limits<std::uint64_t>::max()).value_or(conditions.seed);
   return conditions;
@@ -108,7 +150,12 @@ std::vector<PlannedCase> plan_cases(const Options& options, user::Compiler& comp
   listener.progress("declaring the cases", 0);
   std::vector<DeclaredCase> cases = choose_cases(options, workloads, conditions.seed);
 
-  const user::KernelRequest request = read_kernel_request(options, cases);
+  build_custom_stages(options, cases, [&](std::vector<DeclaredCase>& stage) {
+    return user::kernel_rows(read_kernel_request(options, stage), stage, compiler, machine, listener, folder);
+  });
+  const bool kernel_is_a_stage = !cases.front().stages.empty() && cases.front().users_code;
+  const user::KernelRequest request =
+      kernel_is_a_stage ? user::KernelRequest() : read_kernel_request(options, cases);
   const VariantChoice choice(options, request);
   // A mistyped name is refused before the long work, unless that may yet bring it.
   if (cases.front().can_be_checked()) choice.require_names_in(cases);

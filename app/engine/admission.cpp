@@ -80,7 +80,9 @@ void drop_costly_extras(std::span<VariantRun> runs, const Stopping& stopping) {
       extras_ns += least_time_ns(series->demand, stopping);
     }
   }
-  if (!stopping.budget_ns || extras_ns + std::max(extras_ns, others_ns) < *stopping.budget_ns) return;
+  const bool routes_named = !runs.empty() && !runs.front().race.conditions.more_routes.empty();
+  if (!stopping.budget_ns || routes_named || extras_ns + std::max(extras_ns, others_ns) < *stopping.budget_ns)
+    return;
   for (Series* series : extras) series->timer.reset();
 }
 

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "app/engine/param_values.hpp"
+#include "app/record/params.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish {
@@ -135,7 +136,10 @@ DeclaredCase declare(const Workload& workload, const Request& request) {
   Case writer(declared, choices);
   try {
     workload.declare(writer);
-    for (const auto& [name, value] : declared.identity) declared.params.values[name] = as_recorded(value);
+    for (const auto& [name, value] : declared.identity) {
+      declared.params.values[name] = as_recorded(value);
+      if (text_of(value).empty()) declared.params.values.erase(name);
+    }
     require_sound(declared);
   } catch (const std::bad_alloc&) {
     throw;

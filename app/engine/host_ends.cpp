@@ -26,7 +26,10 @@ void HostEnds::add_series(VariantRun& run, bool with_extras) {
   const HostMemory memory = run.race.conditions.host_memory;
   run.moves_data = true;
   add(run, run.end_to_end, memory, end_to_end_weight, &Transfers::make_timer);
-  if (with_extras || !run.end_to_end.timer)
+  for (const HostMemory route : run.race.conditions.more_routes)
+    add(run, route == other(memory) ? run.other_memory : run.routes[route], route, end_to_end_weight,
+        &Transfers::make_timer);
+  if (!run.other_memory.timer && (with_extras || !run.end_to_end.timer))
     add(run, run.other_memory, other(memory), extra_weight, &Transfers::make_timer);
   if (with_extras && in_frames_)
     add(run, run.stream, HostMemory::pinned, extra_weight, &Transfers::make_stream_timer);
@@ -43,7 +46,7 @@ std::vector<TransferTimes> HostEnds::time_each_way(const VariantRun& run) {
 /// The CPU itself copies pageable memory, and would find a single set in its cache. The card fetches pinned
 /// memory, at the same speed either way.
 std::size_t HostEnds::rotation_bytes(HostMemory memory, CacheState cache) const {
-  if (memory == HostMemory::pinned || cache == CacheState::warm || cpu_ == nullptr) return 0;
+  if (!is_copied_by_cpu(memory) || cache == CacheState::warm || cpu_ == nullptr) return 0;
   return std::min({3 * cpu_->cache_bytes(), std::size_t{1} << 30, cpu_->available_bytes() / 8});
 }
 
@@ -67,8 +70,8 @@ void HostEnds::add(VariantRun& run, Series& series, HostMemory memory, double we
   if (!series.timer) return;
   // Where the host's pages lie changes the speed of a transfer, and the CPU itself copies pageable ones.
   constexpr double transfers_margin = 0.03;
-  series.least_margin = std::max(
-      transfers_margin, memory == HostMemory::pageable && cpu_ != nullptr ? cpu_->least_margin() : 0);
+  series.least_margin =
+      std::max(transfers_margin, is_copied_by_cpu(memory) && cpu_ != nullptr ? cpu_->least_margin() : 0);
   series.demand = run.kernel.demand;
   series.demand.batch = 1;
   series.demand.counted = false;

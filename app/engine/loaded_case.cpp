@@ -47,6 +47,13 @@ LoadedCase::LoadedCase(const DeclaredCase& declared_case)
   right_pointers_ = pointers_to(right_);
 }
 
+LoadedCase::LoadedCase(const DeclaredCase& declared_case, BufferValues inputs)
+    : declared(declared_case),
+      inputs_(std::move(inputs)),
+      right_(declared.buffers.size()),
+      input_pointers_(pointers_to(inputs_)),
+      right_pointers_(pointers_to(right_)) {}
+
 LoadedCase::LoadedCase(const DeclaredCase& declared_case, BufferValues inputs, const LoadedCase& original,
                        Restate restate)
     : declared(declared_case),

@@ -14,6 +14,8 @@ class LoadedCase {
   /// `declared` must outlive it.
   explicit LoadedCase(const DeclaredCase& declared_case);
 
+  LoadedCase(const DeclaredCase& declared_case, BufferValues inputs);
+
   /// An output as a variant holds it, in the form that the workload declares.
   using Restate = std::function<std::vector<std::byte>(std::size_t buffer, ConstBytes found)>;
   /// `original` in other buffers, for a HeldCase. It sets up and judges as that does.

@@ -9,6 +9,7 @@
 #include "app/engine/admission.hpp"
 #include "app/engine/first_calls.hpp"
 #include "app/engine/host_ends.hpp"
+#include "app/engine/pace.hpp"
 #include "app/engine/results.hpp"
 #include "app/engine/rounds.hpp"
 #include "app/engine/tuning.hpp"
@@ -33,7 +34,10 @@ struct Lane {
   HostEnds host;
 };
 
-using Lanes = std::map<Holding, Lane>;
+using LaneKey = std::pair<Holding, const LoadedCase*>;
+using Lanes = std::map<LaneKey, Lane>;
+
+LaneKey lane_of(const Variant& variant) { return {variant.holding, variant.own_answer.get()}; }
 
 void set_up(VariantRun& run, const Sides& sides) {
   const Variant& variant = run.variant;
@@ -69,7 +73,7 @@ class Arenas {
       if (each.racing() && each.side == run.side)
         scratch_bytes = std::max(scratch_bytes, each.prepared.scratch_bytes);
     }
-    const std::pair key(run.side, run.variant.holding);
+    const std::pair key(run.side, lane_of(run.variant));
     if (!arenas_.contains(key) && !sides_in_use_.insert(run.side).second)
       earlier_memory_.push_back(run.side->set_aside());
     return arenas_.try_emplace(key, *run.side, run.race.loaded, scratch_bytes, cache_, guards_).first->second;
@@ -79,7 +83,7 @@ class Arenas {
   std::span<const VariantRun> runs_;
   CacheState cache_;
   Guards guards_;
-  std::map<std::pair<const Side*, Holding>, Arena> arenas_;
+  std::map<std::pair<const Side*, LaneKey>, Arena> arenas_;
   std::set<const Side*> sides_in_use_;
   std::vector<std::shared_ptr<void>> earlier_memory_;
 };
@@ -91,7 +95,7 @@ void add_transfers(std::span<VariantRun> runs, Lanes& lanes) {
       return rival.racing() && rival.variant.on_gpu &&
              rival.kernel.demand.call_ns * near_best_margin < run.kernel.demand.call_ns;
     });
-    run.attempt([&] { lanes.at(run.variant.holding).host.add_series(run, near_best); });
+    run.attempt([&] { lanes.at(lane_of(run.variant)).host.add_series(run, near_best); });
   }
 }
 
@@ -104,6 +108,19 @@ void screen_users_code(std::span<VariantRun> runs) {
   }
 }
 
+std::vector<KeptOutput> outputs_of(std::span<VariantRun> runs) {
+  std::vector<KeptOutput> outputs;
+  for (VariantRun& run : runs) {
+    KeptOutput& kept = outputs.emplace_back(KeptOutput{.fell_back = run.fell_back});
+    run.attempt([&] {
+      static_cast<void>(run.call_once(run.arena->reset_first_set(run.prepared.target)));
+      run.arena->inspect(run.prepared, 1);
+      kept.bytes = run.arena->outcome(run.prepared).outputs.at(run.race.loaded.declared.first_output());
+    });
+  }
+  return outputs;
+}
+
 }  // namespace
 
 RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
@@ -113,9 +130,10 @@ RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, con
   std::vector<VariantRun> runs;
   runs.reserve(variants.size());
   for (const Variant& variant : variants) {
-    const Lane& lane =
-        lanes.try_emplace(variant.holding, loaded, variant.holding, sides, conditions, observer)
-            .first->second;
+    const Lane& lane = lanes
+                           .try_emplace(lane_of(variant), variant.own_answer ? *variant.own_answer : loaded,
+                                        variant.holding, sides, conditions, observer)
+                           .first->second;
     runs.push_back({variant, lane.context, sides.of(variant.side()), variant.blank_result()});
     set_up(runs.back(), sides);
   }
@@ -139,7 +157,9 @@ RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, con
   allot_time(runs, conditions.stopping);
 
   const Surroundings seen = run_rounds(runs, context);
+  if (conditions.fps) run_at_a_pace(runs, *conditions.fps);
   RaceResult result{.gpu_shared = seen.gpu_shared};
+  if (conditions.keep_outputs) result.outputs = outputs_of(runs);
   if (!seen.yardstick_ns.empty()) {
     result.cpu_yardstick_ns = widened(estimate_from_rounds(seen.yardstick_ns), sides.cpu->least_margin());
     result.cpu_swing = swing_of(seen.yardstick_ns, median(seen.unevenness));
@@ -147,7 +167,7 @@ RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, con
   for (VariantRun& run : runs) {
     // The next run may spend all its time at either of the machine's speeds.
     if (!run.variant.on_gpu) run.kernel.least_margin = std::max(run.kernel.least_margin, result.cpu_swing);
-    HostEnds& host = lanes.at(run.variant.holding).host;
+    HostEnds& host = lanes.at(lane_of(run.variant)).host;
     if (host.refusal()) result.memory_refusal = host.refusal();
     if (run.moves_data && result.transfers.empty())
       run.attempt([&] { result.transfers = host.time_each_way(run); });

@@ -14,12 +14,21 @@ struct Conditions {
   Stopping stopping;
   CacheState cache = CacheState::cold;
   HostMemory host_memory = HostMemory::pinned;
+  std::vector<HostMemory> more_routes;
+  std::optional<double> fps;
   std::optional<std::string> baseline;  ///< By default, the fastest correct CPU variant.
   std::uint64_t seed = 1;
   bool transfers = true;
   bool yardstick = false;                            ///< Whether each round also times the machine itself.
   bool profile = false;                              ///< One checked call of each variant, and no timing.
   std::optional<std::filesystem::path> save_folder;  ///< For each variant's output, right or wrong.
+  bool keep_outputs = false;
+};
+
+/// What a right variant wrote, and whether that took its fallback.
+struct KeptOutput {
+  std::vector<std::byte> bytes;
+  bool fell_back = false;
 };
 
 struct RaceResult {
@@ -29,6 +38,7 @@ struct RaceResult {
   std::optional<Estimate> cpu_yardstick_ns;
   double cpu_swing = 0;  ///< Of the yardstick.
   std::vector<TransferTimes> transfers;
+  std::vector<KeptOutput> outputs;  ///< If they were asked for.
 };
 
 RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,

@@ -50,6 +50,13 @@ void add_speedups(Timing& timing, const VariantRun& run, const VariantRun& basel
   timing.speedup = speedup(&baseline.kernel, &run.kernel);
   timing.end_to_end_speedup = end_to_end(&VariantRun::end_to_end);
   if (run.moves_data) timing.other_memory_end_to_end_speedup = end_to_end(&VariantRun::other_memory);
+  for (Route& route : timing.routes ? std::span(*timing.routes) : std::span<Route>()) {
+    const auto theirs = baseline.routes.find(route.host_memory);
+    const bool has_it = theirs != baseline.routes.end() && !theirs->second.turns.empty();
+    if (has_it || !baseline.moves_data)
+      route.end_to_end_speedup =
+          speedup(has_it ? &theirs->second : &baseline.kernel, &run.routes.at(route.host_memory));
+  }
 }
 
 Timing timing_of(const VariantRun& run) {
@@ -62,6 +69,11 @@ Timing timing_of(const VariantRun& run) {
   if (const Series* whole = with_transfers(run, &VariantRun::end_to_end))
     timing.end_to_end_ns = latency_of(*whole);
   if (!run.other_memory.turns.empty()) timing.other_memory_end_to_end_ns = latency_of(run.other_memory);
+  for (const auto& [memory, series] : run.routes) {
+    if (!series.turns.empty())
+      (timing.routes ? *timing.routes : timing.routes.emplace()).push_back({memory, latency_of(series)});
+  }
+  timing.paced = run.paced;
   if (!run.stream.turns.empty()) timing.stream_frames_per_s = divide(timed_frames * 1e9, time_of(run.stream));
   if (run.result.side == Processor::gpu) timing.startup_ns = run.startup_ns;
   timing.cache = run.arena->cache_use();

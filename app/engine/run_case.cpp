@@ -6,6 +6,7 @@
 
 #include "app/engine/answer.hpp"
 #include "app/engine/ceilings.hpp"
+#include "app/engine/pipeline.hpp"
 #include "app/engine/saved_files.hpp"
 #include "app/engine/warnings.hpp"
 #include "app/machine/host.hpp"
@@ -47,7 +48,8 @@ Interference load_and_race(const PlannedCase& planned, const Sides& sides, Obser
     save_inputs(*folder, loaded);
   }
 
-  RaceResult raced = race(loaded, planned.variants, sides, planned.conditions, observer);
+  RaceResult raced = (declared.stages.empty() ? race : race_pipeline)(loaded, planned.variants, sides,
+                                                                      planned.conditions, observer);
   result.variants = std::move(raced.variants);
   result.transfers = raced.transfers;
   result.cpu_yardstick_ns = raced.cpu_yardstick_ns;

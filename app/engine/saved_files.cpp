@@ -16,21 +16,37 @@ namespace {
 
 namespace fs = std::filesystem;
 
-cv::Mat image_of(const Layout& layout, ConstBytes bytes) {
-  return {static_cast<int>(layout.height), static_cast<int>(layout.width),
-          CV_8UC(static_cast<int>(layout.channels)), const_cast<std::byte*>(bytes.data())};
+/// An image of any depth.
+bool is_picture(const BufferSpec& buffer) {
+  const std::int64_t channels = Layout(buffer).channels;
+  return buffer.sides.size() == 3 && (channels == 1 || channels == 3) &&
+         (buffer.element == ElementType::u8 || buffer.element == ElementType::u16 ||
+          buffer.element == ElementType::f32);
 }
 
-void save_png(const fs::path& path, const cv::Mat& image) {
+cv::Mat image_of(const BufferSpec& buffer, ConstBytes bytes) {
+  static const std::map<ElementType, int> depths{
+      {ElementType::u8, CV_8U}, {ElementType::u16, CV_16U}, {ElementType::f32, CV_32F}};
+  const Layout layout(buffer);
+  return {static_cast<int>(layout.height), static_cast<int>(layout.width),
+          CV_MAKETYPE(depths.at(buffer.element), static_cast<int>(layout.channels)),
+          const_cast<std::byte*>(bytes.data())};
+}
+
+void save_image(const fs::path& path, const cv::Mat& image) {
+  // By default, OpenCV packs colour floats into a TIFF file with a loss.
+  const std::vector<int> lossless{cv::IMWRITE_TIFF_COMPRESSION, 1};
   std::vector<std::uint8_t> file;
   try {
-    if (!cv::imencode(".png", image, file)) file.clear();
+    if (!cv::imencode(path.extension().string(), image, file,
+                      image.depth() == CV_32F ? lossless : std::vector<int>()))
+      file.clear();
   } catch (const cv::Exception&) {
     file.clear();
   }
   if (file.empty()) {
-    throw UsageError(fmt::format("cannot write '{}': the image is too large for PNG; leave out --save-output",
-                                 path.string()));
+    throw UsageError(fmt::format(
+        "cannot write '{}': the image is too large for that format; leave out --save-output", path.string()));
   }
   write_file(path, {reinterpret_cast<const char*>(file.data()), file.size()});
 }
@@ -55,7 +71,7 @@ void save_npy(const fs::path& path, std::span<const T> values, const std::vector
 }
 
 void save_buffer(const fs::path& path, const BufferSpec& buffer, ConstBytes bytes) {
-  if (const Layout layout(buffer); layout.is_image) return save_png(path, image_of(layout, bytes));
+  if (is_picture(buffer)) return save_image(path, image_of(buffer, bytes));
   std::vector<std::int64_t> sides = buffer.sides;
   if (buffer.element == ElementType::other) sides.push_back(static_cast<std::int64_t>(buffer.element_bytes));
   with_element_type(buffer.element, [&]<class T>(T) { save_npy(path, view_as<const T>(bytes), sides); });
@@ -63,14 +79,17 @@ void save_buffer(const fs::path& path, const BufferSpec& buffer, ConstBytes byte
 
 /// In lower case, unless that is another buffer's name. A lone image is "input".
 std::string input_stem(const DeclaredCase& declared, const BufferSpec& buffer) {
-  if (Layout(buffer).is_image && std::ranges::count_if(declared.buffers, &BufferSpec::is_read) == 1)
+  if (is_picture(buffer) && std::ranges::count_if(declared.buffers, &BufferSpec::is_read) == 1)
     return "input";
   const auto lower = [](const BufferSpec& each) { return lower_case(each.name); };
   return as_file_name(std::ranges::count(declared.buffers, lower(buffer), lower) == 1 ? lower(buffer)
                                                                                       : buffer.name);
 }
 
-std::string extension_of(const BufferSpec& buffer) { return Layout(buffer).is_image ? ".png" : ".npy"; }
+std::string extension_of(const BufferSpec& buffer) {
+  if (!is_picture(buffer)) return ".npy";
+  return is_floating(buffer.element) ? ".tiff" : ".png";
+}
 
 std::string input_name(const DeclaredCase& declared, const BufferSpec& buffer) {
   return input_stem(declared, buffer) + extension_of(buffer);
@@ -92,6 +111,7 @@ std::string thumbnail_of(const cv::Mat& image) {
   const auto scaled = [&](int length) { return std::max(1, cvRound(length * scale)); };
   cv::Mat small;
   cv::resize(image, small, {scaled(image.cols), scaled(image.rows)}, 0, 0, cv::INTER_AREA);
+  if (small.depth() != CV_8U) cv::normalize(cv::Mat(small), small, 0, 255, cv::NORM_MINMAX, CV_8U);
   std::vector<std::uint8_t> file;
   cv::imencode(".jpg", small, file, {cv::IMWRITE_JPEG_QUALITY, 80});
   std::string text(2 * file.size(), '\0');
@@ -118,7 +138,7 @@ void save_outputs(const fs::path& folder, const std::string& stem, const Declare
 }
 
 void save_errors(const fs::path& folder, const std::string& stem, const cv::Mat& picture) {
-  save_png(folder / errors_name(stem), picture);
+  save_image(folder / errors_name(stem), picture);
 }
 
 std::vector<fs::path> files_to_save(const fs::path& folder, const DeclaredCase& declared,
@@ -139,11 +159,9 @@ std::optional<Thumbnails> thumbnails_of(const LoadedCase& loaded) {
   const std::size_t in = std::ranges::find_if(buffers, &BufferSpec::is_read) - buffers.begin();
   const std::size_t out = loaded.declared.first_output();
   if (in == buffers.size() || loaded.right(out).empty()) return std::nullopt;
-  const Layout from(buffers[in]);
-  const Layout to(buffers[out]);
-  if (!from.is_image || !to.is_image) return std::nullopt;
-  return Thumbnails{thumbnail_of(image_of(from, loaded.input(in))),
-                    thumbnail_of(image_of(to, loaded.right(out)))};
+  if (!is_picture(buffers[in]) || !is_picture(buffers[out])) return std::nullopt;
+  return Thumbnails{thumbnail_of(image_of(buffers[in], loaded.input(in))),
+                    thumbnail_of(image_of(buffers[out], loaded.right(out)))};
 }
 
 std::string as_file_name(std::string name) {

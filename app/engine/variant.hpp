@@ -14,6 +14,8 @@ struct Variant : detail::VariantSpec {
   std::optional<Block> tile;  ///< The outputs that one block computes, where that is known.
   std::string file_stem;      ///< For --save-output.
   Holding holding;
+  /// In place of the case, for a pipeline that was found right stage by stage, but ends with another answer.
+  std::shared_ptr<const LoadedCase> own_answer;
 
   /// What a trial of a user's kernel found out. Where the row goes wrong or fails, it stands around the
   /// reason.

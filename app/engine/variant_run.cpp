@@ -26,6 +26,9 @@ std::vector<Series*> VariantRun::series() {
   for (Series* each : {&kernel, &end_to_end, &other_memory, &stream}) {
     if (each->timer) timed.push_back(each);
   }
+  for (auto& [memory, each] : routes) {
+    if (each.timer) timed.push_back(&each);
+  }
   return timed;
 }
 
@@ -93,6 +96,7 @@ void VariantRun::check_with_fallback(const std::function<void()>& check) {
   } catch (const WrongAnswer&) {
     if (!prepared.fallback) throw;
     prepared.call = std::exchange(prepared.fallback, nullptr);
+    fell_back = true;
     add_note("its fastest call is wrong here, so its next fastest races");
     check();
   }

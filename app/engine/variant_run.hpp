@@ -38,12 +38,15 @@ struct VariantRun {
   Accuracy accuracy;
   double startup_ns = 0;
   bool too_slow = false;
+  bool fell_back = false;
   bool moves_data = false;     ///< Whether a call's data has to cross to the card and back.
   std::optional<int> threads;  ///< OpenMP's number as the variant left it, which is not to reach the others.
   Series kernel;
-  Series end_to_end;  ///< These three have a timer only where data has to move.
+  Series end_to_end;  ///< These have a timer only where data has to move.
   Series other_memory;
   Series stream;
+  std::map<HostMemory, Series> routes;
+  std::optional<Paced> paced;
 
   [[nodiscard]] bool racing() const { return result.status == Status::ok; }
 

@@ -85,8 +85,7 @@ std::vector<Warning> case_warnings(const CaseResult& result, const CpuInfo& cpu,
   if (interference.cpu_swing > 0) {
     warnings.push_back(
         {"two-speeds",
-         fmt::format("The same arithmetic took {:.0f}% longer at some moments, or on some cores, so "
-                     "CPU times are that uncertain",
+         fmt::format("The same arithmetic ran at two speeds, so CPU times are uncertain by {:.0f}%",
                      100 * interference.cpu_swing),
          "Other work shares these cores at times; use --threads 1, or a quieter machine."});
   }

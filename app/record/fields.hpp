@@ -53,6 +53,32 @@ void fields(CacheUse& value, auto& visit) {
   FIELD(rotation_bytes);
 }
 
+void fields(Route& value, auto& visit) {
+  FIELD(host_memory);
+  FIELD(end_to_end_ns);
+  FIELD(end_to_end_speedup);
+}
+
+void fields(StageTime& value, auto& visit) {
+  FIELD(name);
+  FIELD(time_ns);
+  FIELD(output_bytes);
+}
+
+void fields(Percentiles& value, auto& visit) {
+  FIELD(median);
+  FIELD(p99);
+  FIELD(max);
+}
+
+void fields(Paced& value, auto& visit) {
+  FIELD(fps);
+  FIELD(latency_ns);
+  FIELD(frames);
+  FIELD(late_frames);
+  FIELD(cpu_ns);
+}
+
 void fields(Timing& value, auto& visit) {
   FIELD(iterations);
   FIELD(samples);
@@ -66,7 +92,10 @@ void fields(Timing& value, auto& visit) {
   FIELD(end_to_end_speedup);
   FIELD(other_memory_end_to_end_ns);
   FIELD(other_memory_end_to_end_speedup);
+  FIELD(routes);
   FIELD(stream_frames_per_s);
+  FIELD(stages);
+  FIELD(paced);
   FIELD(startup_ns);
   FIELD(impossible);
   FIELD(ceiling);

@@ -15,7 +15,7 @@ constexpr Names<2> names_of(Processor /*any*/) { return {"cpu", "gpu"}; }
 constexpr Names<4> names_of(Status /*any*/) { return {"ok", "wrong", "failed", "skipped"}; }
 constexpr Names<3> names_of(Bound /*any*/) { return {"memory", "compute", "launch"}; }
 constexpr Names<3> names_of(CacheState /*any*/) { return {"cold", "mixed", "warm"}; }
-constexpr Names<2> names_of(HostMemory /*any*/) { return {"pinned", "pageable"}; }
+constexpr Names<4> names_of(HostMemory /*any*/) { return {"pinned", "pageable", "staged", "mapped"}; }
 constexpr Names<4> names_of(Verdict /*any*/) { return {"reproduced", "not-reproduced", "skipped", "failed"}; }
 constexpr Names<2> names_of(Level /*any*/) { return {"error", "note"}; }
 constexpr std::array<const char*, 8> names_of(Part /*any*/) {
@@ -27,8 +27,12 @@ constexpr std::string_view name_of(Enum value) {
   return names_of(value).at(static_cast<std::size_t>(value));
 }
 
+constexpr bool is_copied_by_cpu(HostMemory memory) {
+  return memory == HostMemory::pageable || memory == HostMemory::staged;
+}
+
 constexpr HostMemory other(HostMemory memory) {
-  return memory == HostMemory::pinned ? HostMemory::pageable : HostMemory::pinned;
+  return memory == HostMemory::pageable ? HostMemory::pinned : HostMemory::pageable;
 }
 
 }  // namespace photofinish

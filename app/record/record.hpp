@@ -21,7 +21,7 @@ enum class Processor : std::uint8_t { cpu, gpu };
 enum class Status : std::uint8_t { ok, wrong, failed, skipped };
 enum class Bound : std::uint8_t { memory, compute, launch };
 enum class CacheState : std::uint8_t { cold, mixed, warm };
-enum class HostMemory : std::uint8_t { pinned, pageable };
+enum class HostMemory : std::uint8_t { pinned, pageable, staged, mapped };
 enum class Verdict : std::uint8_t { reproduced, not_reproduced, skipped, failed };
 
 /// A median with its 95% interval.
@@ -69,6 +69,35 @@ struct CacheUse {
   std::uint64_t rotation_bytes = 0;
 };
 
+/// A further way across the bus that --host-memory named.
+struct Route {
+  HostMemory host_memory = HostMemory::pinned;
+  Latency end_to_end_ns;
+  std::optional<Speedup> end_to_end_speedup;
+};
+
+/// One stage of a pipeline, timed by itself.
+struct StageTime {
+  std::string name;
+  double time_ns = 0;
+  double output_bytes = 0;
+};
+
+struct Percentiles {
+  double median = 0;
+  double p99 = 0;
+  double max = 0;
+};
+
+/// With frames that arrive on a clock.
+struct Paced {
+  double fps = 0;
+  Percentiles latency_ns;  ///< From a frame's arrival to its result, on the host.
+  std::uint64_t frames = 0;
+  std::uint64_t late_frames = 0;  ///< Not done when the next arrived.
+  double cpu_ns = 0;              ///< Of all threads, for each frame.
+};
+
 /// What only a variant with a right answer has.
 struct Timing : Accuracy {
   std::uint64_t iterations = 0;
@@ -82,7 +111,10 @@ struct Timing : Accuracy {
   /// With the kind of host memory that the case did not ask for.
   std::optional<Latency> other_memory_end_to_end_ns;
   std::optional<Speedup> other_memory_end_to_end_speedup;
+  std::optional<std::vector<Route>> routes;
   std::optional<Estimate> stream_frames_per_s;
+  std::optional<std::vector<StageTime>> stages;
+  std::optional<Paced> paced;
   std::optional<double> startup_ns;
   std::optional<bool> impossible;  ///< The hardware cannot do the work in this time, so no report uses it.
   Ceiling ceiling;

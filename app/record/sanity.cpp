@@ -51,7 +51,15 @@ bool sound_turns(const Timing& timing, std::optional<int>& last_round) {
   const auto with_transfers = [&](const std::optional<Latency>& time) {
     return !time || !time->turns || sound_turns(*time->turns, last_round);
   };
-  return sound_turns(timing.turns, last_round) && with_transfers(timing.end_to_end_ns) &&
+  const auto sound_route = [&](const Route& route) {
+    return sound(route.end_to_end_ns) && sound(route.end_to_end_speedup) &&
+           with_transfers(route.end_to_end_ns);
+  };
+  return sound_turns(timing.turns, last_round) &&
+         std::ranges::all_of(timing.routes.value_or(std::vector<Route>()), sound_route) &&
+         std::ranges::all_of(timing.stages.value_or(std::vector<StageTime>()), positive,
+                             &StageTime::time_ns) &&
+         (!timing.paced || positive(timing.paced->fps)) && with_transfers(timing.end_to_end_ns) &&
          with_transfers(timing.other_memory_end_to_end_ns);
 }
 

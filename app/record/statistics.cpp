@@ -64,8 +64,12 @@ Estimate widened(const Estimate& estimate, double margin) {
 
 double swing_of(const std::vector<double>& readings, double unevenness) {
   // Other work interrupts some readings on any machine, so more of the slow ones are left out.
-  const double swing = std::max(quantile(readings, 0.9) / quantile(readings, 0.05), unevenness) - 1;
-  return swing > 0.5 ? std::min(swing, 1.0) : 0;  // Sharing a core at most halves a thread's speed.
+  const double in_time = quantile(readings, 0.9) / quantile(readings, 0.05);
+  // Sharing a core at most halves a thread's speed. Where only some do, the usual time lies between the two
+  // speeds.
+  return std::max(in_time > 1.5 ? std::min(in_time, 2.0) : 1,
+                  unevenness > 1.5 ? std::sqrt(std::min(unevenness, 2.0)) : 1) -
+         1;
 }
 
 double paired_margin(double first, double second, bool same_side) {

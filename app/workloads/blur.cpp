@@ -14,7 +14,8 @@ void blur_workload(Case& c) {
       0.0, c.param("sigma", 0.0, {"The blur's standard deviation; 0, the default, suits the window"}));
   c.identify("sigma", sigma);  // To OpenCV, any below 0 is 0.
   const BlurTaps taps = gaussian_taps(window, sigma);
-  const auto between = c.scratch<std::uint16_t>(im.input.size());
+  const auto between = c.scratch<std::uint8_t>(im.shape.samples() * blur_between_bytes(im.shape));
+  allow_rounding(c, im);
   c.operations(im.for_each_sample(4.0 * window));
 
   rows::cpu_plain(c, [=](Call call, cpu::Threads threads) {
@@ -26,8 +27,8 @@ void blur_workload(Case& c) {
   };
   rows::opencv(c, im, "OpenCV's GaussianBlur", opencv, window);
   rows::gpu_plain(c, [=](kernels::PlainLaunch launch) {
-    require_window_tile_fits(launch, window / 2, 0, im.shape.channels);
-    require_window_tile_fits(launch, 0, window / 2, im.shape.channels, sizeof(std::uint16_t));
+    require_window_tile_fits(launch, window / 2, 0, im.shape.channels, im.shape.sample_bytes());
+    require_window_tile_fits(launch, 0, window / 2, im.shape.channels, blur_between_bytes(im.shape));
     return [=](Call call) {
       kernels::blur_plain(call[im.input], call[between], call[im.output], im.shape, taps, launch);
     };
@@ -41,9 +42,7 @@ void blur_workload(Case& c) {
     return im.bind(gpu::npp_blur(setup, im.shape, taps, gpu::Taps::as_they_are));
   });
 
-  std::vector<float> weights(taps.weight, taps.weight + window);
-  for (float& weight : weights) weight /= 256;
-  accept_filter_kernels(c, im, weights, window);
+  accept_filter_kernels(c, im, real_taps(taps, im.shape), window);
 }
 
 }  // namespace photofinish

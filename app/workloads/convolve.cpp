@@ -30,7 +30,11 @@ void convolve_workload(Case& c) {
   cv::Mat_<float> weights(window, window);
   for (int y = 0; y < window; ++y) std::copy_n(taps->weights.weight[y], window, weights[y]);
   c.identify("taps_hash", taps_hash(taps->weights));
-  c.tolerance(sums_exactly(taps->weights) ? 0 : 1);
+  const double gain = cv::norm(weights, cv::NORM_L1);
+  // A float's rounding reaches a sixteen-bit level where the weights' sizes sum to 32.
+  const int allowed = im.shape.depth == Depth::u16 ? 1 + static_cast<int>(gain / 32) : 1;
+  c.tolerance(im.shape.depth == Depth::u8 && sums_exactly(taps->weights) ? 0 : allowed);
+  allow_rounding(c, im, gain);
   c.flops(im.for_each_sample(2.0 * window * window));
 
   rows::cpu_plain(c, [=](Call call, cpu::Threads threads) {
@@ -39,9 +43,9 @@ void convolve_workload(Case& c) {
   rows::cpu_tuned(
       c, [=](Call call) { cpu::convolve_tuned(im.in(call), im.out(call), im.shape, taps->weights); });
   rows::opencv(c, im, "OpenCV's filter2D",
-               [=](const cv::Mat& in, cv::Mat& out) { cv::filter2D(in, out, CV_8U, weights); });
+               [=](const cv::Mat& in, cv::Mat& out) { cv::filter2D(in, out, -1, weights); });
   rows::gpu_plain(c, [=](kernels::PlainLaunch launch) {
-    require_window_tile_fits(launch, window / 2, window / 2, im.shape.channels);
+    require_window_tile_fits(launch, window / 2, window / 2, im.shape.channels, im.shape.sample_bytes());
     return [=](Call call) {
       kernels::convolve_plain(call[im.input], call[im.output], im.shape, taps->weights, launch);
     };
@@ -50,7 +54,7 @@ void convolve_workload(Case& c) {
     kernels::convolve_tuned(call[im.input], call[im.output], im.shape, taps->weights, call.stream);
   });
   rows::npp(c, "NPP's nppiFilterBorder32f", [=](Setup& setup) {
-    check_loosely(setup, im.shape, 1, window / 2);
+    check_loosely(setup, im.shape, allowed, window / 2);
     return im.bind(gpu::npp_convolve(setup, im.shape, taps->weights));
   });
   accept_filter_kernels(c, im, {weights.begin(), weights.end()}, window);

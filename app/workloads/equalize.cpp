@@ -7,7 +7,8 @@ namespace photofinish {
 
 void equalize_workload(Case& c) {
   c.summary("Histogram equalization of a grey image");
-  const Images im = declare_images(c, {"1"});
+  Images im = declare_input(c, {"1"}, {"8"});
+  declare_output(c, im, im.shape);
   const auto histogram = c.scratch<kernels::Histogram>(1);
   c.bytes(im.for_each_sample(3));  // The input is read twice: to count, and to map.
   c.operations(im.for_each_sample(8));

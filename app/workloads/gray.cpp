@@ -8,6 +8,7 @@ namespace photofinish {
 void gray_workload(Case& c) {
   c.summary("Colour to grey");
   const Images im = declare_images(c, {"3"}, grey_shape);
+  allow_rounding(c, im);
   c.operations(im.for_each_sample(2));
 
   rows::cpu_plain(c, [=](Call call, cpu::Threads threads) {
@@ -22,7 +23,8 @@ void gray_workload(Case& c) {
   rows::gpu_tuned(
       c, [=](Call call) { kernels::gray_tuned(call[im.input], call[im.output], im.out_shape, call.stream); });
   rows::npp(c, "NPP's nppiColorToGray", [=](Setup& setup) {
-    check_loosely(setup, im.out_shape, 1, 0);
+    // OpenCV's weights have 15 bits, which shows in samples of 16.
+    check_loosely(setup, im.out_shape, im.shape.depth == Depth::u16 ? 2 : 1, 0);
     return im.bind(gpu::npp_gray(setup, im.out_shape));
   });
   accept_kernels(c, im);

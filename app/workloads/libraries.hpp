@@ -4,6 +4,8 @@
 
 #include "operators/blur.hpp"
 #include "operators/convolve.hpp"
+#include "operators/morphology.hpp"
+#include "operators/pixel.hpp"
 #include "operators/resize.hpp"
 #include "photofinish/photofinish.hpp"
 
@@ -27,6 +29,9 @@ ImageFunction npp_blur(Setup& setup, ImageShape shape, const BlurTaps& taps, Tap
 ImageFunction npp_convolve(Setup& setup, ImageShape shape, const ConvolveTaps& taps);
 ImageFunction npp_sobel(Setup& setup, ImageShape shape);
 ImageFunction npp_median(Setup& setup, ImageShape shape, int window);
+ImageFunction npp_morphology(Setup& setup, ImageShape shape, Morphology morphology);
+ImageFunction npp_threshold(Setup& setup, ImageShape shape, double level);
+ImageFunction npp_normalize(Setup& setup, ImageShape shape, const Normalization& normalization);
 ImageFunction npp_gray(Setup& setup, ImageShape grey_shape);
 ImageFunction npp_equalize(Setup& setup, ImageShape shape);
 ImageFunction npp_resize(Setup& setup, const Resize& resize);

@@ -10,8 +10,9 @@ namespace photofinish {
 void median_workload(Case& c) {
   c.summary("Median filter; a window of 3 by default");
   const Images im = declare_images(c);
-  const int window = declare_window(c, 3, 3, max_median_window);
-  c.operations(im.for_each_sample(2.0 * window * window * window));
+  const int window =
+      declare_window(c, 3, 3, im.shape.depth == Depth::u8 ? max_median_window : max_deep_median_window);
+  c.operations(im.for_each_sample(2.0 * window * window * std::min(window, max_sorted_window)));
   c.extra_memory(im.for_each_sample(1), im.for_each_sample(1));
 
   rows::cpu_plain(c, [=](Call call, cpu::Threads threads) {
@@ -21,6 +22,7 @@ void median_workload(Case& c) {
   rows::opencv(c, im, "OpenCV's medianBlur",
                [=](const cv::Mat& in, cv::Mat& out) { cv::medianBlur(in, out, window); });
   rows::gpu_plain(c, [=](kernels::PlainLaunch launch) {
+    require_window_tile_fits(launch, window / 2, window / 2, im.shape.channels, im.shape.sample_bytes());
     return
         [=](Call call) { kernels::median_plain(call[im.input], call[im.output], im.shape, window, launch); };
   });

@@ -8,7 +8,8 @@ void sobel_workload(Case& c) {
   c.summary("Edge strength, |gx| + |gy|");
   const Images im = declare_images(c);
   c.operations(im.for_each_sample(16));
-  c.extra_memory(im.for_each_sample(6), im.for_each_sample(6));
+  c.extra_memory(im.for_each_sample(8), im.for_each_sample(8));
+  allow_rounding(c, im, 16);
 
   rows::cpu_plain(c, [=](Call call, cpu::Threads threads) {
     cpu::sobel_plain(im.in(call), im.out(call), im.shape, threads);

@@ -4,7 +4,7 @@
 // fit 16, and twice as many lanes to a vector as 32-bit arithmetic would.
 #include <array>
 
-#include "cpu/image/image.hpp"
+#include "cpu/image/deep.hpp"
 #include "cpu/image/stages.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -91,6 +91,7 @@ void blur_segment(WindowRows rows, std::uint8_t* out, int count, int channels, c
 }
 
 void blur_tuned(Input in, Output out, ImageShape shape, const BlurTaps& taps) {
+  if (shape.depth != Depth::u8) return blur_deep(in, out, shape, taps);
   for_each_segment<Border::reflect_101>(in.data(), out.data(), shape, taps.window / 2,
                                         [&](WindowRows rows, std::uint8_t* to, int count) {
                                           blur_segment(rows, to, count, shape.channels, taps);

@@ -1,6 +1,6 @@
 // Convolution a row of taps at a time: the input row is converted to float once, and added to the segment's
 // sums once for each tap. Four vectors go together, so that no multiply-add waits for the one before.
-#include "cpu/image/image.hpp"
+#include "cpu/image/deep.hpp"
 #include "cpu/image/segments.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -66,6 +66,7 @@ namespace photofinish::cpu {
 HWY_EXPORT(convolve_vectors);
 
 void convolve_tuned(Input in, Output out, ImageShape shape, const ConvolveTaps& taps) {
+  if (shape.depth != Depth::u8) return convolve_deep(in, out, shape, taps);
   for_each_segment<Border::reflect_101>(
       in.data(), out.data(), shape, taps.window / 2, [&](WindowRows rows, std::uint8_t* to, int count) {
         HWY_DYNAMIC_DISPATCH(convolve_vectors)(rows, to, count, shape.channels, taps);

@@ -6,8 +6,8 @@
 namespace photofinish::cpu {
 namespace {
 
-struct TurnedGray {
-  static constexpr int bytes_each = 3;
+struct TurnedGray : Copied<std::uint8_t, edges_radius> {
+  static constexpr int inputs_each = 3;
   static constexpr auto fetch = gray_run;
 };
 

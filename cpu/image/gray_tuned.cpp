@@ -73,6 +73,7 @@ void gray_run(const std::uint8_t* in, std::uint8_t* out, int pixels) {
 }
 
 void gray_tuned(Input in, Output out, ImageShape shape) {
+  if (shape.depth != Depth::u8) return pixels_tuned(deep_gray(shape), in, out, in_colour(shape));
   for_each_run(shape.width * shape.height, [&](Range run) {
     gray_run(in.data() + row_start(run.begin, 3), out.data() + run.begin, run.size());
   });

@@ -1,4 +1,4 @@
-// The image operators, each equal to OpenCV's.
+// The image operators, each equal to OpenCV's. Images are bytes, and their shape says of which depth.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,8 @@
 #include "cpu/threads.hpp"
 #include "operators/blur.hpp"
 #include "operators/convolve.hpp"
+#include "operators/morphology.hpp"
+#include "operators/pixel.hpp"
 #include "operators/resize.hpp"
 
 namespace photofinish::cpu {
@@ -14,13 +16,22 @@ namespace photofinish::cpu {
 using Input = std::span<const std::uint8_t>;
 using Output = std::span<std::uint8_t>;
 
+/// `shape` is that of the input.
+void pixels_plain(const PixelOperator& op, Input in, Output out, ImageShape shape, Threads threads);
+void pixels_tuned(const PixelOperator& op, Input in, Output out, ImageShape shape);
+
+/// `between` is as large as the image.
+void morphology_plain(Input in, Output between, Output out, ImageShape shape, Morphology morphology,
+                      Threads threads);
+void morphology_tuned(Input in, Output out, ImageShape shape, Morphology morphology);
+
 /// `shape` is that of the output.
 void gray_plain(Input in, Output out, ImageShape shape, Threads threads);
 void gray_tuned(Input in, Output out, ImageShape shape);
 
-/// `between` holds one value for each sample.
-void blur_plain(Input in, std::span<std::uint16_t> between, Output out, ImageShape shape,
-                const BlurTaps& taps, Threads threads);
+/// `between` holds blur_between_bytes() for each sample.
+void blur_plain(Input in, Output between, Output out, ImageShape shape, const BlurTaps& taps,
+                Threads threads);
 void blur_tuned(Input in, Output out, ImageShape shape, const BlurTaps& taps);
 
 void convolve_plain(Input in, Output out, ImageShape shape, const ConvolveTaps& taps, Threads threads);
@@ -40,7 +51,7 @@ void resize_plain(Input in, Output out, const Resize& resize, Threads threads);
 void resize_tuned(Input in, Output out, const Resize& resize, std::span<std::int32_t> scratch);
 std::size_t resize_tuned_scratch(const Resize& resize);
 
-/// Gray, blur and sobel in one pass. `shape` is that of the output.
+/// Gray, blur and sobel in one pass, at 8 bits. `shape` is that of the output.
 void edges_tuned(Input in, Output out, ImageShape shape);
 
 }  // namespace photofinish::cpu

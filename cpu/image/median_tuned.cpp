@@ -1,8 +1,9 @@
 // Medians by sorting networks, one in each lane. Each column of the window is sorted once, for all the
 // outputs that it belongs to, and an output only merges its columns. A 3×3 window is so little work
 // that memory sets the pace, so it is read straight from the image, along whole rows.
-#include "cpu/image/image.hpp"
+#include "cpu/image/deep.hpp"
 #include "cpu/image/segments.hpp"
+#include "operators/median.hpp"
 #include "operators/sorting_network.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -134,6 +135,8 @@ HWY_EXPORT(median_vectors);
 HWY_EXPORT(median_3_band);
 
 void median_tuned(Input in, Output out, ImageShape shape, int window) {
+  if (shape.depth != Depth::u8) return median_deep(in, out, shape, window);
+  if (window > max_sorted_window) return median_counted(in, out, shape, window);
   if (window == 3) {
     return for_each_band(shape.height, shape.samples(), [&](Range band) {
       HWY_DYNAMIC_DISPATCH(median_3_band)(in.data(), out.data(), shape, band);

@@ -1,11 +1,24 @@
 // The plain loops of the operators that have no window.
 #include "cpu/image/histogram.hpp"
 #include "cpu/image/image.hpp"
+#include "cpu/image/pixel_loop.hpp"
 #include "operators/gray.hpp"
 
 namespace photofinish::cpu {
 
+void pixels_plain(const PixelOperator& op, Input in, Output out, ImageShape shape, Threads threads) {
+  std::visit(
+      [&]<class Operator>(const Operator& each) {
+        const int length = shape.row_samples() / Operator::inputs;
+        for_each_row(threads, shape.height, [&](int row) {
+          apply_to_pixels(each, in, out, row_start(shape.height, length), row_start(row, length), length);
+        });
+      },
+      op);
+}
+
 void gray_plain(Input in, Output out, ImageShape shape, Threads threads) {
+  if (shape.depth != Depth::u8) return pixels_plain(deep_gray(shape), in, out, in_colour(shape), threads);
   for_each_row(threads, shape.height, [=](int row) {
     const std::uint8_t* from = &in[3 * row_start(row, shape.width)];
     std::uint8_t* to = &out[row_start(row, shape.width)];
@@ -29,14 +42,15 @@ void equalize_plain(Input in, Output out, ImageShape shape, Threads threads) {
 }
 
 void resize_plain(Input in, Output out, const Resize& resize, Threads threads) {
-  for_each_row(threads, resize.out.height, [=](int row) {
-    const Blend rows = resize.down.at(row);
-    const std::uint8_t* upper = &in[row_start(rows.first, resize.in.row_samples())];
-    const std::uint8_t* lower = &in[row_start(rows.second, resize.in.row_samples())];
-    std::uint8_t* to = &out[row_start(row, resize.out.row_samples())];
-    for (int sample = 0; sample < resize.out.row_samples(); ++sample) {
-      to[sample] = interpolate(upper, lower, resize.columns(sample), rows.weight);
-    }
+  with_sample(resize.in, [&]<class T>(T) {
+    for_each_row(threads, resize.out.height, [=](int row) {
+      const Blend rows = resize.down.at(row);
+      const T* upper = samples_of<T>(in.data()) + row_start(rows.first, resize.in.row_samples());
+      const T* lower = samples_of<T>(in.data()) + row_start(rows.second, resize.in.row_samples());
+      T* to = samples_of<T>(out.data()) + row_start(row, resize.out.row_samples());
+      for (int sample = 0; sample < resize.out.row_samples(); ++sample)
+        to[sample] = interpolate(upper, lower, resize.columns(sample), rows.weight);
+    });
   });
 }
 

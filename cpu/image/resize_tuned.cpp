@@ -56,6 +56,43 @@ void blend_across(const std::uint16_t* row, const std::int32_t* firsts, const st
   for (; x < count; ++x) out[x] = (mix(row[firsts[x]], row[firsts[x] + channels], weights[x]) + 32768) >> 16;
 }
 
+/// Deeper samples take the same two passes, in loops that the compiler puts in vectors.
+template <class T>
+void blend_deep(const T* upper, const T* lower, int weight, std::int32_t* HWY_RESTRICT scratch,
+                const std::int32_t* firsts, const Resize& resize, T* HWY_RESTRICT out) {
+  using Blended = decltype(blend(T{}, T{}, 0));
+  auto* HWY_RESTRICT row = reinterpret_cast<Blended*>(scratch);
+  const int length = resize.in.row_samples();
+  const int count = resize.out.row_samples();
+  const int channels = resize.in.channels;
+  for (int x = 0; x < length; ++x) row[x] = blend(upper[x], lower[x], weight);
+  std::fill_n(row + length, channels, 0);
+  for (int x = 0; x < count; ++x)
+    out[x] = blend_again<T>(row[firsts[x]], row[firsts[x] + channels], firsts[count + x]);
+}
+
+/// The weights follow the `firsts`.
+void resize_row(Input in, Output out, const Resize& resize, int y, std::int32_t* scratch,
+                const std::int32_t* firsts) {
+  const Blend rows = resize.down.at(y);
+  const std::uint8_t* upper = &in[row_start(rows.first, resize.in.row_bytes())];
+  const std::uint8_t* lower = &in[row_start(rows.second, resize.in.row_bytes())];
+  std::uint8_t* to = &out[row_start(y, resize.out.row_bytes())];
+  if (resize.in.depth == Depth::u16) {
+    using T = std::uint16_t;
+    blend_deep(samples_of<T>(upper), samples_of<T>(lower), rows.weight, scratch, firsts, resize,
+               samples_of<T>(to));
+  } else if (resize.in.depth == Depth::f32) {
+    blend_deep(samples_of<float>(upper), samples_of<float>(lower), rows.weight, scratch, firsts, resize,
+               samples_of<float>(to));
+  } else {
+    auto* row = reinterpret_cast<std::uint16_t*>(scratch);
+    const int count = resize.out.row_samples();
+    blend_down(upper, lower, rows.weight, row, resize.in.row_samples());
+    blend_across(row, firsts, firsts + count, resize.in.channels, to, count);
+  }
+}
+
 }  // namespace
 }  // namespace photofinish::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -66,12 +103,11 @@ namespace photofinish::cpu {
 namespace {
 
 /// A band's blended row, with room for one more pixel, in whole cache lines.
-std::size_t row_scratch(const Resize& resize) { return round_up(resize.in.row_samples() + 3, 32) / 2; }
+std::size_t row_scratch(const Resize& resize) { return round_up(resize.in.row_samples() + 3, 32); }
 
 }  // namespace
 
-HWY_EXPORT(blend_down);
-HWY_EXPORT(blend_across);
+HWY_EXPORT(resize_row);
 
 std::size_t resize_tuned_scratch(const Resize& resize) {
   return row_scratch(resize) * omp_get_max_threads() + row_start(2, resize.out.row_samples());
@@ -88,14 +124,9 @@ void resize_tuned(Input in, Output out, const Resize& resize, std::span<std::int
     weights[sample] = columns.weight;
   }
   for_each_band(resize.out.height, row_start(resize.out.height, length + out_length), [&](Range band) {
-    auto* row = reinterpret_cast<std::uint16_t*>(&scratch[row_scratch(resize) * omp_get_thread_num()]);
-    for (int y = band.begin; y < band.end; ++y) {
-      const Blend rows = resize.down.at(y);
-      HWY_DYNAMIC_DISPATCH(blend_down)(&in[row_start(rows.first, length)],
-                                       &in[row_start(rows.second, length)], rows.weight, row, length);
-      HWY_DYNAMIC_DISPATCH(blend_across)(row, firsts, weights, resize.in.channels,
-                                         &out[row_start(y, out_length)], out_length);
-    }
+    std::int32_t* row = &scratch[row_scratch(resize) * omp_get_thread_num()];
+    for (int y = band.begin; y < band.end; ++y)
+      HWY_DYNAMIC_DISPATCH(resize_row)(in, out, resize, y, row, firsts);
   });
 }
 

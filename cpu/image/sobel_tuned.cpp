@@ -1,5 +1,5 @@
 // Sobel in 16-bit lanes, in one pass. The two diagonals' differences serve both gradients.
-#include "cpu/image/image.hpp"
+#include "cpu/image/deep.hpp"
 #include "cpu/image/stages.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -44,6 +44,7 @@ void sobel_segment(WindowRows rows, std::uint8_t* out, int count, int channels) 
 }
 
 void sobel_tuned(Input in, Output out, ImageShape shape) {
+  if (shape.depth != Depth::u8) return sobel_deep(in, out, shape);
   for_each_segment<Border::reflect_101>(
       in.data(), out.data(), shape, 1,
       [&](WindowRows rows, std::uint8_t* to, int count) { sobel_segment(rows, to, count, shape.channels); });

@@ -1,4 +1,4 @@
-// The median of a square window of 3, 5 or 7. Beyond an edge, the last pixel repeats.
+// The median of a square window. Beyond an edge, the last pixel repeats.
 //
 //   photofinish run median --kernel my.cu --window 5
 //
@@ -12,7 +12,7 @@ __global__ void median(const unsigned char* in, unsigned char* out, int width, i
 
   for (int c = 0; c < channels; ++c) {
     // Each value is put in its place among those before it.
-    unsigned char sorted[7 * 7];
+    unsigned char sorted[51 * 51];
     for (int n = 0; n < window * window; ++n) {
       const int row = min(max(y + n / window - window / 2, 0), height - 1);
       const int column = min(max(x + n % window - window / 2, 0), width - 1);

@@ -57,7 +57,7 @@ class Case {
   std::string file(const std::string& name, const std::string& help = "");
 
   /// Saves a number or a text beside the parameters, such as a file's hash. `compare` lines up only those
-  /// cases that agree in all of them.
+  /// cases that agree in all of them. An empty text leaves a parameter of that name out.
   void identify(const std::string& name, const detail::Value& value);
 
   /// From --seed, for inputs that you draw yourself.
@@ -160,6 +160,7 @@ class Case {
   void reach(int pixels);
 
   explicit Case(detail::CaseSpec& spec, detail::Choices& choices) : spec_(spec), choices_(choices) {}
+  [[nodiscard]] detail::CaseSpec& spec() const { return spec_; }  ///< For photofinish's own use.
 
  private:
   template <class T, class Fill>

@@ -1,6 +1,6 @@
 // Chooses the blur's stencil for a window. Wider windows take longer strips, to spread the cost of the halo.
 #include "kernels/image/blur_stencil.cuh"
-#include "kernels/image/image.hpp"
+#include "kernels/image/deep.hpp"
 
 namespace photofinish::kernels {
 namespace {
@@ -15,6 +15,7 @@ void launch(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTaps& t
 }  // namespace
 
 void blur_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTaps& taps, Stream stream) {
+  if (shape.depth != Depth::u8) return blur_deep(in, out, shape, taps, stream);
   const int radius = taps.window / 2;
   if (taps.weight[radius] == 256) {
     // At a tiny sigma the centre takes all the weight, which no byte holds, and the blur is a copy.

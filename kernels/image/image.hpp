@@ -1,4 +1,5 @@
-// The image operators, each equal to OpenCV's. Images start at multiples of 16 bytes; their rows need not.
+// The image operators, each equal to OpenCV's. Images are bytes, and their shape says of which depth.
+// They start at multiples of 16 bytes; their rows need not.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +7,8 @@
 #include "operators/blur.hpp"
 #include "operators/convolve.hpp"
 #include "operators/equalize.hpp"
+#include "operators/morphology.hpp"
+#include "operators/pixel.hpp"
 #include "operators/resize.hpp"
 #include "photofinish/launch.hpp"
 
@@ -18,12 +21,24 @@ struct PlainLaunch {
   Stream stream;
 };
 
-/// `shape` is that of the output. There is no tiled form, since no sample is read twice.
+/// `shape` is that of the input. There is no tiled form, since no sample is read twice.
+void pixels_naive(const PixelOperator& op, const std::uint8_t* in, std::uint8_t* out, ImageShape shape,
+                  Block block, Stream stream);
+void pixels_tuned(const PixelOperator& op, const std::uint8_t* in, std::uint8_t* out, ImageShape shape,
+                  Stream stream);
+
+/// `between` is as large as the image.
+void morphology_plain(const std::uint8_t* in, std::uint8_t* between, std::uint8_t* out, ImageShape shape,
+                      Morphology morphology, PlainLaunch launch);
+void morphology_tuned(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, Morphology morphology,
+                      Stream stream);
+
+/// `shape` is that of the output.
 void gray_naive(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, Block block, Stream stream);
 void gray_tuned(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, Stream stream);
 
-/// `between` holds one value for each sample.
-void blur_plain(const std::uint8_t* in, std::uint16_t* between, std::uint8_t* out, ImageShape shape,
+/// `between` holds blur_between_bytes() for each sample.
+void blur_plain(const std::uint8_t* in, std::uint8_t* between, std::uint8_t* out, ImageShape shape,
                 const BlurTaps& taps, PlainLaunch launch);
 void blur_tuned(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, const BlurTaps& taps,
                 Stream stream);
@@ -55,7 +70,7 @@ void equalize_tuned(const std::uint8_t* in, Histogram* scratch, std::uint8_t* ou
 void resize_plain(const std::uint8_t* in, std::uint8_t* out, const Resize& resize, PlainLaunch launch);
 void resize_tuned(const std::uint8_t* in, std::uint8_t* out, const Resize& resize, Stream stream);
 
-/// Gray, blur and sobel in one kernel. `shape` is that of the output.
+/// Gray, blur and sobel in one kernel, at 8 bits. `shape` is that of the output.
 void edges_tuned(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, Stream stream);
 
 }  // namespace photofinish::kernels

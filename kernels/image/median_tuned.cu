@@ -1,10 +1,13 @@
 // Chooses the median's stencil. The widest window keeps so much in registers that its strips are short.
-#include "kernels/image/image.hpp"
+#include "kernels/image/deep.hpp"
 #include "kernels/image/median_stencil.cuh"
+#include "operators/median.hpp"
 
 namespace photofinish::kernels {
 
 void median_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, int window, Stream stream) {
+  if (shape.depth != Depth::u8) return median_deep(in, out, shape, window, stream);
+  if (window > max_sorted_window) return median_counted(in, out, shape, window, stream);
   with_channels(shape, [&](auto channels) {
     if (window == 3) return launch_strips(MedianStencil<3, channels(), 6, 4>(), in, out, shape, stream);
     if (window == 5) return launch_strips(MedianStencil<5, channels(), 6, 4>(), in, out, shape, stream);

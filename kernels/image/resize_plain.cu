@@ -9,8 +9,8 @@
 namespace photofinish::kernels {
 namespace {
 
-__global__ void __launch_bounds__(max_block_threads)
-    naive_resize(const uint8_t* in, uint8_t* out, Resize resize) {
+template <class T>
+__global__ void __launch_bounds__(max_block_threads) naive_resize(const T* in, T* out, Resize resize) {
   const int sample = blockIdx.x * blockDim.x + threadIdx.x;
   const int row = block_row() * blockDim.y + threadIdx.y;
   if (sample >= resize.out.row_samples() || row >= resize.out.height) return;
@@ -21,9 +21,11 @@ __global__ void __launch_bounds__(max_block_threads)
                   resize.columns(sample), rows.weight);
 }
 
+template <class T>
 __global__ void __launch_bounds__(max_block_threads)
-    tiled_resize(const uint8_t* in, uint8_t* out, Resize resize, Block tile_size) {
-  extern __shared__ uint8_t tile[];
+    tiled_resize(const T* in, T* out, Resize resize, Block tile_size) {
+  extern __shared__ __align__(4) uint8_t tile_memory[];
+  T* tile = samples_of<T>(tile_memory);
   const int first_sample = blockIdx.x * blockDim.x, first_row = block_row() * blockDim.y;
   const int left = resize.across.at(first_sample / resize.in.channels).first * resize.in.channels;
   const int top = resize.down.at(first_row).first;
@@ -48,9 +50,13 @@ __global__ void __launch_bounds__(max_block_threads)
 void resize_plain(const uint8_t* in, uint8_t* out, const Resize& resize, PlainLaunch launch) {
   const dim3 grid = grid_covering(resize.out.row_samples(), resize.out.height, launch.block);
   const dim3 block = threads_of(launch.block);
-  if (!launch.tiled) return naive_resize<<<grid, block, 0, launch.stream>>>(in, out, resize);
   const Block tile = resize_tile(launch.block, resize);
-  tiled_resize<<<grid, block, tile.x * tile.y, launch.stream>>>(in, out, resize, tile);
+  with_sample(resize.in, [&]<class T>(T) {
+    if (!launch.tiled)
+      return naive_resize<<<grid, block, 0, launch.stream>>>(samples_of<T>(in), samples_of<T>(out), resize);
+    tiled_resize<<<grid, block, tile.x * tile.y * sizeof(T), launch.stream>>>(
+        samples_of<T>(in), samples_of<T>(out), resize, tile);
+  });
 }
 
 }  // namespace photofinish::kernels

@@ -12,30 +12,34 @@ constexpr int threads = 256;
 constexpr int thread_rows = 8;
 
 /// Moves a blend in the last row or column back by one, so that its neighbours lie `step` apart.
-__device__ Blend spread(Blend blend, int step) {
+__device__ Blend spread(Blend blend, int step, int one) {
   if (blend.second != blend.first) return blend;
   return blend.first < step ? Blend{blend.first, blend.first + step, 0}
-                            : Blend{blend.first - step, blend.first, 256};
+                            : Blend{blend.first - step, blend.first, one};
 }
 
-template <int Channels>
+template <class T, int Channels>
 __global__ void __launch_bounds__(threads)
-    walk_columns(const uint8_t* __restrict__ in, uint8_t* __restrict__ out, Resize resize) {
+    walk_columns(const T* __restrict__ in, T* __restrict__ out, Resize resize) {
   const int length = resize.in.row_samples(), out_length = resize.out.row_samples();
   const int sample = blockIdx.x * threads + threadIdx.x, top = block_row() * thread_rows;
-  const Blend columns = spread(resize.columns(min(sample, out_length - 1)), Channels);
-  const Blend lanes_rows = spread(resize.down.at(top + threadIdx.x % warp_size), 1);
-  const int packed_rows = lanes_rows.first << 9 | lanes_rows.weight;
+  const Blend columns = spread(resize.columns(min(sample, out_length - 1)), Channels, resize.across.one);
+  const Blend lanes_rows = spread(resize.down.at(top + threadIdx.x % warp_size), 1, resize.down.one);
+  // A row's number and its weight travel together.
+  constexpr int weight_bits = sizeof(T) == 1 ? 9 : 17;
+  using Packed = std::conditional_t<sizeof(T) == 1, int, long long>;
+  const Packed packed_rows = Packed{lanes_rows.first} << weight_bits | lanes_rows.weight;
 
-  uint8_t results[thread_rows];
+  T results[thread_rows];
 #pragma unroll
   for (int i = 0; i < thread_rows; ++i) {
-    const int rows = __shfl_sync(whole_warp, packed_rows, i);
-    const uint8_t* upper = in + columns.first + row_start(rows >> 9, length);
-    results[i] = interpolate(upper, upper + length, {0, Channels, columns.weight}, rows & 511);
+    const Packed rows = __shfl_sync(whole_warp, packed_rows, i);
+    const T* upper = in + columns.first + row_start(rows >> weight_bits, length);
+    results[i] =
+        interpolate(upper, upper + length, {0, Channels, columns.weight}, rows & ((1 << weight_bits) - 1));
   }
   if (sample >= out_length) return;
-  uint8_t* to = out + row_start(top, out_length) + sample;
+  T* to = out + row_start(top, out_length) + sample;
 #pragma unroll
   for (int i = 0; i < thread_rows; ++i) {
     if (top + i < resize.out.height) to[i * out_length] = results[i];
@@ -49,8 +53,10 @@ void resize_tuned(const uint8_t* in, uint8_t* out, const Resize& resize, Stream 
   if (resize.in.width == 1 || resize.in.height == 1)
     return resize_plain(in, out, resize, {false, {32, 8}, stream});
   const dim3 grid = grid_covering(resize.out.row_samples(), resize.out.height, {threads, thread_rows});
-  (resize.in.channels == 1 ? walk_columns<1> : walk_columns<3>)<<<grid, threads, 0, stream>>>(in, out,
-                                                                                              resize);
+  with_sample(resize.in, [&]<class T>(T) {
+    const auto kernel = resize.in.channels == 1 ? walk_columns<T, 1> : walk_columns<T, 3>;
+    kernel<<<grid, threads, 0, stream>>>(samples_of<T>(in), samples_of<T>(out), resize);
+  });
 }
 
 }  // namespace photofinish::kernels

@@ -18,7 +18,8 @@ namespace photofinish::kernels {
 
 inline constexpr int strip_bytes = 8;
 
-/// A thread has Rows rows of output, and a block has Warps stacked above each other.
+/// A thread has Rows rows of output, and a block has Warps stacked above each other. To the schedule, each
+/// byte of a pixel is a channel.
 template <int Radius, int Channels, Border Rule, int Rows, int Warps>
 struct StripStencil {
   static constexpr int radius = Radius, rows = Rows, warps = Warps;
@@ -121,6 +122,7 @@ __global__ void __launch_bounds__(Stencil::warps* warp_size)
 
 template <class Stencil>
 void launch_strips(const Stencil& stencil, const uint8_t* in, uint8_t* out, ImageShape shape, Stream stream) {
+  shape = {shape.width, shape.height, shape.channels * shape.sample_bytes()};
   constexpr int threads = Stencil::warps * warp_size;
   constexpr int block_rows = Stencil::warps * Stencil::rows;
   const int row_bytes = shape.row_samples();

@@ -18,9 +18,9 @@ __global__ void __launch_bounds__(max_block_threads)
   const int row = block_row() * blockDim.y + threadIdx.y;
   if (sample >= shape.row_samples() || row >= shape.height) return;
 
-  const int reach = Operator::radius_x * shape.channels;
-  const bool inner = sample >= reach && sample < shape.row_samples() - reach && row >= Operator::radius_y &&
-                     row < shape.height - Operator::radius_y;
+  const int reach = op.radius_x * shape.channels;
+  const bool inner = sample >= reach && sample < shape.row_samples() - reach && row >= op.radius_y &&
+                     row < shape.height - op.radius_y;
   const auto index = row_start(row, shape.row_samples()) + sample;
   out[index] = inner ? op(InnerWindow<In>{in + index, shape.row_samples(), shape.channels})
                      : op(EdgeWindow<In, Operator::border>{in, shape, sample, row});

@@ -15,17 +15,17 @@ __global__ void __launch_bounds__(max_block_threads)
     tiled_window(Operator op, const typename Operator::In* in, typename Operator::Out* out,
                  ImageShape shape) {
   using In = typename Operator::In;
-  extern __shared__ unsigned char tile_memory[];
+  extern __shared__ __align__(4) unsigned char tile_memory[];
   In* tile = reinterpret_cast<In*>(tile_memory);
 
-  const int reach = Operator::radius_x * shape.channels;
+  const int reach = op.radius_x * shape.channels;
   const int tile_columns = blockDim.x + 2 * reach;
-  const int tile_rows = blockDim.y + 2 * Operator::radius_y;
+  const int tile_rows = blockDim.y + 2 * op.radius_y;
   const int first_sample = blockIdx.x * blockDim.x;
   const int first_row = block_row() * blockDim.y;
 
   const int left = first_sample - reach;
-  const int top = first_row - Operator::radius_y;
+  const int top = first_row - op.radius_y;
   const bool inner =
       left >= 0 && top >= 0 && left + tile_columns <= shape.row_samples() && top + tile_rows <= shape.height;
   for (int y = threadIdx.y; y < tile_rows; y += blockDim.y) {
@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(max_block_threads)
   const int sample = first_sample + threadIdx.x;
   const int row = first_row + threadIdx.y;
   if (sample >= shape.row_samples() || row >= shape.height) return;
-  const In* centre = tile + (threadIdx.y + Operator::radius_y) * tile_columns + threadIdx.x + reach;
+  const In* centre = tile + (threadIdx.y + op.radius_y) * tile_columns + threadIdx.x + reach;
   out[row_start(row, shape.row_samples()) + sample] =
       op(InnerWindow<In>{centre, tile_columns, shape.channels});
 }
@@ -49,8 +49,8 @@ template <class Operator>
 void apply_tiled(const Operator& op, const typename Operator::In* in, typename Operator::Out* out,
                  ImageShape shape, Block block, Stream stream) {
   const dim3 grid = grid_covering(shape.row_samples(), shape.height, block);
-  const size_t shared_bytes = sizeof(typename Operator::In) *
-                              tile_samples(block, Operator::radius_x, Operator::radius_y, shape.channels);
+  const size_t shared_bytes =
+      sizeof(typename Operator::In) * tile_samples(block, op.radius_x, op.radius_y, shape.channels);
   tiled_window<<<grid, threads_of(block), shared_bytes, stream>>>(op, in, out, shape);
 }
 

@@ -62,5 +62,26 @@ TEST_F(GpuProgram, WarnsOfBlockingLaunches) {
       testing::HasSubstr("Warning: CUDA_LAUNCH_BLOCKING"));
 }
 
+TEST_F(GpuProgram, APipelineTakesEveryRouteAndKeepsAPace) {
+  const auto result = record(
+      "run pipeline --size 1001x900 --depth 16 --stages blur:5,threshold,resize:640x640,normalize "
+      "--variants gpu-tuned,opencv --host-memory staged,mapped,pinned --fps 200 --iterations 6")["cases"][0];
+  const auto tuned = row(result, "gpu-tuned");
+  EXPECT_EQ(result["params"]["host_memory"], "staged");
+  EXPECT_EQ(tuned["routes"][0]["host_memory"], "pinned");
+  EXPECT_EQ(tuned["routes"][1]["end_to_end_speedup"]["baseline"], "opencv");
+  EXPECT_EQ(tuned["stages"].size(), 4U);
+  EXPECT_GT(tuned["paced"]["latency_ns"]["median"], tuned["time_ns"]["median"]);
+}
+
+TEST_F(GpuProgram, AKernelOfTheUsersIsAStage) {
+  ASSERT_EQ(run("template custom > my.cu").status, 0);
+  const auto result = record(
+      "run pipeline --size 301x200 --stages blur:3,custom,erode:3 --kernel my.cu --iterations 6 --cache warm")
+      ["cases"][0];
+  for (const char* name : {"gpu-tuned", "gpu-tiled", "cpu-openmp"})
+    EXPECT_EQ(row(result, name)["stages"][1]["name"], "custom") << row(result, name)["reason"];
+}
+
 }  // namespace
 }  // namespace photofinish::test

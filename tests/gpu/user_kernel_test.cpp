@@ -139,7 +139,8 @@ TEST_P(GpuTemplates, PassesAsItStands) {
 
 INSTANTIATE_TEST_SUITE_P(, GpuTemplates,
                          testing::Values("matmul", "gray", "blur", "convolve", "sobel", "median", "resize",
-                                         "edges", "custom", "add", "transpose", "reduce"),
+                                         "edges", "custom", "add", "transpose", "reduce", "threshold",
+                                         "erode", "dilate", "normalize"),
                          [](const auto& each) { return each.param; });
 
 }  // namespace

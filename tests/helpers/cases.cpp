@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "app/engine/answer.hpp"
+#include "app/engine/pipeline.hpp"
 #include "app/machine/host_side.hpp"
 #include "app/record/params.hpp"
 #include "app/support/files.hpp"
@@ -55,17 +56,54 @@ std::string exact_taps(int window, int seed) {
   return path;
 }
 
-void draw_parameters(const std::vector<detail::ParamSpec>& params, int turn, Request& request) {
+/// A chain that makes sense for the request's channels and depth.
+std::string random_stages(int turn, const Request& request) {
+  const std::string& depth = request.params.at("depth");
+  bool colour = request.params.at("channels") == "3";
+  std::vector<std::string> stages;
+  for (int i = 0; i <= turn % 4; ++i) {
+    constexpr std::array choices{"blur:5",       "blur:11", "convolve:3", "sobel",   "median:3",
+                                 "threshold",    "open:3",  "close:7",    "erode:5", "resize:0.7",
+                                 "resize:45x37", "gray",    "edges",      "equalize"};
+    const std::string stage = choices.at(random_bits(turn, i) % choices.size());
+    const bool turns_grey = stage == "gray" || stage == "edges";
+    const bool misfit = (turns_grey && !colour) || (stage == "equalize" && (colour || depth != "8"));
+    stages.push_back(misfit ? "dilate:9" : stage);
+    colour = colour && !turns_grey;
+  }
+  if (turn % 3 == 0) stages.emplace_back("normalize");
+  return fmt::format("{}", fmt::join(stages, ","));
+}
+
+void draw_parameters(const DeclaredCase& usual, int turn, Request& request) {
+  const std::vector<detail::ParamSpec>& params = usual.param_specs;
+  const std::string& workload = usual.workload;
   const auto has = [&](const char* name) {
     return std::ranges::count(params, name, &detail::ParamSpec::name) > 0;
   };
+  if (has("depth")) {
+    // Half have 8 bits, for which there are the most kernels.
+    const auto& depths = std::ranges::find(params, "depth", &detail::ParamSpec::name)->rule.choices;
+    request.params["depth"] =
+        depths.at(random_bits(4, turn) % 2 * (1 + random_bits(5, turn) % 2) % depths.size());
+  }
+  if (has("stages")) request.params["stages"] = random_stages(turn, request);
+  if (has("mean") && turn % 3 > 0)
+    request.params.insert(
+        {{"mean", request.params["channels"] == "3" ? "103.5,0.25,-7" : "114"}, {"std", "57.4"}});
+  if (has("level") && !has("stages") && turn % 3 > 0) request.params["level"] = turn % 3 == 1 ? "0" : "0.75";
   if (has("window")) {
     // Every window comes round, and so do small ones in between.
     const Rule& rule = std::ranges::find(params, "window", &detail::ParamSpec::name)->rule;
     const int windows = static_cast<int>(rule.most - rule.least) / 2 + 1;
     const int window =
         static_cast<int>(rule.least) + 2 * (turn % 3 == 0 ? turn / 3 % 2 : (turn - turn / 3) % windows);
-    request.params["window"] = std::to_string(window);
+    // A plain median of a large window takes long on all but the small images.
+    const bool too_long = workload == "median" &&
+                          1.0 * window * window * request.size.value()[0] * request.size.value()[1] > 3e6;
+    const int most = workload == "median" && request.params["depth"] != "8" ? 5 : 7;
+    request.params["window"] =
+        std::to_string(too_long || most == 5 ? std::min(window, most - turn % 2 * 2) : window);
     if (has("taps") && turn % 4 == 1) request.params["taps"] = exact_taps(window, turn);
   }
   if (has("scale")) {
@@ -73,7 +111,7 @@ void draw_parameters(const std::vector<detail::ParamSpec>& params, int turn, Req
     request.params["scale"] = text_of(turn % 2 == 0 ? scales.at(turn / 2 % scales.size())
                                                     : 0.2 * std::pow(16, random_unit(3, turn)));
   }
-  if (has("sigma")) {
+  if (has("sigma") && !has("stages")) {
     constexpr std::array sigmas{0.0, 0.0, 1e-200, 0.2, 0.5, 1.3, 4.0, 1e9};
     request.params["sigma"] =
         text_of(sigmas.at(random_bits(1, turn) % sigmas.size()) * (0.5 + random_unit(2, turn)));
@@ -97,7 +135,9 @@ const Workload& workload_named(const std::string& name) {
 std::vector<std::string> workload_names() {
   std::vector<std::string> names;
   for (const Workload& workload : built_in_catalogue().workloads) {
-    if (!declare(workload, {}).variants.empty()) names.push_back(workload.name);
+    // A pipeline is checked stage by stage, and has tests of its own.
+    if (!declare(workload, {}).variants.empty() && workload.name != "pipeline")
+      names.push_back(workload.name);
   }
   return names;
 }
@@ -107,15 +147,16 @@ std::vector<Request> test_requests(const Workload& workload, int random_count) {
   std::vector<Size> sizes = awkward_sizes(usual.size.size());
   for (int i = 0; i < random_count; ++i) sizes.push_back(random_size(usual.size.size(), i));
   // Each size is tried with every choice of a parameter that lists its choices.
-  const auto listed =
-      std::ranges::find_if(usual.param_specs, [](const auto& param) { return !param.rule.choices.empty(); });
+  const auto listed = std::ranges::find_if(usual.param_specs, [](const auto& param) {
+    return !param.rule.choices.empty() && param.name != "depth";
+  });
   const bool has_list = listed != usual.param_specs.end();
   std::vector<Request> requests;
   for (const Size& size : sizes) {
     for (const std::string& choice : has_list ? listed->rule.choices : std::vector<std::string>(1)) {
       Request request{.size = size, .seed = requests.size()};
       if (has_list) request.params[listed->name] = choice;
-      draw_parameters(usual.param_specs, static_cast<int>(requests.size()) + 1, request);
+      draw_parameters(usual, static_cast<int>(requests.size()) + 1, request);
       requests.push_back(request);
     }
   }
@@ -137,12 +178,17 @@ const Variant& ReadyCase::variant(const std::string& name) const {
 
 std::vector<VariantResult> ReadyCase::race(const Sides& sides, const Conditions& conditions) const {
   Observer nobody;
-  return photofinish::race(loaded, variants, sides, conditions, nobody).variants;
+  return (declared.stages.empty() ? photofinish::race : race_pipeline)(loaded, variants, sides, conditions,
+                                                                       nobody)
+      .variants;
 }
 
 bool ReadyCase::has_form(const Variant& variant, CodePath path) const {
   const std::string precision = param_text(declared.params, "precision");
   const bool tensor_cores = path.architecture >= 800;
+  const bool deep_colour =
+      declared.params.values.contains("depth") && param_text(declared.params, "channels") == "3";
+  if (variant.name == "npp" && declared.workload == "sobel") return !deep_colour;
   if (variant.name == "gpu-tensor") return precision == "fp32" && tensor_cores;
   if (variant.name == "gpu-tuned" && precision == "bf16") return tensor_cores;
   return !(variant.name.ends_with("-tuned") && precision == "fp64");

@@ -63,7 +63,8 @@ ValueCheck::ValueCheck(const detail::BufferSpec& buffer, ConstBytes right, Toler
     : buffer_(buffer), layout_(buffer), right_(right), tolerance_(tolerance) {
   if (buffer.element == detail::ElementType::other) tolerance_.allowed = 0;
   with_element_type(buffer.element, [&]<class T>(T) {
-    if constexpr (!std::is_integral_v<T>) typical_ = typical_size(view_as<const T>(right));
+    if constexpr (!std::is_integral_v<T>)
+      typical_ = std::max(typical_size(view_as<const T>(right)), buffer.least_typical);
   });
 }
 

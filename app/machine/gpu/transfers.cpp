@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "app/machine/gpu/frame_stream.hpp"
+#include "app/machine/gpu/staging.hpp"
+#include "app/record/names.hpp"
 #include "app/record/statistics.hpp"
 #include "app/support/clock.hpp"
 #include "cpu/probes.hpp"
@@ -22,7 +24,7 @@ Estimate estimate(const std::function<double()>& reading_ns) {
 class HostBuffer {
  public:
   HostBuffer(std::size_t bytes, HostMemory memory) {
-    if (memory == HostMemory::pinned) {
+    if (!is_copied_by_cpu(memory)) {
       pinned_ = PinnedBuffer<std::byte>(bytes);
     } else {
       pageable_.resize(bytes);
@@ -41,7 +43,11 @@ class HostBuffers : public Transfers {
   HostBuffers(std::span<const Transfer> buffers, HostMemory memory, std::size_t rotation_bytes,
               cudaStream_t stream)
       : memory_(memory), stream_(stream) {
-    for (const Transfer& buffer : buffers) moved_bytes_ += buffer.upload.size() + buffer.download_bytes;
+    for (const Transfer& buffer : buffers) {
+      moved_bytes_ += buffer.upload.size() + buffer.download_bytes;
+      in_place_ = in_place_ || (!buffer.upload.empty() && buffer.download_bytes > 0);
+    }
+    if (memory == HostMemory::staged) staging_.emplace(stream);
     constexpr std::size_t most_sets = 4096;
     sets_.resize(
         std::clamp<std::size_t>(rotation_bytes / std::max<std::size_t>(moved_bytes_, 1), 1, most_sets));
@@ -78,6 +84,7 @@ class HostBuffers : public Transfers {
   }
 
   [[nodiscard]] double time_round_trip(const Function& function, const Call& device) {
+    if (memory_ == HostMemory::mapped) return time_where_it_lies(function, device);
     return time_ns([&] {
       upload(device);
       function(device);
@@ -92,15 +99,31 @@ class HostBuffers : public Transfers {
     std::vector<Bytes> downloads;
   };
 
+  /// The card reaches pinned memory by the host's own addresses.
+  [[nodiscard]] double time_where_it_lies(const Function& function, Call call) const {
+    const Set& set = sets_.front();
+    std::vector<std::byte*> pointers(call.buffers, call.buffers + set.uploads.size());
+    for (std::size_t i = 0; i < pointers.size(); ++i) {
+      for (const Bytes host : {set.uploads[i], set.downloads[i]})
+        pointers[i] = host.empty() ? pointers[i] : host.data();
+    }
+    call.buffers = pointers.data();
+    return time_ns([&] { function(call); });
+  }
+
   void upload(const Call& device) {
     const std::vector<Bytes>& from = sets_[uploaded_++ % sets_.size()].uploads;
-    for (std::size_t i = 0; i < from.size(); ++i) copy_async(from[i], device.buffers[i], stream_);
+    for (std::size_t i = 0; i < from.size(); ++i)
+      staging_ ? staging_->upload(from[i], device.buffers[i])
+               : copy_async(from[i], device.buffers[i], stream_);
   }
 
   void download(const Call& device) {
     const std::vector<Bytes>& to = sets_[downloaded_++ % sets_.size()].downloads;
-    for (std::size_t i = 0; i < to.size(); ++i)
-      copy_async({device.buffers[i], to[i].size()}, to[i].data(), stream_);
+    for (std::size_t i = 0; i < to.size(); ++i) {
+      staging_ ? staging_->download(device.buffers[i], to[i])
+               : copy_async({device.buffers[i], to[i].size()}, to[i].data(), stream_);
+    }
   }
 
   [[nodiscard]] double time_ns(const std::function<void()>& enqueue) const {
@@ -118,6 +141,8 @@ class HostBuffers : public Transfers {
   std::size_t moved_bytes_ = 0;
   HostMemory memory_;
   cudaStream_t stream_;
+  bool in_place_ = false;
+  std::optional<Staging> staging_;
   std::optional<FrameStream> frames_;
 };
 
@@ -145,6 +170,8 @@ class EndToEndTimer : public Timer {
 };
 
 std::unique_ptr<Timer> HostBuffers::make_timer(Rotation rotation) {
+  if (memory_ == HostMemory::mapped && in_place_)
+    return nullptr;  // A call would change what the next one reads.
   return std::make_unique<EndToEndTimer>(
       "host-clock", [this] { return downloads(); },
       [this, rotation](Batch batch) {

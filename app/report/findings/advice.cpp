@@ -86,13 +86,15 @@ std::vector<Advice> advise_on_transfers(const Speedups& gpu, const CaseResult& r
     return ratio && !ratio->wins() && !ratio->undecided();
   };
   std::vector<Advice> steps;
-  const bool pinned_wins = gpu.pinned && gpu.pinned->wins();
-  if (gpu.pinned && gpu.pageable && pinned_wins && loses(gpu.pageable)) {
+  const std::optional<SpeedRatio>& pinned = gpu.pinned();
+  const std::optional<SpeedRatio>& pageable = gpu.pageable();
+  const bool pinned_wins = pinned && pinned->wins();
+  if (pinned && pageable && pinned_wins && loses(pageable)) {
     steps.push_back(
         {"use pinned memory",
          fmt::format("from it, {} runs at {} the speed of {}, and from pageable memory only at {}",
-                     gpu.subject.label(), format_ratio(gpu.pinned->median), gpu.baseline.label(),
-                     format_ratio(gpu.pageable->median))});
+                     gpu.subject.label(), format_ratio(pinned->median), gpu.baseline.label(),
+                     format_ratio(pageable->median))});
   }
   if (!pinned_wins && loses(gpu.with(result.params.host_memory))) {
     steps.push_back(

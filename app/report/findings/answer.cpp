@@ -37,7 +37,8 @@ std::string speedup_sentence(const Speedups& speedups, bool just_named) {
       fmt::format(" {} runs at {} the speed of {}", just_named ? "It" : speedups.subject.label(),
                   with_interval(speedups.kernel), speedups.baseline.label());
   std::vector<std::string> transfers;
-  for (const HostMemory memory : {HostMemory::pinned, HostMemory::pageable}) {
+  for (const HostMemory memory :
+       {HostMemory::pinned, HostMemory::pageable, HostMemory::staged, HostMemory::mapped}) {
     if (const auto ratio = speedups.with(memory); ratio && speedups.involve_gpu())
       transfers.push_back(fmt::format("{} from {} memory", with_interval(*ratio), name_of(memory)));
   }
@@ -81,7 +82,8 @@ std::string case_title(const CaseResult& result, const std::optional<std::string
   if (result.taps) parts.push_back("taps " + *result.taps);
   std::ranges::copy(param_phrases(params), std::back_inserter(parts));
   if (params.cache == CacheState::warm) parts.emplace_back("warm cache");
-  if (params.host_memory == HostMemory::pageable) parts.emplace_back("pageable memory");
+  if (params.host_memory != HostMemory::pinned)
+    parts.push_back(fmt::format("{} memory", name_of(params.host_memory)));
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

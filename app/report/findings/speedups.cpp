@@ -11,10 +11,19 @@ std::size_t shared_rounds(const TimedVariant& first, const TimedVariant& second)
   return std::min(first.rounds(), second.rounds());
 }
 
-const std::optional<Latency>& latency_of(const TimedVariant& timed, HostMemory memory,
-                                         const CaseResult& result) {
-  return !timed.on_gpu() || memory == result.params.host_memory ? timed.timing->end_to_end_ns
-                                                                : timed.timing->other_memory_end_to_end_ns;
+/// A variant's time and speedup by that route, as the record has them.
+std::pair<std::optional<Latency>, std::optional<Speedup>> recorded_for(const TimedVariant& timed,
+                                                                       HostMemory memory,
+                                                                       const CaseResult& result) {
+  const Timing& timing = *timed.timing;
+  if (memory == result.params.host_memory) return {timing.end_to_end_ns, timing.end_to_end_speedup};
+  if (!timed.on_gpu()) return {timing.end_to_end_ns, std::nullopt};
+  if (memory == other(result.params.host_memory))
+    return {timing.other_memory_end_to_end_ns, timing.other_memory_end_to_end_speedup};
+  for (const Route& route : timing.routes.value_or(std::vector<Route>())) {
+    if (route.host_memory == memory) return {route.end_to_end_ns, route.end_to_end_speedup};
+  }
+  return {};
 }
 
 double margin_between(const TimedVariant& first, const TimedVariant& second) {
@@ -26,13 +35,10 @@ double margin_between(const TimedVariant& first, const TimedVariant& second) {
 std::optional<SpeedRatio> speed_with_transfers(const TimedVariant& subject, const TimedVariant& baseline,
                                                HostMemory memory, const CaseResult& result) {
   const std::size_t rounds = shared_rounds(subject, baseline);
-  const std::optional<Speedup>& recorded = memory == result.params.host_memory
-                                               ? subject.timing->end_to_end_speedup
-                                               : subject.timing->other_memory_end_to_end_speedup;
+  const auto [own, recorded] = recorded_for(subject, memory, result);
   if (recorded && recorded->baseline == baseline.label()) return speed_ratio(*recorded, rounds);
   if (subject == baseline) return speed_ratio({1, {1, 1}}, rounds);
-  const std::optional<Latency>& own = latency_of(subject, memory, result);
-  const std::optional<Latency>& theirs = latency_of(baseline, memory, result);
+  const std::optional<Latency> theirs = recorded_for(baseline, memory, result).first;
   if (!own || !theirs) return std::nullopt;
   if (!own->turns || !theirs->turns) return speed_ratio(ratio_of(*theirs, *own), rounds);
   return speed_ratio(widened(paired_speedup(*theirs->turns, *own->turns), margin_between(subject, baseline)),
@@ -67,18 +73,19 @@ SpeedRatio speed_over(const TimedVariant& first, const TimedVariant& second) {
 
 std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory,
                                       const CaseResult& result) {
-  return latency_of(timed, memory, result);
+  return recorded_for(timed, memory, result).first;
 }
 
 std::optional<SpeedRatio> Speedups::with(std::optional<HostMemory> transfers) const {
   if (!transfers) return kernel;
-  return transfers == HostMemory::pinned ? pinned : pageable;
+  return by_route.at(static_cast<std::size_t>(*transfers));
 }
 
 Speedups speedups_of(const TimedVariant& subject, const TimedVariant& baseline, const CaseResult& result) {
-  return {subject, baseline, speed_over(subject, baseline),
-          speed_with_transfers(subject, baseline, HostMemory::pinned, result),
-          speed_with_transfers(subject, baseline, HostMemory::pageable, result)};
+  Speedups speedups{subject, baseline, speed_over(subject, baseline)};
+  for (std::size_t i = 0; i < speedups.by_route.size(); ++i)
+    speedups.by_route.at(i) = speed_with_transfers(subject, baseline, static_cast<HostMemory>(i), result);
+  return speedups;
 }
 
 std::optional<Speedups> gpu_against_cpu(const CaseResult& result) {

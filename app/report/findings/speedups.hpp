@@ -38,11 +38,12 @@ struct Speedups {
   TimedVariant subject;
   TimedVariant baseline;
   SpeedRatio kernel;
-  std::optional<SpeedRatio> pinned;
-  std::optional<SpeedRatio> pageable;
+  std::array<std::optional<SpeedRatio>, 4> by_route;
 
   /// With transfers from that kind of memory; given none, the kernel's.
   [[nodiscard]] std::optional<SpeedRatio> with(std::optional<HostMemory> transfers) const;
+  [[nodiscard]] const std::optional<SpeedRatio>& pinned() const { return by_route[0]; }
+  [[nodiscard]] const std::optional<SpeedRatio>& pageable() const { return by_route[1]; }
   [[nodiscard]] bool involve_gpu() const { return subject.on_gpu() || baseline.on_gpu(); }
 };
 

@@ -80,6 +80,7 @@ Document case_view(const CaseResult& result, const Machine& machine) {
   document.emplace_back(Paragraph{answer(result)});
   if (const std::string time = time_sentence(result, machine); !time.empty())
     document.emplace_back(Paragraph{time + stream_sentence(result), Tone::plain, "Time"});
+  append(document, job_view(result));
   const char* label = "Next";
   for (const Advice& advice : advise(result, machine)) {
     document.emplace_back(

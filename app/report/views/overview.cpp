@@ -42,8 +42,8 @@ void Overview::add(const std::string& name, const std::string& link, const CaseR
                kind_ == Of::cases ? format_time(subject->time_ns()) : "",
                fmt::format("{} {:>4}", name_of(ceiling.bound), marks.share(ceiling.fraction)),
                speedups ? marks.ratio(speedups->kernel) : "",
-               speedups && transfers ? marks.ratio(speedups->pinned) : "",
-               speedups && transfers ? marks.ratio(speedups->pageable) : "",
+               speedups && transfers ? marks.ratio(speedups->pinned()) : "",
+               speedups && transfers ? marks.ratio(speedups->pageable()) : "",
                kind_ == Of::sizes ? payback_cell(result, machine) : ""};
 }
 

@@ -24,6 +24,9 @@ std::string page_title(const Record& record);
 
 Document case_view(const CaseResult& result, const Machine& machine);
 
+/// For a case with several routes, with stages, or with a pace: a table of each, and what follows from it.
+Document job_view(const CaseResult& result);
+
 /// Where block shapes were swept, or a user's kernel ran: how each was launched, and which is best.
 Document launch_view(const CaseResult& result);
 

@@ -58,7 +58,8 @@ detail::SetUp set_up_of(const KernelLaunch& launch, const DeclaredCase& declared
   const Buffer<std::uint8_t> image{declared.first_output(), output.count};
   const bool is_image = Layout(output).is_image && declared.answer;
   return [=](Setup& setup) {
-    if (is_image || tolerance) {
+    // In a chain of stages there is no right answer, and no check, for one of them.
+    if ((is_image || tolerance) && setup.prepared.right.buffers != nullptr) {
       const double allowed =
           tolerance ? *tolerance : default_levels(setup.prepared.right[image], image.size());
       setup.tolerance(allowed, border);

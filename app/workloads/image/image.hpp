@@ -7,27 +7,39 @@
 #include <optional>
 #include <string>
 
-#include "operators/shapes.hpp"
+#include "operators/samples.hpp"
 
 namespace photofinish {
 
-inline ImageShape shape_of(const cv::Mat& image) { return {image.cols, image.rows, image.channels()}; }
+inline ImageShape shape_of(const cv::Mat& image) {
+  return {image.cols, image.rows, image.channels(), static_cast<Depth>(image.elemSize1())};
+}
+
+inline int opencv_depth(Depth depth) {
+  if (depth == Depth::u8) return CV_8U;
+  return depth == Depth::u16 ? CV_16U : CV_32F;
+}
+
+inline double white_of(ImageShape shape) {
+  return with_sample(shape, []<class T>(T) -> double { return brightest<T>; });
+}
 
 /// A matrix over samples that stay the caller's.
 inline cv::Mat as_mat(const std::uint8_t* samples, ImageShape shape) {
-  return {shape.height, shape.width, CV_8UC(shape.channels), const_cast<std::uint8_t*>(samples)};
+  return {shape.height, shape.width, CV_MAKETYPE(opencv_depth(shape.depth), shape.channels),
+          const_cast<std::uint8_t*>(samples)};
 }
 
-/// A file's pixels in 8 bits: grey, or colour in OpenCV's order, BGR.
+/// A file's pixels at one depth: grey, or colour in OpenCV's order, BGR.
 struct UserImage {
   std::string name;
   cv::Mat pixels;
   std::string hash;
-  std::optional<std::string> conversion;  ///< One line on what was done to get 8 bits.
+  std::optional<std::string> conversion;  ///< One line on what was done to get that depth.
 };
 
 /// Throws a UsageError that names the file.
-UserImage read_image(const std::filesystem::path& path);
+UserImage read_image(const std::filesystem::path& path, Depth depth = Depth::u8);
 
 /// The image rescaled, and made grey or colour, as needed.
 cv::Mat fit_image(const cv::Mat& image, ImageShape shape);

@@ -13,6 +13,11 @@ namespace {
 
 Shape sides_of(ImageShape shape) { return {shape.height, shape.width, shape.channels}; }
 
+template <class T>
+Buffer<std::uint8_t> as_bytes(Buffer<T> buffer) {
+  return {buffer.index, buffer.count * sizeof(T)};
+}
+
 /// OpenCV's own limits for a file, held for generated and rescaled images too.
 void hold_to_the_limit(Case& c, ImageShape shape) {
   if (std::max(shape.width, shape.height) <= 1 << 20 && 1.0 * shape.width * shape.height <= 1 << 30) return;
@@ -39,28 +44,55 @@ detail::Function opencv_function(const Images& images, const OpenCvCall& opencv,
 
 }  // namespace
 
-Images declare_images(Case& c, const std::vector<std::string>& channels,
-                      const std::function<ImageShape(ImageShape)>& out_shape_of) {
+Images declare_input(Case& c, const std::vector<std::string>& channels,
+                     const std::vector<std::string>& depths) {
+  static const std::map<std::string, Depth> named{{"8", Depth::u8}, {"16", Depth::u16}, {"32f", Depth::f32}};
   const std::string path = c.file("image", "Your own image, in place of the generated scene");
-  const std::shared_ptr<const UserImage> image = path.empty() ? nullptr : read_once<read_image>(path);
+  const Depth depth = named.at(
+      c.param("depth", "8", {.help = "The type of an image's samples; default 8", .choices = depths}));
+  if (depth == Depth::u8) c.identify("depth", "");
+  const std::shared_ptr<const UserImage> image = path.empty() ? nullptr : read_once<read_image>(path, depth);
   ImageShape shape = image ? shape_of(image->pixels) : ImageShape{3840, 2160, 1};
   const std::array size = c.size(shape.width, shape.height);
   const int usual_channels = channels.size() == 1 ? std::stoi(channels[0]) : shape.channels;
   shape = {size[0], size[1],
-           c.param("channels", usual_channels, {.help = "Grey or colour", .choices = channels})};
-  const ImageShape out_shape = out_shape_of(shape);
+           c.param("channels", usual_channels, {.help = "Grey or colour", .choices = channels}), depth};
   hold_to_the_limit(c, shape);
-  hold_to_the_limit(c, out_shape);
   if (image) {
     c.identify("image_hash", image->hash);
     note_conversions(c, *image, shape.channels);
   }
   c.comes_in_frames();
-  const auto fill = [=, seed = c.seed()](std::uint8_t* samples) {
-    (image ? fit_image(image->pixels, shape) : draw_scene(shape, seed)).copyTo(as_mat(samples, shape));
-  };
-  return {shape, out_shape, c.input<std::uint8_t>("in", sides_of(shape), fill),
-          c.output<std::uint8_t>("out", sides_of(out_shape))};
+  return with_sample(shape, [&]<class T>(T) {
+    const auto fill = [=, seed = c.seed()](T* samples) {
+      (image ? fit_image(image->pixels, shape) : draw_scene(shape, seed))
+          .copyTo(as_mat(reinterpret_cast<std::uint8_t*>(samples), shape));
+    };
+    return Images{.shape = shape,
+                  .input = as_bytes(c.input<T>("in", sides_of(shape), fill)),
+                  .largest = image && is_float<T> ? cv::norm(image->pixels, cv::NORM_INF) : 1};
+  });
+}
+
+void declare_output(Case& c, Images& images, ImageShape shape, bool in_planes) {
+  hold_to_the_limit(c, shape);
+  const Shape sides =
+      in_planes ? Shape(std::int64_t{shape.channels} * shape.height, shape.width) : sides_of(shape);
+  images.out_shape = shape;
+  images.output = with_sample(shape, [&]<class T>(T) { return as_bytes(c.output<T>("out", sides)); });
+}
+
+Images declare_images(Case& c, const std::vector<std::string>& channels,
+                      const std::function<ImageShape(ImageShape)>& out_shape_of) {
+  Images images = declare_input(c, channels);
+  declare_output(c, images, out_shape_of(images.shape));
+  return images;
+}
+
+void allow_rounding(Case& c, const Images& images, double gain, double share) {
+  if (images.out_shape.depth != Depth::f32) return;
+  c.tolerance(share);
+  c.spec().buffers.at(images.output.index).least_typical = gain * images.largest / 10;
 }
 
 int declare_window(Case& c, int default_window, int least, int most) {
@@ -88,8 +120,9 @@ void accept_filter_kernels(Case& c, const Images& images, const std::vector<floa
 void check_loosely(Setup& setup, ImageShape out_shape, int allowed, int border) {
   if (std::min(out_shape.width, out_shape.height) <= 2 * border)
     throw Unavailable("its border rule differs from OpenCV's, and this image is all border");
-  setup.tolerance(allowed, border);
-  setup.note((allowed > 0 ? fmt::format("checked to within {} of OpenCV", allowed) : "checked exactly") +
+  const double limit = out_shape.depth == Depth::f32 ? 1e-4 * std::max(allowed, 1) : allowed;
+  setup.tolerance(limit, border);
+  setup.note((limit > 0 ? fmt::format("checked to within {:g} of OpenCV", limit) : "checked exactly") +
              (border > 0 ? fmt::format(", but for a border of {}, where its rule differs", border) : ""));
 }
 

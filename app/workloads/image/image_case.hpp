@@ -12,15 +12,16 @@ namespace photofinish {
 struct Images {
   ImageShape shape;  ///< Of the input.
   ImageShape out_shape;
-  Buffer<std::uint8_t> input;
+  Buffer<std::uint8_t> input;  ///< As bytes, whatever the depth.
   Buffer<std::uint8_t> output;
+  double largest = 1;  ///< The size of the largest sample of a float input.
 
   [[nodiscard]] cpu::Input in(Call call) const { return span_of(call, input); }
   [[nodiscard]] cpu::Output out(Call call) const { return span_of(call, output); }
 
   /// The total of so many operations, or bytes, for each sample of the larger image.
   [[nodiscard]] double for_each_sample(double each) const {
-    return each * static_cast<double>(std::max(input.size(), output.size()));
+    return each * static_cast<double>(std::max(shape.samples(), out_shape.samples()));
   }
 
   /// A function of the input and the output, as one of a Call.
@@ -30,12 +31,23 @@ struct Images {
 };
 
 inline ImageShape same_shape(ImageShape shape) { return shape; }
-inline ImageShape grey_shape(ImageShape shape) { return {shape.width, shape.height, 1}; }
+inline ImageShape grey_shape(ImageShape shape) { return {shape.width, shape.height, 1, shape.depth}; }
 
-/// Declares the size, --image and --channels, and the buffers `in` and `out`. The input is the user's image,
-/// or a generated scene of 4K.
+/// Declares the size, --image, --channels and --depth, and the buffer `in`. That holds the user's image, or a
+/// generated scene of 4K. The output is still to come.
+Images declare_input(Case& c, const std::vector<std::string>& channels = {"1", "3"},
+                     const std::vector<std::string>& depths = {"8", "16", "32f"});
+
+/// The buffer `out`. Planes lie one below the other.
+void declare_output(Case& c, Images& images, ImageShape shape, bool in_planes = false);
+
+/// Both.
 Images declare_images(Case& c, const std::vector<std::string>& channels = {"1", "3"},
                       const std::function<ImageShape(ImageShape)>& out_shape_of = same_shape);
+
+/// A float may be off by this share of its own size plus that of the terms which it is summed from. Those are
+/// taken as a tenth of the input's largest sample, times `gain`.
+void allow_rounding(Case& c, const Images& images, double gain = 1, double share = 1e-5);
 
 int declare_window(Case& c, int default_window, int least, int most);
 
@@ -45,13 +57,14 @@ void accept_kernels(Case& c, const Images& images, const std::vector<KernelArgum
 /// The same with a filter's weights, which may come before its window or after it.
 void accept_filter_kernels(Case& c, const Images& images, const std::vector<float>& taps, int window);
 
-/// NPP's borders and rounding are not OpenCV's, so it is checked away from the edges, within a limit.
+/// NPP's borders and rounding are not OpenCV's, so it is checked away from the edges. A whole
+/// number may be off by `allowed`, and a float by so many ten-thousandths.
 void check_loosely(Setup& setup, ImageShape out_shape, int allowed, int border);
 
 /// Throws Unavailable if a block's tile is more than any kernel gets without asking.
 void require_tile_fits(std::size_t bytes);
 void require_window_tile_fits(kernels::PlainLaunch launch, int radius_x, int radius_y, int channels,
-                              std::size_t sample_bytes = 1);
+                              std::size_t sample_bytes);
 
 /// OpenCV's way of doing the job. `out` comes with its size.
 using OpenCvCall = std::function<void(const cv::Mat& in, cv::Mat& out)>;
@@ -62,6 +75,20 @@ namespace rows {
 /// may give a wrong one.
 void opencv(Case& c, const Images& images, const char* summary, const OpenCvCall& call,
             int safe_thread_rows = 0);
+
+/// All but the libraries, for an operator that needs no neighbours.
+inline void pixels(Case& c, const Images& im, const PixelOperator& op) {
+  cpu_plain(c, [=](Call call, cpu::Threads threads) {
+    cpu::pixels_plain(op, im.in(call), im.out(call), im.shape, threads);
+  });
+  cpu_tuned(c, [=](Call call) { cpu::pixels_tuned(op, im.in(call), im.out(call), im.shape); });
+  gpu_naive(c, {32, 8}, [=](Call call) {
+    kernels::pixels_naive(op, call[im.input], call[im.output], im.shape, call.block, call.stream);
+  });
+  gpu_tuned(c, [=](Call call) {
+    kernels::pixels_tuned(op, call[im.input], call[im.output], im.shape, call.stream);
+  });
+}
 
 /// The naive and the tiled row. `code` takes a kernels::PlainLaunch, and returns the function of a Call.
 void gpu_plain(Case& c, const auto& code) {

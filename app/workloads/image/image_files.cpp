@@ -40,11 +40,16 @@ bool is_cut_short_jpeg(const std::filesystem::path& path) {
   return true;
 }
 
-/// Stretches the finite values over 0 to 255, so that a 12-bit scan in a 16-bit file does not come out black.
-std::string reduce_to_8_bits(cv::Mat& pixels) {
-  const bool floating = pixels.depth() >= CV_32F;
-  const std::string depth =
-      fmt::format("{}-bit{}", 8 * pixels.elemSize1(), floating ? " floating-point" : "");
+std::string depth_name(const cv::Mat& pixels) {
+  return fmt::format("{}-bit{}", 8 * pixels.elemSize1(), pixels.depth() >= CV_32F ? " floating-point" : "");
+}
+
+/// Stretches the finite values from black to white, so that a 12-bit scan in a 16-bit file does not come out
+/// dark.
+std::string stretch_to(Depth wanted, cv::Mat& pixels) {
+  const double white = white_of({.depth = wanted});
+  const std::string depth = depth_name(pixels);
+  const std::string keeps = pixels.depth() == CV_16U ? "16" : "32f";
   const int channels = pixels.channels();
   cv::Mat values;
   pixels.reshape(1).convertTo(values, pixels.elemSize1() <= 2 ? CV_32F : CV_64F);
@@ -57,17 +62,35 @@ std::string reduce_to_8_bits(cv::Mat& pixels) {
   values.setTo(low, ~finite);
 
   // A constant image has no range to stretch, and becomes mid-grey.
-  const double scale = high > low ? 255 / (high - low) : 0;
-  values.reshape(channels).convertTo(pixels, CV_8U, scale, high > low ? -low * scale : 128);
+  const double scale = high > low ? white / (high - low) : 0;
+  const double grey = (white + 1) / 2;
+  values.reshape(channels).convertTo(pixels, opencv_depth(wanted), scale, high > low ? -low * scale : grey);
   const bool all_finite = static_cast<std::size_t>(cv::sum(finite)[0] / 255) == values.total();
-  return (high > low ? fmt::format("{} values from {:g} to {:g} were scaled to 0-255", depth, low, high)
-                     : fmt::format("{} values, all alike, became 128", depth)) +
-         (all_finite ? "" : "; NaN and infinity count as the lowest");
+  return (high > low ? fmt::format("{} values from {:g} to {:g} were scaled to 0-{}", depth, low, high, white)
+                     : fmt::format("{} values, all alike, became {}", depth, grey)) +
+         (all_finite ? "" : "; NaN and infinity count as the lowest") +
+         fmt::format("; --depth {} keeps them", keeps);
+}
+
+/// A deeper type holds the values as they are.
+std::optional<std::string> bring_to(Depth wanted, cv::Mat& pixels) {
+  if (wanted != Depth::f32 && pixels.depth() != CV_8U && pixels.depth() != opencv_depth(wanted))
+    return stretch_to(wanted, pixels);
+  std::optional<std::string> conversion;
+  if (pixels.depth() != opencv_depth(wanted)) {
+    const std::string before = depth_name(pixels);
+    pixels.convertTo(pixels, opencv_depth(wanted));
+    conversion = fmt::format("{} values became {} ones, unscaled", before, depth_name(pixels));
+  }
+  if (cv::checkRange(pixels)) return conversion;
+  cv::Mat values = pixels.reshape(1);
+  values.setTo(0, ~(cv::abs(values) <= std::numeric_limits<float>::max()));
+  return (conversion ? *conversion + "; " : "") + "NaN and infinity became 0";
 }
 
 }  // namespace
 
-UserImage read_image(const std::filesystem::path& path) {
+UserImage read_image(const std::filesystem::path& path, Depth depth) {
   if (access(path.c_str(), R_OK) != 0)
     refuse(path, std::generic_category().message(errno) + "; check the path");
   if (!std::filesystem::is_regular_file(path)) refuse(path, "it is not a file; name an image file");
@@ -77,7 +100,7 @@ UserImage read_image(const std::filesystem::path& path) {
     image.pixels = cv::imread(path.string(), cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
     if (image.pixels.empty())
       refuse(path, "it is damaged, or in a format that OpenCV lacks; save it as PNG or JPEG");
-    if (image.pixels.depth() != CV_8U) image.conversion = reduce_to_8_bits(image.pixels);
+    image.conversion = bring_to(depth, image.pixels);
   } catch (const cv::Exception& error) {
     if (error.code == cv::Error::StsNoMem) refuse(path, "there is not enough memory for it; scale it down");
     refuse(path, error.func == "validateInputImageSize"
@@ -85,7 +108,7 @@ UserImage read_image(const std::filesystem::path& path) {
                      : error.err + "; save it as PNG or JPEG");
   }
   image.hash =
-      content_hash({reinterpret_cast<const std::byte*>(image.pixels.data), shape_of(image.pixels).samples()});
+      content_hash({reinterpret_cast<const std::byte*>(image.pixels.data), shape_of(image.pixels).bytes()});
   return image;
 }
 

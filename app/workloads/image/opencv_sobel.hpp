@@ -10,6 +10,13 @@ namespace photofinish {
 class OpenCvSobel {
  public:
   void operator()(const cv::Mat& in, cv::Mat& out) {
+    if (in.depth() != CV_8U) {
+      cv::Sobel(in, gx_, CV_32F, 1, 0);
+      cv::Sobel(in, gy_, CV_32F, 0, 1);
+      cv::absdiff(gx_, cv::Scalar::all(0), gx_);
+      cv::absdiff(gy_, cv::Scalar::all(0), gy_);
+      return cv::add(gx_, gy_, out, cv::noArray(), in.depth());
+    }
     if (in.channels() == 1) {
       cv::spatialGradient(in, gx_, gy_);
     } else {

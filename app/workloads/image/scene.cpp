@@ -73,6 +73,13 @@ cv::Mat draw_scene(ImageShape shape, std::uint64_t seed) {
       }
     }
   }
+  if (shape.depth == Depth::u8) return scene;
+
+  // The bits below the top eight are noise.
+  cv::Mat_<std::uint16_t> deep;
+  scene.reshape(1).convertTo(deep, CV_16U, 256);
+  for (std::size_t i = 0; i < deep.total(); ++i) deep[0][i] += random_bits(noise_seed + 1, i) & 255;
+  deep.reshape(shape.channels).convertTo(scene, opencv_depth(shape.depth), white_of(shape) / 65535);
   return scene;
 }
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <variant>
@@ -12,6 +13,7 @@
 namespace photofinish {
 
 class Setup;
+struct DeclaredCase;
 
 /// A kernel's parameter: a buffer, a whole number, or a few floats that are put on the card once.
 struct KernelArgument {
@@ -78,6 +80,8 @@ struct BufferSpec {
   std::optional<double> tolerance;
   std::function<Accuracy(const Check<void>&)> judge;
   bool finite_poison = false;
+  double least_typical =
+      0;  ///< Its values may be what is left of terms this large, and carry their rounding.
 
   [[nodiscard]] bool is_read() const { return role != Role::output; }
   [[nodiscard]] bool is_written() const { return role != Role::input; }
@@ -112,6 +116,8 @@ struct CaseSpec {
   bool frames = false;
   std::vector<std::vector<KernelArgument>> signatures;
   int reach = 0;
+  std::vector<std::shared_ptr<DeclaredCase>>
+      stages;  ///< Of a pipeline: a case each, from one buffer to another.
 };
 
 struct Tolerance {

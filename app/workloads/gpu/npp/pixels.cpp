@@ -1,5 +1,5 @@
 // NPP's operators that have no window.
-#include "app/machine/gpu/npp/context.hpp"
+#include "app/workloads/gpu/npp/each_form.hpp"
 #include "app/workloads/libraries.hpp"
 #include "kernels/image/image.hpp"
 
@@ -15,11 +15,63 @@ Size zero_size(NppStatus (*)(NppiSize, int, Size*, NppStreamContext)) {
 }  // namespace
 
 ImageFunction npp_gray(Setup& setup, ImageShape shape) {
-  const NppStreamContext context = npp_context(3 * shape.samples(), setup.stream);
+  const NppStreamContext context = npp_context(3 * shape.bytes(), setup.stream);
   return [=](const Npp8u* in, Npp8u* out, Call) {
     constexpr std::array bgr_weights{0.114F, 0.587F, 0.299F};
-    check_npp(nppiColorToGray_8u_C3C1R_Ctx(in, 3 * shape.width, out, shape.width, size_of(shape),
-                                           bgr_weights.data(), context));
+    NPP_EACH_DEPTH(shape, nppiColorToGray, C3C1R, Samples{in}, 3 * shape.row_bytes(), Samples{out},
+                   shape.row_bytes(), size_of(shape), bgr_weights.data(), context);
+  };
+}
+
+ImageFunction npp_threshold(Setup& setup, ImageShape shape, double level) {
+  const NppStreamContext context = npp_context(shape.bytes(), setup.stream);
+  const NppiSize size{shape.row_samples(), shape.height};
+  const int step = shape.row_bytes();
+  return [=](const Npp8u* in, Npp8u* out, Call) {
+    if (shape.depth == Depth::u8) {
+      check_npp(nppiCompareC_8u_C1R_Ctx(in, step, static_cast<Npp8u>(level), out, step, size, NPP_CMP_GREATER,
+                                        context));
+    } else if (const auto whole = static_cast<Npp16u>(std::clamp(level, 0.0, 65534.0));
+               shape.depth == Depth::u16) {
+      check_npp(nppiThreshold_LTValGTVal_16u_C1R_Ctx(Samples{in}, step, Samples{out}, step, size, whole + 1,
+                                                     0, whole, 65535, context));
+    } else {
+      const auto real = static_cast<float>(level);
+      check_npp(nppiThreshold_LTValGTVal_32f_C1R_Ctx(Samples{in}, step, Samples{out}, step, size,
+                                                     std::nextafter(real, INFINITY), 0, real, 1, context));
+    }
+  };
+}
+
+/// To floats, to planes, and then a product and a sum for each.
+ImageFunction npp_normalize(Setup& setup, ImageShape shape, const Normalization& normalization) {
+  const NppStreamContext context = npp_context(shape.samples() * sizeof(float), setup.stream);
+  const bool colour = shape.channels == 3;
+  const auto wide = setup.scratch<float>(colour ? shape.samples() : 0);
+  return [=](const Npp8u* in, Npp8u* out, Call call) {
+    const int step = 4 * shape.width;
+    const std::ptrdiff_t pixels = row_start(shape.height, shape.width);
+    const NppiSize samples{shape.row_samples(), shape.height};
+    float* const first = samples_of<float>(out);
+    float* const converted = colour ? call[wide] : first;
+    if (shape.depth == Depth::u8)
+      check_npp(nppiConvert_8u32f_C1R_Ctx(in, shape.row_bytes(), converted, shape.channels * step, samples,
+                                          context));
+    if (shape.depth == Depth::u16)
+      check_npp(nppiConvert_16u32f_C1R_Ctx(Samples{in}, shape.row_bytes(), converted, shape.channels * step,
+                                           samples, context));
+    const float* floats = shape.depth == Depth::f32 ? samples_of<float>(in) : converted;
+    if (colour) {
+      const std::array planes{first, first + pixels, first + 2 * pixels};
+      check_npp(nppiCopy_32f_C3P3R_Ctx(floats, 3 * step, planes.data(), step, size_of(shape), context));
+    }
+    for (int channel = 0; channel < shape.channels; ++channel) {
+      float* const plane = first + channel * pixels;
+      check_npp(nppiMulC_32f_C1R_Ctx(colour ? plane : floats, step, normalization.scale[channel], plane, step,
+                                     size_of(shape), context));
+      if (normalization.shift[channel] != 0)
+        check_npp(nppiAddC_32f_C1IR_Ctx(normalization.shift[channel], plane, step, size_of(shape), context));
+    }
   };
 }
 
@@ -43,12 +95,12 @@ ImageFunction npp_equalize(Setup& setup, ImageShape shape) {
 ImageFunction npp_resize(Setup& setup, const Resize& resize) {
   const ImageShape from = resize.in;
   const ImageShape to = resize.out;
-  const NppStreamContext context = npp_context(std::max(from.samples(), to.samples()), setup.stream);
-  const auto filter = from.channels == 1 ? nppiResizeSqrPixel_8u_C1R_Ctx : nppiResizeSqrPixel_8u_C3R_Ctx;
+  const NppStreamContext context = npp_context(std::max(from.bytes(), to.bytes()), setup.stream);
   return [=](const Npp8u* in, Npp8u* out, Call) {
-    check_npp(filter(in, size_of(from), from.row_samples(), {0, 0, from.width, from.height}, out,
-                     to.row_samples(), {0, 0, to.width, to.height}, 1.0 * to.width / from.width,
-                     1.0 * to.height / from.height, 0, 0, NPPI_INTER_LINEAR, context));
+    NPP_EACH_FORM(from, nppiResizeSqrPixel, Samples{in}, size_of(from), from.row_bytes(),
+                  NppiRect{0, 0, from.width, from.height}, Samples{out}, to.row_bytes(),
+                  NppiRect{0, 0, to.width, to.height}, 1.0 * to.width / from.width,
+                  1.0 * to.height / from.height, 0, 0, NPPI_INTER_LINEAR, context);
   };
 }
 

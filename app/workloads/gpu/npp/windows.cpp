@@ -1,5 +1,5 @@
 // NPP's window filters. All are fastest with a replicated border.
-#include "app/machine/gpu/npp/context.hpp"
+#include "app/workloads/gpu/npp/each_form.hpp"
 #include "app/workloads/libraries.hpp"
 
 namespace photofinish::gpu {
@@ -41,58 +41,101 @@ ImageFunction colour_sobel(Setup& setup, ImageShape shape) {
   };
 }
 
+/// Its gradient of deeper samples is a float.
+ImageFunction deep_sobel(Setup& setup, ImageShape shape) {
+  if (shape.channels != 1) throw Unavailable("it has no gradient for each channel at this depth");
+  const NppStreamContext context = npp_context(shape.samples() * sizeof(float), setup.stream);
+  const auto wide = setup.scratch<float>(shape.samples());
+  return [=](const Npp8u* in, Npp8u* out, Call call) {
+    const auto gradient = [&](auto* function, float* strength) {
+      check_npp(function(Samples{in}, shape.row_bytes(), size_of(shape), {0, 0}, nullptr, 0, nullptr, 0,
+                         strength, 4 * shape.width, nullptr, 0, size_of(shape), NPP_MASK_SIZE_3_X_3,
+                         nppiNormL1, NPP_BORDER_REPLICATE, context));
+    };
+    if (shape.depth == Depth::f32)
+      return gradient(nppiGradientVectorSobelBorder_32f_C1R_Ctx, samples_of<float>(out));
+    gradient(nppiGradientVectorSobelBorder_16u32f_C1R_Ctx, call[wide]);
+    check_npp(nppiConvert_32f16u_C1R_Ctx(call[wide], 4 * shape.width, Samples{out}, shape.row_bytes(),
+                                         size_of(shape), NPP_RND_NEAR, context));
+  };
+}
+
+// For floats, this one's name breaks the pattern.
+constexpr auto nppiFilterBorder32f_32f_C1R_Ctx = nppiFilterBorder_32f_C1R_Ctx;
+constexpr auto nppiFilterBorder32f_32f_C3R_Ctx = nppiFilterBorder_32f_C3R_Ctx;
+
 }  // namespace
+
+/// How a filter's parameters begin.
+#define WHOLE_IMAGES                                                                                \
+  Samples{in}, shape.row_bytes(), size_of(shape), NppiPoint{0, 0}, Samples{out}, shape.row_bytes(), \
+      size_of(shape)
 
 // Of NPP's Gaussian filters this one is the fastest.
 ImageFunction npp_blur(Setup& setup, ImageShape shape, const BlurTaps& taps, Taps padding) {
-  const NppStreamContext context = npp_context(shape.samples(), setup.stream);
+  const NppStreamContext context = npp_context(shape.bytes(), setup.stream);
   std::vector<float> weights(taps.window + 2);
-  for (int i = 0; i < taps.window; ++i) weights[i + 1] = static_cast<float>(taps.weight[i]) / 256;
+  std::ranges::copy(real_taps(taps, shape), weights.begin() + 1);
   const auto padded = std::make_shared<DeviceBuffer<float>>(upload<float>(weights, setup.stream));
-  const auto filter = shape.channels == 1 ? nppiFilterGaussAdvancedBorder_8u_C1R_Ctx
-                                          : nppiFilterGaussAdvancedBorder_8u_C3R_Ctx;
   // For these rows, NPP 13.0's replicated border makes misaligned stores, which end the context.
   const bool would_fault = shape.channels == 3 && taps.window == 3 && shape.row_samples() % 8 == 4;
   const int zeros = padding == Taps::padded ? 1 : 0;
   return [=](const Npp8u* in, Npp8u* out, Call) {
-    check_npp(filter(in, shape.row_samples(), size_of(shape), {0, 0}, out, shape.row_samples(),
-                     size_of(shape), taps.window + 2 * zeros, padded->data() + 1 - zeros,
-                     would_fault ? NPP_BORDER_MIRROR : NPP_BORDER_REPLICATE, context));
+    NPP_EACH_FORM(shape, nppiFilterGaussAdvancedBorder, WHOLE_IMAGES, taps.window + 2 * zeros,
+                  padded->data() + 1 - zeros, would_fault ? NPP_BORDER_MIRROR : NPP_BORDER_REPLICATE,
+                  context);
   };
 }
 
 ImageFunction npp_convolve(Setup& setup, ImageShape shape, const ConvolveTaps& taps) {
-  const NppStreamContext context = npp_context(shape.samples(), setup.stream);
+  const NppStreamContext context = npp_context(shape.bytes(), setup.stream);
   const int window = taps.window;
   std::vector<float> reversed;  // NPP convolves, where OpenCV correlates.
   for (int i = window * window - 1; i >= 0; --i) reversed.push_back(taps.weight[i / window][i % window]);
   const auto weights = std::make_shared<DeviceBuffer<float>>(upload<float>(reversed, setup.stream));
-  const auto filter = shape.channels == 1 ? nppiFilterBorder32f_8u_C1R_Ctx : nppiFilterBorder32f_8u_C3R_Ctx;
   return [=](const Npp8u* in, Npp8u* out, Call) {
-    check_npp(filter(in, shape.row_samples(), size_of(shape), {0, 0}, out, shape.row_samples(),
-                     size_of(shape), weights->data(), {window, window}, {window / 2, window / 2},
-                     NPP_BORDER_REPLICATE, context));
+    NPP_EACH_FORM(shape, nppiFilterBorder32f, WHOLE_IMAGES, weights->data(), NppiSize{window, window},
+                  NppiPoint{window / 2, window / 2}, NPP_BORDER_REPLICATE, context);
   };
 }
 
 ImageFunction npp_sobel(Setup& setup, ImageShape shape) {
+  if (shape.depth != Depth::u8) return deep_sobel(setup, shape);
   return shape.channels == 1 ? grey_sobel(setup, shape) : colour_sobel(setup, shape);
 }
 
 ImageFunction npp_median(Setup& setup, ImageShape shape, int window) {
-  const NppStreamContext context = npp_context(shape.samples(), setup.stream);
-  const bool grey = shape.channels == 1;
+  const NppStreamContext context = npp_context(shape.bytes(), setup.stream);
+  const NppiSize square{window, window};
   Npp32u scratch_bytes = 0;
-  check_npp((grey ? nppiFilterMedianBorderGetBufferSize_8u_C1R_Ctx
-                  : nppiFilterMedianBorderGetBufferSize_8u_C3R_Ctx)(
-      size_of(shape), {window, window}, &scratch_bytes, NPP_BORDER_REPLICATE, context));
-  const auto filter = grey ? nppiFilterMedianBorder_8u_C1R_Ctx : nppiFilterMedianBorder_8u_C3R_Ctx;
-  const auto buffer = setup.scratch<Npp8u>(scratch_bytes);
+  NPP_EACH_FORM(shape, nppiFilterMedianBorderGetBufferSize, size_of(shape), square, &scratch_bytes,
+                NPP_BORDER_REPLICATE, context);
+  const auto buffer = setup.scratch<Npp8u>(2 * std::size_t{scratch_bytes});
   return [=](const Npp8u* in, Npp8u* out, Call call) {
-    check_npp(filter(in, shape.row_samples(), size_of(shape), {0, 0}, out, shape.row_samples(),
-                     size_of(shape), {window, window}, {window / 2, window / 2}, call[buffer],
-                     NPP_BORDER_REPLICATE, context));
+    NPP_EACH_FORM(shape, nppiFilterMedianBorder, WHOLE_IMAGES, square, NppiPoint{window / 2, window / 2},
+                  call[buffer], NPP_BORDER_REPLICATE, context);
+    if (scratch_bytes > 0) finish(call.stream);
   };
 }
+
+// The filters for the minimum and the maximum are several times as fast as nppiErodeBorder with a full mask.
+ImageFunction npp_morphology(Setup& setup, ImageShape shape, Morphology morphology) {
+  const NppStreamContext context = npp_context(shape.bytes(), setup.stream);
+  const NppiSize square{morphology.window, morphology.window};
+  const NppiPoint middle{morphology.window / 2, morphology.window / 2};
+  return [=](const Npp8u* in, Npp8u* out, Call) {
+    if (morphology.window == 3 && morphology.dilates) {
+      NPP_EACH_FORM(shape, nppiDilate3x3Border, WHOLE_IMAGES, NPP_BORDER_REPLICATE, context);
+    } else if (morphology.window == 3) {
+      NPP_EACH_FORM(shape, nppiErode3x3Border, WHOLE_IMAGES, NPP_BORDER_REPLICATE, context);
+    } else if (morphology.dilates) {
+      NPP_EACH_FORM(shape, nppiFilterMaxBorder, WHOLE_IMAGES, square, middle, NPP_BORDER_REPLICATE, context);
+    } else {
+      NPP_EACH_FORM(shape, nppiFilterMinBorder, WHOLE_IMAGES, square, middle, NPP_BORDER_REPLICATE, context);
+    }
+  };
+}
+
+#undef WHOLE_IMAGES
 
 }  // namespace photofinish::gpu

@@ -1,0 +1,17 @@
+// The code of a pipeline's row: its own form of each stage, called in turn.
+#pragma once
+
+#include "app/engine/declared_case.hpp"
+
+namespace photofinish {
+
+using Stages = std::vector<std::shared_ptr<DeclaredCase>>;
+
+/// The stage's variant of that name. Where there is none, the first of that side, such as gpu-naive for
+/// gpu-tiled. Null if it has none yet.
+const detail::VariantSpec* form_of(const DeclaredCase& stage, const detail::VariantSpec& row);
+
+/// `forms` has one for each stage.
+detail::SetUp chain_of(const Stages& stages, std::vector<detail::SetUp> forms);
+
+}  // namespace photofinish

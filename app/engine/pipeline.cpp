@@ -1,0 +1,185 @@
+// A variant that rounds otherwise than OpenCV is right, and yet a threshold can make a whole level of that.
+// So each stage is held against OpenCV on the input that the variant itself gave it. The chain must then end
+// with OpenCV's answer, or else with the very one that those stages gave.
+#include "app/engine/pipeline.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "app/engine/answer.hpp"
+#include "app/engine/chain.hpp"
+#include "app/record/params.hpp"
+#include "app/support/grouped.hpp"
+
+namespace photofinish {
+namespace {
+
+using Image = std::shared_ptr<const std::vector<std::byte>>;
+
+/// A variant on its way through the stages.
+struct Walk {
+  Variant row;
+  Image image;  ///< What it has made so far. Variants that agree share one.
+  std::vector<detail::SetUp> forms;
+  std::vector<StageTime> times;
+  Accuracy accuracy;
+  Grouped<std::string> notes;
+  std::optional<std::pair<Status, std::string>> ending;
+};
+
+std::string name_of(const DeclaredCase& stage) {
+  for (const char* param : {"window", "level", "to", "scale"}) {
+    const auto value = stage.params.values.find(param);
+    if (value == stage.params.values.end()) continue;
+    const double* number = std::get_if<double>(&value->second);
+    return number != nullptr ? fmt::format("{} {:g}", stage.workload, *number)
+                             : stage.workload + " " + text_of(value->second);
+  }
+  return stage.workload;
+}
+
+/// All the stages together get as long as the case itself. Those after the first find their input in the
+/// cache.
+Conditions conditions_for(const Conditions& whole, std::size_t stage, std::size_t stages) {
+  constexpr double usual_budget_ns = 3e9;
+  constexpr std::uint64_t most_iterations = 24;
+  Conditions conditions{.cache = stage == 0 ? whole.cache : CacheState::warm,
+                        .seed = whole.seed,
+                        .transfers = false,
+                        .keep_outputs = true};
+  if (whole.profile || whole.stopping.iterations) {
+    conditions.stopping.iterations = std::min(whole.stopping.iterations.value_or(1), most_iterations);
+  } else {
+    conditions.stopping.budget_ns =
+        whole.stopping.budget_ns.value_or(usual_budget_ns) / static_cast<double>(stages);
+  }
+  return conditions;
+}
+
+detail::SetUp fallback_of(const detail::SetUp& set_up) {
+  return [=](Setup& setup) {
+    set_up(setup);
+    return setup.prepared.fallback;
+  };
+}
+
+void take_step(Walk& walk, const DeclaredCase& stage, const Variant& form, const VariantResult& result,
+               bool fell_back) {
+  if (!result.timing) {
+    const bool too_slow = result.reason.starts_with("too slow");
+    walk.ending.emplace(result.status, fmt::format("in {}: {}", name_of(stage),
+                                                   too_slow ? "too slow; name it in --variants to wait for it"
+                                                            : result.reason));
+    return;
+  }
+  walk.forms.push_back(fell_back ? fallback_of(form.set_up) : form.set_up);
+  walk.times.push_back({name_of(stage), result.timing->time_ns.median, stage.output_bytes()});
+  walk.accuracy = worst_of(walk.accuracy, *result.timing);
+  if (result.note && !result.note->starts_with("it was named")) walk.notes.add(*result.note, name_of(stage));
+}
+
+/// For the variants that have come with this input.
+void race_stage(const DeclaredCase& stage, const std::vector<Walk*>& walks, const Sides& sides,
+                const Conditions& conditions, Observer& observer, std::vector<Image>& made) {
+  LoadedCase loaded(stage, {*walks.front()->image, {}});
+  compute_answer(loaded, *sides.cpu, conditions.stopping, observer);
+  std::vector<Variant> forms;
+  for (const Walk* walk : walks) {
+    const detail::VariantSpec* form = form_of(stage, walk->row);
+    Variant& row = forms.emplace_back(walk->row);
+    row.set_up = form->set_up;
+    row.index = form - stage.variants.data();
+    row.users_code = stage.users_code;
+  }
+  RaceResult raced = race(loaded, forms, sides, conditions, observer);
+  for (std::size_t i = 0; i < walks.size(); ++i) {
+    take_step(*walks[i], stage, forms[i], raced.variants[i], raced.outputs[i].fell_back);
+    const auto same =
+        std::ranges::find_if(made, [&](const Image& each) { return *each == raced.outputs[i].bytes; });
+    walks[i]->image =
+        same != made.end()
+            ? *same
+            : made.emplace_back(std::make_shared<std::vector<std::byte>>(std::move(raced.outputs[i].bytes)));
+  }
+}
+
+bool passes(const LoadedCase& loaded, ConstBytes output) {
+  try {
+    static_cast<void>(loaded.judge(1, output, std::nullopt));
+    return true;
+  } catch (const WrongAnswer&) {
+    return false;
+  }
+}
+
+/// Makes its row one for the whole chain.
+void finish(Walk& walk, const LoadedCase& loaded, std::map<Image, std::shared_ptr<LoadedCase>>& answers) {
+  if (walk.ending) {
+    walk.row.set_up = [](Setup&) -> detail::Function { throw Unavailable(""); };
+    return;
+  }
+  walk.row.set_up = chain_of(loaded.declared.stages, walk.forms);
+  if (passes(loaded, *walk.image)) return;
+  std::shared_ptr<LoadedCase>& answer = answers[walk.image];
+  if (!answer) {
+    answer = std::make_shared<LoadedCase>(loaded.declared,
+                                          BufferValues{{loaded.input(0).begin(), loaded.input(0).end()}, {}});
+    answer->set_answer({{}, *walk.image}, loaded.answer_ns());
+  }
+  walk.row.own_answer = answer;
+}
+
+void add_to_result(const Walk& walk, VariantResult& result) {
+  if (walk.ending) std::tie(result.status, result.reason) = *walk.ending;
+  if (!result.timing) return;
+  result.timing->stages = walk.times;
+  std::vector<std::string> notes;
+  if (walk.row.own_answer) {
+    static_cast<Accuracy&>(*result.timing) = walk.accuracy;
+    notes.emplace_back(
+        "checked stage by stage, since it does not end with OpenCV's answer, and its error is its worst "
+        "stage's");
+  }
+  for (const auto& [note, stages] : walk.notes)
+    notes.push_back(fmt::format("in {}, {}", fmt::join(stages, " and "), note));
+  if (result.note) notes.push_back(*result.note);
+  if (!notes.empty()) result.note = fmt::format("{}", fmt::join(notes, "; "));
+}
+
+}  // namespace
+
+RaceResult race_pipeline(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
+                         const Conditions& conditions, Observer& observer) {
+  const Stages& stages = loaded.declared.stages;
+  const Image input =
+      std::make_shared<std::vector<std::byte>>(loaded.input(0).begin(), loaded.input(0).end());
+  std::vector<Walk> walks;
+  for (const Variant& variant : variants) {
+    Walk& walk = walks.emplace_back(Walk{variant, input});
+    // The race itself says why these have no time.
+    if (variant.failure || sides.of(variant.side()) == nullptr) walk.image = nullptr;
+  }
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    std::map<Image, std::vector<Walk*>> by_input;
+    for (Walk& walk : walks) {
+      if (walk.image && !walk.ending) by_input[walk.image].push_back(&walk);
+    }
+    std::vector<Image> made;
+    for (const auto& [image, alike] : by_input)
+      race_stage(*stages[i], alike, sides, conditions_for(conditions, i, stages.size()), observer, made);
+  }
+
+  std::map<Image, std::shared_ptr<LoadedCase>> answers;
+  std::vector<Variant> rows;
+  for (Walk& walk : walks) {
+    if (walk.image) finish(walk, loaded, answers);
+    rows.push_back(walk.row);
+  }
+  RaceResult result = race(loaded, rows, sides, conditions, observer);
+  for (std::size_t i = 0; i < walks.size(); ++i) add_to_result(walks[i], result.variants[i]);
+  return result;
+}
+
+}  // namespace photofinish

@@ -1,0 +1,137 @@
+// What a real job adds to a case: the ways across the bus, a pipeline's stages, and a camera's pace.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/record/names.hpp"
+#include "app/report/findings/costs.hpp"
+#include "app/report/views/cells.hpp"
+#include "app/report/views/views.hpp"
+#include "app/support/text.hpp"
+#include "app/support/units.hpp"
+
+namespace photofinish {
+namespace {
+
+Document routes_of(const CaseResult& result) {
+  const std::optional<TimedVariant> fastest = fastest_on(Processor::gpu, result);
+  if (!fastest || (!fastest->timing->routes && result.params.host_memory <= HostMemory::pageable)) return {};
+  std::vector<HostMemory> routes;
+  Grid grid{.header = {"with transfers"}};
+  for (const HostMemory route :
+       {HostMemory::pageable, HostMemory::staged, HostMemory::pinned, HostMemory::mapped}) {
+    if (!end_to_end_ns(*fastest, route, result)) continue;
+    routes.push_back(route);
+    grid.header.emplace_back(name_of(route));
+  }
+  std::optional<std::tuple<double, HostMemory, TimedVariant>> best;
+  for (const TimedVariant& timed : fastest_first(result)) {
+    if (!timed.on_gpu()) continue;
+    GridRow& row = grid.rows.emplace_back(GridRow{{timed.label()}});
+    for (const HostMemory route : routes) {
+      const std::optional<Estimate> time_ns = end_to_end_ns(timed, route, result);
+      row.cells.push_back(
+          time_ns ? format_time(time_ns->median) + " " + format_margin(relative_margin(*time_ns)) : "-");
+      if (time_ns && (!best || time_ns->median < std::get<0>(*best)))
+        best.emplace(time_ns->median, route, timed);
+    }
+  }
+  if (!best) return {};
+  const auto& [time_ns, route, timed] = *best;
+  std::string text = fmt::format("The best that was measured is {} memory, with {}: {} from end to end",
+                                 name_of(route), timed.label(), format_time(time_ns));
+  if (const std::optional<TimedVariant> cpu = fastest_on(Processor::cpu, result))
+    text += fmt::format(", against {} for {}", format_time(cpu->time_ns()), cpu->label());
+  return {grid, Paragraph{text + ".", Tone::plain, "Route"}};
+}
+
+/// The GPU's time for the first stages has the upload, and a download of what the last of them writes.
+std::string where_the_gpu_pays(const CaseResult& result) {
+  const std::optional<TimedVariant> cpu = fastest_on(Processor::cpu, result);
+  const std::optional<TimedVariant> gpu = fastest_on(Processor::gpu, result);
+  const std::optional<TimeSplit> split =
+      gpu ? time_split(*gpu, result.params.host_memory, result) : std::nullopt;
+  if (!cpu || !gpu || !split) return "";
+  const std::vector<StageTime> theirs = cpu->timing->stages.value_or(std::vector<StageTime>());
+  const std::vector<StageTime> own = gpu->timing->stages.value_or(std::vector<StageTime>());
+  if (own.empty() || own.size() != theirs.size()) return "";
+  std::size_t first = 0;
+  double saved_ns = -split->upload_ns;
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    saved_ns += theirs[i].time_ns - own[i].time_ns;
+    if (!(saved_ns > split->download_ns * own[i].output_bytes / own.back().output_bytes)) first = i + 1;
+  }
+  const std::string_view memory = name_of(result.params.host_memory);
+  if (first == own.size())
+    return fmt::format(" By these times, the whole chain does not pay for its transfers from {} memory.",
+                       memory);
+  return fmt::format(" By these times, the GPU pays for its transfers from {} memory from stage {} on, {}.",
+                     memory, first + 1, own[first].name);
+}
+
+Document stages_of(const CaseResult& result) {
+  Grid grid{.header = {"stage"}, .splits = true};
+  for (const TimedVariant& timed : fastest_first(result)) {
+    const std::vector<StageTime> stages = timed.timing->stages.value_or(std::vector<StageTime>());
+    if (stages.empty() || (!grid.rows.empty() && grid.rows.size() != stages.size())) continue;
+    double total_ns = 0;
+    for (const StageTime& stage : stages) total_ns += stage.time_ns;
+    if (grid.header.size() > 2) grid.minor_columns.insert(timed.label());
+    grid.header.push_back(timed.label());
+    grid.rows.resize(stages.size());
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      if (grid.rows[i].cells.empty()) grid.rows[i].cells.push_back(stages[i].name);
+      grid.rows[i].cells.push_back(fmt::format("{} {:>4}", format_time(stages[i].time_ns),
+                                               format_share(stages[i].time_ns / total_ns)));
+    }
+  }
+  if (grid.rows.empty()) return {};
+  return {grid,
+          Paragraph{"Each was timed by itself, and has its share of their sum." + where_the_gpu_pays(result),
+                    Tone::plain, "Stages"}};
+}
+
+Document pace_of(const CaseResult& result) {
+  Grid grid{.header = {"paced", "latency", "p99", "worst", "late frames", "CPU time a frame"},
+            .minor_columns = {"p99", "CPU time a frame"}};
+  std::array<std::vector<std::string>, 3> by_lateness;  // Never, at times, and mostly.
+  double fps = 0;
+  for (const TimedVariant& timed : fastest_first(result)) {
+    const std::optional<Paced>& paced = timed.timing->paced;
+    if (!paced) continue;
+    fps = paced->fps;
+    const std::size_t lateness =
+        paced->late_frames == 0 ? 0 : 1 + static_cast<std::size_t>(paced->latency_ns.median > 1e9 / fps);
+    by_lateness.at(lateness).push_back(timed.label());
+    grid.rows.push_back(
+        {{timed.label(), format_time(paced->latency_ns.median), format_time(paced->latency_ns.p99),
+          format_time(paced->latency_ns.max),
+          fmt::format("{} of {}", format_count(paced->late_frames), format_count(paced->frames)),
+          format_time(paced->cpu_ns)},
+         lateness == 0 ? Tone::plain : Tone::caution});
+  }
+  if (grid.rows.empty()) return {};
+  const auto& [never, at_times, mostly] = by_lateness;
+  std::string text = fmt::format("At {:g} frames a second, a frame has {}. ", fps, format_time(1e9 / fps));
+  text += never.empty() ? "No variant keeps up with every frame"
+                        : fmt::format("{} keep{} up", listed(never), never.size() == 1 ? "s" : "");
+  if (!at_times.empty())
+    text += fmt::format("; {} {} late at times", listed(at_times), at_times.size() == 1 ? "is" : "are");
+  if (!mostly.empty())
+    text += fmt::format("; {} fall{} behind", listed(mostly), mostly.size() == 1 ? "s" : "");
+  if (fastest_on(Processor::gpu, result))
+    text +=
+        fmt::format(". A GPU's latency has its transfers from {} memory", name_of(result.params.host_memory));
+  return {grid, Paragraph{text + ".", Tone::plain, "Pace"}};
+}
+
+}  // namespace
+
+Document job_view(const CaseResult& result) {
+  Document document = routes_of(result);
+  append(document, stages_of(result));
+  append(document, pace_of(result));
+  return document;
+}
+
+}  // namespace photofinish

@@ -1,0 +1,137 @@
+// Image workloads one after another, with one upload and one download. Each stage is a case of its own
+// workload.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "app/engine/pipeline.hpp"
+#include "app/record/params.hpp"
+#include "app/support/text.hpp"
+#include "app/workloads/catalogue.hpp"
+#include "app/workloads/image/image_case.hpp"
+
+namespace photofinish {
+namespace {
+
+constexpr std::size_t most_stages = 32;
+
+/// The parameter that a value after the colon is for.
+const std::map<std::string, std::string>& stage_parameters() {
+  static const std::map<std::string, std::string> all{
+      {"gray", ""},         {"blur", "window"},     {"convolve", "taps"}, {"sobel", ""},
+      {"median", "window"}, {"equalize", ""},       {"resize", "scale"},  {"edges", ""},
+      {"custom", ""},       {"threshold", "level"}, {"erode", "window"},  {"dilate", "window"},
+      {"open", "window"},   {"close", "window"},    {"normalize", ""}};
+  return all;
+}
+
+struct Stage {
+  std::string workload;
+  std::map<std::string, std::string> params;
+  std::string text;  ///< As it was typed.
+};
+
+std::vector<Stage> read_stage(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  const std::string name = lower_case(split(text, ":").front());
+  std::vector<std::string> known;
+  for (const auto& each : stage_parameters()) known.push_back(each.first);
+  require_known("stage", name, known);
+  Stage stage{name, {}, text};
+  if (colon != std::string::npos) {
+    const std::string value = split(text.substr(colon + 1), ",").front();
+    std::string parameter = stage_parameters().at(name);
+    if (parameter.empty() || value.empty())
+      throw UsageError(
+          fmt::format("the stage '{}' {}", text,
+                      parameter.empty() ? "takes no value; leave it out" : "has no value after its colon"));
+    if (name == "resize" && !parse_fraction(value)) parameter = "to";
+    if (name == "convolve" && parse_fraction(value)) parameter = "window";
+    stage.params[parameter] = value;
+  }
+  if (name != "open" && name != "close") return {stage};
+  return {{name == "open" ? "erode" : "dilate", stage.params, text},
+          {name == "open" ? "dilate" : "erode", stage.params, text}};
+}
+
+/// Options such as --mean, for the stages that have no value of their own for them.
+void pass_on_options(Case& c, std::vector<Stage>& stages) {
+  for (const auto& [name, workload] : {std::pair("level", "threshold"),
+                                       {"to", "resize"},
+                                       {"mean", "normalize"},
+                                       {"std", "normalize"},
+                                       {"sigma", "blur"}}) {
+    if (std::ranges::count(stages, workload, &Stage::workload) == 0) continue;
+    const std::string value = c.param(name, "");
+    c.identify(name, value);
+    for (Stage& stage : stages) {
+      if (stage.workload == workload && !value.empty() && !stage.params.contains("scale"))
+        stage.params.try_emplace(name, value);
+    }
+  }
+}
+
+std::string misfit_of(const DeclaredCase& declared, const std::string& before) {
+  const auto& [name, fitting] = *declared.misfits.begin();
+  if (name == "channels")
+    return fmt::format(fitting == "3"
+                           ? fmt::runtime("it needs colour, and {} is grey")
+                           : fmt::runtime("it needs grey, and {} is in colour; put gray before it"),
+                       before);
+  return name == "depth" ? "it is for 8 bits only" : fmt::format("its {} must be {}", name, fitting);
+}
+
+DeclaredCase declare_stage(const Stage& stage, ImageShape in, const std::string& before) {
+  static const std::map<Depth, std::string> depths{{Depth::u8, "8"}, {Depth::u16, "16"}, {Depth::f32, "32f"}};
+  Request request{Size{in.width, in.height}, stage.params};
+  request.params.insert({{"channels", std::to_string(in.channels)}, {"depth", depths.at(in.depth)}});
+  DeclaredCase declared =
+      declare(*std::ranges::find(built_in_catalogue().workloads, stage.workload, &Workload::name), request);
+  if (!declared.misfits.empty())
+    throw UsageError(fmt::format("the stage '{}' does not fit: {}", stage.text, misfit_of(declared, before)));
+  return declared;
+}
+
+}  // namespace
+
+void pipeline_workload(Case& c) {
+  c.summary("Image workloads in a row, with one upload and one download");
+  const std::string typed =
+      c.param("stages", "blur:5,threshold,open:3",
+              {"Of pipeline, such as blur:5,threshold:200,open:3,resize:640x640,normalize"});
+  std::vector<Stage> stages;
+  for (const std::string& text : split(typed, ","))
+    std::ranges::move(read_stage(text), std::back_inserter(stages));
+  if (stages.size() > most_stages)
+    throw UsageError(fmt::format("it has {} stages, and the limit is {}", stages.size(), most_stages));
+  c.identify("stages", fmt::format("{}", fmt::join(split(typed, ","), ",")));
+  pass_on_options(c, stages);
+
+  const bool needs_colour = stages[0].workload == "gray" || stages[0].workload == "edges";
+  Images im = needs_colour ? declare_input(c, {"3"}) : declare_input(c);
+  ImageShape shape = im.shape;
+  detail::CaseSpec& spec = c.spec();
+  for (const Stage& stage : stages) {
+    if (!spec.stages.empty() && spec.stages.back()->workload == "normalize")
+      throw UsageError(
+          fmt::format("the stage '{}' cannot follow normalize, whose planes are no image", stage.text));
+    DeclaredCase& declared = *spec.stages.emplace_back(std::make_shared<DeclaredCase>(
+        declare_stage(stage, shape, &stage == stages.data() ? "the input" : "what comes before it")));
+    BufferSpec& out = declared.buffers.back();
+    out.least_typical *= std::max(1.0, im.largest);
+    if (stage.workload == "normalize") {
+      shape.depth = Depth::f32;
+    } else {
+      shape = {static_cast<int>(out.sides[1]), static_cast<int>(out.sides[0]), static_cast<int>(out.sides[2]),
+               shape.depth};
+    }
+    if (const std::string hash = param_text(declared.params, "taps_hash"); !hash.empty())
+      c.identify(fmt::format("taps_{}_hash", spec.stages.size()), hash);
+  }
+  declare_output(c, im, shape, stages.back().workload == "normalize");
+
+  // They are named as any image workload's, and link_stages() gives them their code.
+  spec.variants = declare_stage({"blur"}, im.shape, "").variants;
+  link_stages(spec);
+}
+
+}  // namespace photofinish

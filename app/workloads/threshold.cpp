@@ -1,0 +1,31 @@
+// White where a sample is above a level and black elsewhere, as cv::threshold with THRESH_BINARY.
+#include <opencv2/imgproc.hpp>
+
+#include "app/workloads/image/image_case.hpp"
+
+namespace photofinish {
+
+void threshold_workload(Case& c) {
+  c.summary("White above a level, and black elsewhere; half of white by default");
+  const Images im = declare_images(c);
+  const double white = white_of(im.shape);
+  const bool whole = im.shape.depth != Depth::f32;
+  const double asked =
+      c.param("level", whole ? std::floor(white / 2) : 0.5,
+              {"Of threshold: a sample above it becomes white", whole ? 0 : -1e30, whole ? white - 1 : 1e30});
+  const double level = whole ? std::floor(asked) : asked;
+  c.tolerance(0);
+  c.operations(im.for_each_sample(1));
+
+  rows::pixels(c, im, with_sample(im.shape, [&]<class T>(T) -> PixelOperator {
+                 return Threshold<T>{static_cast<T>(level)};
+               }));
+  rows::opencv(c, im, "OpenCV's threshold", [=](const cv::Mat& in, cv::Mat& out) {
+    cv::threshold(in, out, level, white, cv::THRESH_BINARY);
+  });
+  rows::npp(c, "NPP's nppiCompareC, or for deeper samples nppiThreshold_LTValGTVal",
+            [=](Setup& setup) { return im.bind(gpu::npp_threshold(setup, im.shape, level)); });
+  if (whole) accept_kernels(c, im, {{"level", static_cast<int>(level)}});
+}
+
+}  // namespace photofinish

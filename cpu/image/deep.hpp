@@ -1,0 +1,14 @@
+// What the tuned operators hand on: samples of more than 8 bits, and medians that are too large to sort.
+#pragma once
+
+#include "cpu/image/image.hpp"
+
+namespace photofinish::cpu {
+
+void blur_deep(Input in, Output out, ImageShape shape, const BlurTaps& taps);
+void convolve_deep(Input in, Output out, ImageShape shape, const ConvolveTaps& taps);
+void sobel_deep(Input in, Output out, ImageShape shape);
+void median_deep(Input in, Output out, ImageShape shape, int window);
+void median_counted(Input in, Output out, ImageShape shape, int window);
+
+}  // namespace photofinish::cpu

@@ -1,0 +1,67 @@
+// The blur for 16-bit and float samples. A small window runs on strips. A large one has its first pass in
+// shared memory, which spares the trip through global memory that the naive and tiled kernels make between
+// theirs.
+#include "kernels/image/deep.hpp"
+#include "kernels/image/deep_stencils.cuh"
+
+namespace photofinish::kernels {
+namespace {
+
+constexpr int tile_columns = 64, tile_rows = 64, thread_rows = 4;
+
+template <class Across, class Down>
+__global__ void __launch_bounds__(tile_columns* thread_rows)
+    both_passes(const GRID_CONSTANT Across across, const GRID_CONSTANT Down down,
+                const typename Across::In* in, typename Down::Out* out, ImageShape shape) {
+  using In = typename Across::In;
+  __shared__ typename Down::In between[tile_rows + max_blur_window - 1][tile_columns];
+  const int length = shape.row_samples(), radius = across.radius_x, reach = radius * shape.channels;
+  const int sample = blockIdx.x * tile_columns + threadIdx.x, top = block_row() * tile_rows;
+  const int rows = sample < length ? min(tile_rows, shape.height - top) : -2 * radius;
+  const bool inner = sample >= reach && sample < length - reach;
+  for (int y = threadIdx.y; y < rows + 2 * radius; y += thread_rows) {
+    const int row = inside<Across::border>(top + y - radius, shape.height);
+    between[y][threadIdx.x] =
+        inner ? across(InnerWindow<In>{in + row_start(row, length) + sample, length, shape.channels})
+              : across(EdgeWindow<In, Across::border>{in, shape, sample, row});
+  }
+  __syncthreads();
+  for (int y = threadIdx.y; y < rows; y += thread_rows)
+    out[row_start(top + y, length) + sample] =
+        down(InnerWindow<typename Down::In>{&between[y + radius][threadIdx.x], tile_columns, 1});
+}
+
+template <class Arithmetic, class T = typename Arithmetic::Sample>
+void launch_tiles(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTaps& taps, Stream stream) {
+  const int radius = taps.window / 2;
+  const dim3 grid = grid_covering(shape.row_samples(), shape.height, {tile_columns, tile_rows});
+  both_passes<<<grid, dim3(tile_columns, thread_rows), 0, stream>>>(
+      BlurAcross<Arithmetic, AnyReach>{{radius, 0}, taps}, BlurDown<Arithmetic, AnyReach>{{0, radius}, taps},
+      samples_of<T>(in), samples_of<T>(out), shape);
+}
+
+/// A window of 3 runs as one of 5, with a zero at each end.
+template <class Arithmetic>
+void launch_small(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTaps& taps, Stream stream) {
+  BlurTaps five{5};
+  for (int i = 0; i < taps.window; ++i) {
+    five.weight[i + (5 - taps.window) / 2] = taps.weight[i];
+    five.real[i + (5 - taps.window) / 2] = taps.real[i];
+  }
+  if (shape.channels == 1)
+    return launch_strips(DeepBlurStencil<Arithmetic, 2, 1, 8, 4>(five), in, out, shape, stream);
+  launch_strips(DeepBlurStencil<Arithmetic, 2, 3, 8, 4>(five), in, out, shape, stream);
+}
+
+}  // namespace
+
+void blur_deep(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTaps& taps, Stream stream) {
+  const bool small = taps.window <= 5;
+  if (shape.depth == Depth::f32)
+    return (small ? launch_small<BlurArithmetic<float>> : launch_tiles<BlurArithmetic<float>>)(in, out, shape,
+                                                                                               taps, stream);
+  (small && taps.are_coarse() ? launch_small<BlurArithmetic<uint16_t, 8>>
+                              : launch_tiles<BlurArithmetic<uint16_t>>)(in, out, shape, taps, stream);
+}
+
+}  // namespace photofinish::kernels

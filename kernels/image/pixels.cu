@@ -1,0 +1,101 @@
+// The pixel operators. The naive kernel moves one sample with each instruction, and the tuned one sixteen
+// bytes.
+//
+// No pixel needs its neighbours, so the tuned kernel takes the image as one long row, whatever its width.
+#include "kernels/common/grid.cuh"
+#include "kernels/image/image.hpp"
+
+namespace photofinish::kernels {
+namespace {
+
+constexpr int threads = 256;
+constexpr int chunks_each = 2;
+
+/// So many samples, which one instruction moves.
+template <class T, int Count>
+struct alignas(Count * sizeof(T)) Chunk {
+  T sample[Count];
+};
+
+template <class Operator>
+constexpr int chunk_pixels = 16 / sizeof(typename Operator::Out);
+
+template <class Operator, class In, class Out>
+__device__ void apply_to_pixel(const Operator& op, const In* in, Out* out, size_t pixel, size_t pixels) {
+#pragma unroll
+  for (int plane = 0; plane < Operator::planes; ++plane)
+    out[plane * pixels + pixel] = op(in + pixel * Operator::inputs, plane);
+}
+
+template <class Operator, class In, class Out>
+__global__ void __launch_bounds__(max_block_threads)
+    naive_pixels(Operator op, const In* in, Out* out, int width, int height) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  const int y = block_row() * blockDim.y + threadIdx.y;
+  if (x < width && y < height) apply_to_pixel(op, in, out, row_start(y, width) + x, row_start(height, width));
+}
+
+template <class Operator, class In, class Out>
+__global__ void __launch_bounds__(threads)
+    vector_pixels(Operator op, const In* __restrict__ in, Out* __restrict__ out, size_t pixels) {
+  constexpr int count = chunk_pixels<Operator>;
+  const size_t first = static_cast<size_t>(blockIdx.x) * threads * chunks_each + threadIdx.x;
+  const size_t chunks = pixels / count;
+  Chunk<In, count> from[chunks_each][Operator::inputs];
+#pragma unroll
+  for (int i = 0; i < chunks_each * Operator::inputs; ++i) {
+    const size_t chunk = first + i / Operator::inputs * threads;
+    if (chunk < chunks)
+      from[i / Operator::inputs][i % Operator::inputs] =
+          reinterpret_cast<const Chunk<In, count>*>(in)[chunk * Operator::inputs + i % Operator::inputs];
+  }
+#pragma unroll
+  for (int i = 0; i < chunks_each * Operator::planes; ++i) {
+    const int plane = i % Operator::planes;
+    const size_t chunk = first + i / Operator::planes * threads;
+    if (chunk >= chunks) break;
+    Chunk<Out, count> to;
+#pragma unroll
+    for (int x = 0; x < count; ++x)
+      to.sample[x] =
+          op(reinterpret_cast<const In*>(from[i / Operator::planes]) + x * Operator::inputs, plane);
+    Out* place = out + plane * pixels + chunk * count;
+    if (plane * pixels % count == 0) {
+      *reinterpret_cast<Chunk<Out, count>*>(place) = to;
+    } else {
+#pragma unroll
+      for (int x = 0; x < count; ++x) place[x] = to.sample[x];
+    }
+  }
+  if (first < pixels % count) apply_to_pixel(op, in, out, pixels - 1 - first, pixels);
+}
+
+template <class Operator>
+void launch_naive(const Operator& op, const uint8_t* in, uint8_t* out, ImageShape shape, Block block,
+                  Stream stream) {
+  const int width = shape.row_samples() / Operator::inputs;
+  naive_pixels<<<grid_covering(width, shape.height, block), threads_of(block), 0, stream>>>(
+      op, samples_of<typename Operator::In>(in), samples_of<typename Operator::Out>(out), width,
+      shape.height);
+}
+
+template <class Operator>
+void launch_vectors(const Operator& op, const uint8_t* in, uint8_t* out, ImageShape shape, Stream stream) {
+  const size_t pixels = shape.samples() / Operator::inputs;
+  vector_pixels<<<ceil_div<size_t>(pixels, threads * chunks_each * chunk_pixels<Operator>), threads, 0,
+                  stream>>>(op, samples_of<typename Operator::In>(in),
+                            samples_of<typename Operator::Out>(out), pixels);
+}
+
+}  // namespace
+
+void pixels_naive(const PixelOperator& op, const uint8_t* in, uint8_t* out, ImageShape shape, Block block,
+                  Stream stream) {
+  std::visit([&](const auto& each) { launch_naive(each, in, out, shape, block, stream); }, op);
+}
+
+void pixels_tuned(const PixelOperator& op, const uint8_t* in, uint8_t* out, ImageShape shape, Stream stream) {
+  std::visit([&](const auto& each) { launch_vectors(each, in, out, shape, stream); }, op);
+}
+
+}  // namespace photofinish::kernels
