@@ -55,8 +55,8 @@ struct BlurArithmetic<float> {
 
 template <class Arithmetic, class Reach>
 struct BlurAcross : Reach {
-  using In = typename Arithmetic::Sample;
-  using Out = typename Arithmetic::Between;
+  using In = Arithmetic::Sample;
+  using Out = Arithmetic::Between;
   static constexpr Border border = Border::reflect_101;
   BlurTaps taps;
 
@@ -70,8 +70,8 @@ struct BlurAcross : Reach {
 
 template <class Arithmetic, class Reach>
 struct BlurDown : Reach {
-  using In = typename Arithmetic::Between;
-  using Out = typename Arithmetic::Sample;
+  using In = Arithmetic::Between;
+  using Out = Arithmetic::Sample;
   static constexpr Border border = Border::reflect_101;
   BlurTaps taps;
 

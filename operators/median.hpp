@@ -50,7 +50,7 @@ struct CountedMedian : AnyReach {
       for (int dx = -radius_x; dx <= radius_x; ++dx) ++counts[at(dx, dy)];
     }
     int level = 0;
-    for (int below = (2 * radius_x + 1) * (2 * radius_y + 1) / 2; below >= counts[level];)
+    for (int below = (2 * radius_x + 1) * (2 * radius_y + 1) / 2; below >= int{counts[level]};)
       below -= counts[level++];
     return static_cast<Out>(level);
   }

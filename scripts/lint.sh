@@ -21,4 +21,4 @@ sed 's|/unity_|/UnifiedSource_|g' build/compile_commands.json >build/lint/compil
 for group in "${groups[@]}"; do cp "$group" "${group/unity_/UnifiedSource_}"; done
 # One SIMD target is enough to read the code, and the others would repeat it. The analyser follows short calls only.
 printf '%s\0' "${groups[@]/unity_/UnifiedSource_}" "${alone[@]}" | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build/lint --quiet \
-  --extra-arg={-I"$root",-DHWY_COMPILE_ONLY_STATIC,-Wno-error,-Xclang,-analyzer-config,-Xclang,mode=shallow}
+  --extra-arg={-I"$root",-I"$root/include",-DHWY_COMPILE_ONLY_STATIC,-Wno-error,-Xclang,-analyzer-config,-Xclang,mode=shallow}

@@ -44,6 +44,9 @@ publish images-8k-median-5 run median --window 5 "${against_npp[@]}"
 publish images-8k-constant run equalize --image constant.pgm "${against_npp[@]}"
 publish images-1-thread run gray "${windowed[@]}" equalize edges --variants cpu-tuned --baseline opencv --threads 1 --max-time 1.5
 
+"$program" run pipeline --size 2448x2048 --depth 16 --fps 60 --stages blur:5,threshold:30000,open:3,resize:640x640,normalize \
+  --variants cpu-tuned,opencv,gpu-tuned,npp --max-time 1.5 --json "$folder/camera.json" | tee "$folder/camera.txt"
+
 # Rows that are aligned, and rows that are not.
 odd=(--size '4000x3000,4001x2999' --variants gpu-tuned --max-time 0.3)
 publish images-odd run gray "${windowed[@]}" equalize edges "${odd[@]}"

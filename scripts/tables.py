@@ -230,6 +230,11 @@ def repeats() -> str:
 
 
 @figures
+def camera_case() -> str:
+    return terminal_block("camera", "pipeline ")
+
+
+@figures
 def check_report() -> str:
     return f"```\n{(RESULTS / 'check.txt').read_text()}```"
 

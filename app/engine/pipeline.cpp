@@ -98,10 +98,9 @@ void race_stage(const DeclaredCase& stage, const std::vector<Walk*>& walks, cons
     take_step(*walks[i], stage, forms[i], raced.variants[i], raced.outputs[i].fell_back);
     const auto same =
         std::ranges::find_if(made, [&](const Image& each) { return *each == raced.outputs[i].bytes; });
-    walks[i]->image =
-        same != made.end()
-            ? *same
-            : made.emplace_back(std::make_shared<std::vector<std::byte>>(std::move(raced.outputs[i].bytes)));
+    const auto fresh = std::make_shared<std::vector<std::byte>>();
+    fresh->swap(raced.outputs[i].bytes);
+    walks[i]->image = same != made.end() ? *same : made.emplace_back(fresh);
   }
 }
 

@@ -143,7 +143,8 @@ std::vector<YardstickReading> HostSide::time_yardstick() {
   static const bool has_neighbours = is_virtual_machine();
   cpu::saturate_fma(repeats);  // Wakes the threads.
   std::vector<YardstickReading> readings;
-  for (double total_ns = 0; total_ns < long_enough_ns; total_ns += readings.back().all_ns) {
+  const double end_ns = wall_ns() + long_enough_ns;
+  while (readings.empty() || wall_ns() < end_ns) {
     double quickest_ns = INFINITY;
     double slowest_ns = 0;
     const double start_ns = wall_ns();

@@ -71,7 +71,7 @@ HWY_NOINLINE void blur_row(const T* const* rows, T* HWY_RESTRICT out, int count,
 }
 
 void blur_deep_vectors(Input in, Output out, ImageShape shape, const BlurTaps& taps) {
-  const auto run = [&]<class Arithmetic, class T = typename Arithmetic::Sample>(Arithmetic) {
+  const auto run = [&]<class Arithmetic, class T = Arithmetic::Sample>(Arithmetic) {
     for_each_segment<Border::reflect_101, Copied<T, max_blur_window / 2>>(
         in.data(), out.data(), shape, taps.window / 2, [&](const T* const* rows, T* to, int count) {
           if (taps.window == 5)

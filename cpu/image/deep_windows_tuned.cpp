@@ -24,7 +24,7 @@ HWY_NOINLINE HWY_FLATTEN void apply_to_segment(const T* const* window, T* HWY_RE
   for (int x = 0; x < count; ++x) out[x] = Operator()(RowsWindow<T>{&rows[Operator::radius_y], x, channels});
 }
 
-template <class Operator, class T = typename Operator::In>
+template <class Operator, class T = Operator::In>
 void apply_to_segments(const Operator& /*op*/, Input in, Output out, ImageShape shape) {
   for_each_segment<Operator::border, Copied<T, Operator::radius_y>>(
       in.data(), out.data(), shape, Operator::radius_y, [&](const T* const* rows, T* to, int count) {

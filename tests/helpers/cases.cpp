@@ -75,9 +75,21 @@ std::string random_stages(int turn, const Request& request) {
   return fmt::format("{}", fmt::join(stages, ","));
 }
 
+int draw_window(const DeclaredCase& usual, int turn, const Request& request) {
+  // Every window comes round, and so do small ones in between.
+  const Rule& rule = std::ranges::find(usual.param_specs, "window", &detail::ParamSpec::name)->rule;
+  const int windows = static_cast<int>(rule.most - rule.least) / 2 + 1;
+  const int window =
+      static_cast<int>(rule.least) + 2 * (turn % 3 == 0 ? turn / 3 % 2 : (turn - turn / 3) % windows);
+  // A plain median of a large window takes long on all but the small images.
+  const bool too_long = usual.workload == "median" &&
+                        1.0 * window * window * request.size.value()[0] * request.size.value()[1] > 3e6;
+  const int most = usual.workload == "median" && request.params.at("depth") != "8" ? 5 : 7;
+  return too_long || most == 5 ? std::min(window, most - turn % 2 * 2) : window;
+}
+
 void draw_parameters(const DeclaredCase& usual, int turn, Request& request) {
   const std::vector<detail::ParamSpec>& params = usual.param_specs;
-  const std::string& workload = usual.workload;
   const auto has = [&](const char* name) {
     return std::ranges::count(params, name, &detail::ParamSpec::name) > 0;
   };
@@ -93,17 +105,8 @@ void draw_parameters(const DeclaredCase& usual, int turn, Request& request) {
         {{"mean", request.params["channels"] == "3" ? "103.5,0.25,-7" : "114"}, {"std", "57.4"}});
   if (has("level") && !has("stages") && turn % 3 > 0) request.params["level"] = turn % 3 == 1 ? "0" : "0.75";
   if (has("window")) {
-    // Every window comes round, and so do small ones in between.
-    const Rule& rule = std::ranges::find(params, "window", &detail::ParamSpec::name)->rule;
-    const int windows = static_cast<int>(rule.most - rule.least) / 2 + 1;
-    const int window =
-        static_cast<int>(rule.least) + 2 * (turn % 3 == 0 ? turn / 3 % 2 : (turn - turn / 3) % windows);
-    // A plain median of a large window takes long on all but the small images.
-    const bool too_long = workload == "median" &&
-                          1.0 * window * window * request.size.value()[0] * request.size.value()[1] > 3e6;
-    const int most = workload == "median" && request.params["depth"] != "8" ? 5 : 7;
-    request.params["window"] =
-        std::to_string(too_long || most == 5 ? std::min(window, most - turn % 2 * 2) : window);
+    const int window = draw_window(usual, turn, request);
+    request.params["window"] = std::to_string(window);
     if (has("taps") && turn % 4 == 1) request.params["taps"] = exact_taps(window, turn);
   }
   if (has("scale")) {

@@ -7,13 +7,16 @@
 namespace photofinish::gpu {
 
 /// An image's bytes, as whichever type of sample the function takes.
+template <class Byte>
 struct Samples {
-  const std::uint8_t* bytes;
+  explicit Samples(Byte* first) : bytes(first) {}
 
   template <class T>
   operator T*() const {
-    return reinterpret_cast<T*>(const_cast<std::uint8_t*>(bytes));
+    return reinterpret_cast<T*>(bytes);
   }
+
+  Byte* bytes;
 };
 
 /// Calls the one of three functions that is for the image's depth.

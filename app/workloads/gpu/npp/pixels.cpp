@@ -52,7 +52,7 @@ ImageFunction npp_normalize(Setup& setup, ImageShape shape, const Normalization&
     const int step = 4 * shape.width;
     const std::ptrdiff_t pixels = row_start(shape.height, shape.width);
     const NppiSize samples{shape.row_samples(), shape.height};
-    float* const first = samples_of<float>(out);
+    auto* const first = samples_of<float>(out);
     float* const converted = colour ? call[wide] : first;
     if (shape.depth == Depth::u8)
       check_npp(nppiConvert_8u32f_C1R_Ctx(in, shape.row_bytes(), converted, shape.channels * step, samples,

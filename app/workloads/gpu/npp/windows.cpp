@@ -1,6 +1,7 @@
 // NPP's window filters. All are fastest with a replicated border.
 #include "app/workloads/gpu/npp/each_form.hpp"
 #include "app/workloads/libraries.hpp"
+#include "operators/median.hpp"
 
 namespace photofinish::gpu {
 namespace {
@@ -110,11 +111,15 @@ ImageFunction npp_median(Setup& setup, ImageShape shape, int window) {
   Npp32u scratch_bytes = 0;
   NPP_EACH_FORM(shape, nppiFilterMedianBorderGetBufferSize, size_of(shape), square, &scratch_bytes,
                 NPP_BORDER_REPLICATE, context);
-  const auto buffer = setup.scratch<Npp8u>(2 * std::size_t{scratch_bytes});
+  // For a large window, NPP 13.0 asks for too little: it writes every sample's whole window there.
+  const std::size_t used_bytes =
+      scratch_bytes > 0 && window > max_sorted_window ? shape.bytes() * window * window : 0;
+  if (used_bytes > std::numeric_limits<int>::max())
+    throw Unavailable("it would need over 2 GB of scratch memory for this window; choose a smaller --size");
+  const auto buffer = setup.scratch<Npp8u>(std::max<std::size_t>(scratch_bytes, used_bytes));
   return [=](const Npp8u* in, Npp8u* out, Call call) {
     NPP_EACH_FORM(shape, nppiFilterMedianBorder, WHOLE_IMAGES, square, NppiPoint{window / 2, window / 2},
                   call[buffer], NPP_BORDER_REPLICATE, context);
-    if (scratch_bytes > 0) finish(call.stream);
   };
 }
 
