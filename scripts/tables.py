@@ -231,7 +231,8 @@ def repeats() -> str:
 
 @figures
 def camera_case() -> str:
-    return terminal_block("camera", "pipeline ")
+    text = (RESULTS / "camera.txt").read_text()
+    return "```\n" + text[text.index("pipeline ") : text.index("  Next ")] + "```"
 
 
 @figures

@@ -6,6 +6,7 @@
 
 #include "app/report/charts/charts.hpp"
 #include "app/report/findings/parts.hpp"
+#include "app/report/views/cells.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
@@ -110,6 +111,7 @@ Document intervals_of(const ProgramCheck& check) {
         fmt::format("{}: {}.{}", interval_name(interval), parts,
                     interval.kernels.empty() ? "" : " It launched " + kernels_text(interval.kernels) + ".")});
   }
+  drop_empty_columns(grid);
   Document document{Heading{"What the program timed"}, grid};
   append(document, details);
   if (std::ranges::any_of(check.intervals, [](const TimedInterval& each) { return each.count > 1; }))

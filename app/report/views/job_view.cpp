@@ -81,7 +81,7 @@ Document stages_of(const CaseResult& result) {
     grid.rows.resize(stages.size());
     for (std::size_t i = 0; i < stages.size(); ++i) {
       if (grid.rows[i].cells.empty()) grid.rows[i].cells.push_back(stages[i].name);
-      grid.rows[i].cells.push_back(fmt::format("{} {:>4}", format_time(stages[i].time_ns),
+      grid.rows[i].cells.push_back(fmt::format("{}, {:>4}", format_time(stages[i].time_ns),
                                                format_share(stages[i].time_ns / total_ns)));
     }
   }

@@ -86,7 +86,7 @@ Document ranking_view(const Record& record) {
             .minor_columns = {"entry"},
             .whole_lines = true};
   for (const CaseResult& result : each_size ? std::span(record.cases) : std::span<const CaseResult>())
-    grid.header.push_back(short_size(result.params.size));
+    grid.minor_columns.insert(grid.header.emplace_back(short_size(result.params.size)));
   if (!each_size) grid.header.emplace_back("mean time");
   grid.header.emplace_back("speed");
   for (const Standing& standing : standings)
