@@ -53,7 +53,7 @@ void require_own_file_name(const std::string& param, const std::filesystem::path
                            const Complaints& earlier) {
   for (const auto& each : earlier) {
     const std::filesystem::path other = each.first.second;
-    if (each.first.first == param && other != path && other.filename() == path.filename())
+    if (each.first.first == param && other != path && name_in_results(other) == name_in_results(path))
       throw UsageError(fmt::format("'{}' and '{}' could not be told apart in the results; rename one",
                                    other.string(), path.string()));
   }

@@ -130,28 +130,6 @@ void multiply_by_tuning(std::vector<KernelSource>& sources, const Options& optio
 
 }  // namespace
 
-Options with_kernel_lists(Options options) {
-  if (!options.has("--kernel")) return options;
-  std::vector<std::string> kernels;
-  const std::vector<std::string>& words = options.arguments;
-  for (auto word = words.begin(); word != words.end(); ++word) {
-    if (*word != "--kernel" && !word->starts_with("--kernel=")) continue;
-    kernels.push_back(*word == "--kernel" ? *++word : word->substr(word->find('=') + 1));
-    // One name must be left, for the workload.
-    for (; word + 1 != words.end() && options.names.size() > 1; ++word) {
-      const fs::path next = word[1];
-      const bool is_kernel =
-          next.extension() == ".cu" || next.extension() == ".cuh" || word[1].ends_with('/');
-      const auto name = std::ranges::find(options.names, word[1]);
-      if (!is_kernel || name == options.names.end()) break;
-      kernels.push_back(*name);
-      options.names.erase(name);
-    }
-  }
-  options.given["--kernel"] = kernels;
-  return options;
-}
-
 std::vector<std::pair<fs::path, std::string>> kernel_paths(const Options& options) {
   std::vector<std::pair<fs::path, std::string>> paths;
   for (const fs::path typed : options.all("--kernel")) {

@@ -6,9 +6,6 @@
 
 namespace photofinish {
 
-/// A shell turns `--kernel *.cu` into one value and many positional arguments. This makes them all values.
-Options with_kernel_lists(Options options);
-
 /// Those of --kernel, with each folder's .cu files in its place, and for each the name of its rows.
 std::vector<std::pair<std::filesystem::path, std::string>> kernel_paths(const Options& options);
 

@@ -62,11 +62,9 @@ std::string file_stem(std::string name) {
 
 }  // namespace
 
-Outputs::Outputs(const Options& options, std::vector<std::string> inputs, std::FILE* report)
+Outputs::Outputs(const Options& options, const std::vector<std::string>& inputs, std::FILE* report)
     : charts_(options.text("--charts")), report_(report) {
   if (charts_ == "-") throw UsageError("--charts writes several files; name a folder");
-  for (const char* option : {"--image", "--taps"})
-    std::ranges::copy(options.all(option), std::back_inserter(inputs));
   for (const char* option : {"--json", "--csv", "--markdown", "--html"}) {
     const std::optional<std::string> path = options.text(option);
     if (!path) continue;

@@ -21,7 +21,8 @@ struct Exports {
 class Outputs {
  public:
   /// Throws a UsageError now if an export could not be written later, or would replace another or an input.
-  explicit Outputs(const Options& options, std::vector<std::string> inputs = {}, std::FILE* report = stdout);
+  explicit Outputs(const Options& options, const std::vector<std::string>& inputs = {},
+                   std::FILE* report = stdout);
 
   [[nodiscard]] bool saves_anything() const { return charts_ || !files_.empty(); }
 

@@ -5,6 +5,7 @@
 
 #include "app/cli/choose_cases.hpp"
 #include "app/cli/choose_variants.hpp"
+#include "app/cli/file_lists.hpp"
 #include "app/cli/kernel_options.hpp"
 #include "app/cli/user_options.hpp"
 #include "app/cli/values.hpp"
@@ -45,7 +46,7 @@ void build_custom_stages(const Options& options, std::vector<DeclaredCase>& case
             "the stage custom needs --kernel; photofinish template custom prints a file to start from");
       std::vector<DeclaredCase> alone{*stage};
       const std::vector<Variant> rows = build_kernels(alone).front();
-      if (rows.size() != 1 || rows[0].failure || rows[0].holding != Holding())
+      if (rows.size() != 1 || rows[0].ending || rows[0].holding != Holding())
         throw UsageError(
             "the stage custom takes one kernel, which holds pixels as the pipeline does and needs no cleared "
             "output");
@@ -120,6 +121,7 @@ void require_rows(const Options& options, std::vector<PlannedCase>& plan, bool b
 /// A case's folder is named after all that sets it apart from the others.
 void choose_save_folders(const Options& options, const fs::path& under, std::vector<PlannedCase>& plan) {
   const std::map<std::string, GivenParam> given = given_params(options);
+  const std::vector<std::string> inputs = input_files(options);
   for (PlannedCase& planned : plan) {
     const DeclaredCase& declared = planned.declared;
     std::string name = declared.workload + "-" + declared.params.size;
@@ -130,14 +132,12 @@ void choose_save_folders(const Options& options, const fs::path& under, std::vec
     }
     const fs::path& folder = planned.conditions.save_folder.emplace(under / as_file_name(name));
     for (const fs::path& saved : files_to_save(folder, declared, planned.variants)) {
-      for (const auto& param : given) {
-        std::error_code ignored;
-        if (std::ranges::any_of(param.second.values, [&](const std::string& input) {
-              return fs::equivalent(input, saved, ignored);
-            }))
-          throw UsageError(fmt::format("--save-output would replace the input '{}'; choose another folder",
-                                       saved.string()));
-      }
+      std::error_code ignored;
+      if (fs::exists(saved, ignored) && std::ranges::any_of(inputs, [&](const std::string& input) {
+            return fs::equivalent(input, saved, ignored);
+          }))
+        throw UsageError(
+            fmt::format("--save-output would replace the input '{}'; choose another folder", saved.string()));
     }
   }
   require_folder(under);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "app/cli/choose_cases.hpp"
 #include "app/cli/commands.hpp"
+#include "app/cli/file_lists.hpp"
 #include "app/cli/kernel_options.hpp"
 #include "app/cli/plan.hpp"
 #include "app/cli/run_recorder.hpp"
@@ -38,7 +38,7 @@ void apply(const user::Order& order, std::vector<PlannedCase>& plan) {
     for (Variant& variant : plan[i].variants) {
       if (order.uncapturable.contains(variant.label())) variant.capture = Capture::forbidden;
       if (i == order.first_case && order.failures.contains(variant.label()))
-        variant.failure = order.failures.at(variant.label());
+        variant.ending = {Status::failed, order.failures.at(variant.label())};
     }
   }
 }
@@ -74,7 +74,7 @@ void plan_and_race(Options options, const std::filesystem::path& build_folder, c
 }  // namespace
 
 int run_command(const Options& typed) {
-  const Options options = with_kernel_lists(typed);
+  const Options options = with_file_lists(typed);
   if (const auto folder = user::worker_folder()) {
     user::work_and_exit(*folder, [&](const user::Order& order, RunListener& listener) {
       plan_and_race(options, *folder, order, listener);
@@ -84,12 +84,7 @@ int run_command(const Options& typed) {
   std::vector<std::string> kernels;
   const bool users_code = options.catalogue->users_code || options.has("--kernel") || !inputs.empty();
   for (const auto& kernel : kernel_paths(options)) kernels.push_back(kernel.first);
-  for (const auto& param : given_params(options))
-    std::ranges::copy(param.second.values, std::back_inserter(inputs));
-  std::erase_if(inputs, [](const std::string& path) {
-    std::error_code ignored;
-    return !std::filesystem::exists(path, ignored);
-  });
+  std::ranges::move(input_files(options), std::back_inserter(inputs));
 
   kernels.insert(kernels.end(), inputs.begin(), inputs.end());
   const Outputs outputs(options, kernels);

@@ -37,8 +37,8 @@ class RequestedChoices : public detail::Choices {
     }
     if (param.kind != detail::ParamKind::file) {
       declared_.params.values[param.name] = as_recorded(value);
-    } else if (const std::filesystem::path path = std::get<std::string>(value); !path.empty()) {
-      declared_.file_names[param.name] = path.filename();
+    } else if (const std::string& path = std::get<std::string>(value); !path.empty()) {
+      declared_.file_names[param.name] = name_in_results(path);
     }
     return value;
   }
@@ -103,6 +103,14 @@ void require_sound(const DeclaredCase& declared) {
 }
 
 }  // namespace
+
+std::string name_in_results(const std::string& paths) {
+  const std::vector<std::string> lines = lines_of(paths);
+  if (lines.empty() || lines.front().empty()) return "";
+  const std::filesystem::path first = std::filesystem::absolute(lines.front() + "/").lexically_normal();
+  const std::string name = first.parent_path().filename();
+  return lines.size() > 1 ? fmt::format("{} and {} more", name, lines.size() - 1) : name;
+}
 
 double DeclaredCase::buffer_bytes() const {
   return total_bytes(buffers, [](const BufferSpec&) { return true; });

@@ -54,6 +54,9 @@ struct DeclaredCase : detail::CaseSpec {
   [[nodiscard]] bool can_be_checked() const;
 };
 
+/// The last part of a path; for a list with one on each line, that of the first and a count.
+std::string name_in_results(const std::string& paths);
+
 /// Calls the workload's function. Throws a UsageError if what it declares makes no sense.
 DeclaredCase declare(const Workload& workload, const Request& request);
 

@@ -1,12 +1,11 @@
 #include "app/engine/pace.hpp"
 
 #include <algorithm>
-#include <array>
 #include <thread>
 
+#include "app/machine/host_side.hpp"
 #include "app/record/statistics.hpp"
 #include "app/support/clock.hpp"
-#include "app/support/interrupt.hpp"
 
 namespace photofinish {
 namespace {
@@ -21,27 +20,19 @@ std::uint64_t frames_for(const Stopping& stopping, double fps, std::size_t varia
 }
 
 /// A frame that finds the variant busy waits its turn. One that falls far behind is not followed to the end.
-Paced pace(VariantRun& run, Timer& timer, double fps, std::uint64_t frames) {
+Paced pace(Reel& reel, double fps, std::uint64_t frames) {
   const double period_ns = 1e9 / fps;
-  const auto process = [&] {
-    const DeadlineScope watched = run.watch(run.kernel.demand.call_ns);
-    timer.time(std::array{run.arena->next_batch(1)});
-  };
-  run.side->begin_turn();
-  process();
   std::vector<double> latencies_ns;
   const double cpu_before_ns = process_cpu_ns();
   const double start_ns = wall_ns();
   const double give_up_ns = start_ns + 2 * period_ns * static_cast<double>(frames + 1);
   while (latencies_ns.size() < frames && (latencies_ns.empty() || wall_ns() < give_up_ns)) {
-    throw_if_interrupted();
     const double arrival_ns = start_ns + period_ns * static_cast<double>(latencies_ns.size() + 1);
     std::this_thread::sleep_for(std::chrono::duration<double, std::nano>(arrival_ns - wall_ns()));
-    process();
+    reel.next_frame();
     latencies_ns.push_back(wall_ns() - arrival_ns);
   }
-  Turn unused;
-  run.side->end_turn(unused);
+  quiet_idle_threads();  // A thread's CPU time is brought up to date when it stops running.
   return {fps,
           {median(latencies_ns), quantile(latencies_ns, 0.99), std::ranges::max(latencies_ns)},
           latencies_ns.size(),
@@ -53,13 +44,13 @@ Paced pace(VariantRun& run, Timer& timer, double fps, std::uint64_t frames) {
 }  // namespace
 
 void run_at_a_pace(std::span<VariantRun> runs, double fps) {
-  const auto racing = static_cast<std::size_t>(std::ranges::count_if(runs, &VariantRun::racing));
-  for (VariantRun& run : runs) {
-    run.attempt([&] {
-      const auto& timer = (run.moves_data ? run.end_to_end : run.kernel).timer;
-      run.race.show("pacing " + run.result.label());
-      if (timer) run.paced = pace(run, *timer, fps, frames_for(run.race.conditions.stopping, fps, racing));
-    });
+  std::vector<Reel> reels = reels_of(runs);
+  std::erase_if(reels, [](const Reel& reel) { return !reel.plays(); });
+  for (Reel& reel : reels) {
+    VariantRun& run = reel.first();
+    run.race.show("pacing " + run.result.label());
+    reel.take_turn(
+        [&] { run.paced = pace(reel, fps, frames_for(run.race.conditions.stopping, fps, reels.size())); });
   }
 }
 

@@ -2,7 +2,7 @@
 // a call takes longer than it does in the race.
 #pragma once
 
-#include "app/engine/variant_run.hpp"
+#include "app/engine/reel.hpp"
 
 namespace photofinish {
 

@@ -26,7 +26,6 @@ struct Walk {
   std::vector<StageTime> times;
   Accuracy accuracy;
   Grouped<std::string> notes;
-  std::optional<std::pair<Status, std::string>> ending;
 };
 
 std::string name_of(const DeclaredCase& stage) {
@@ -69,9 +68,9 @@ void take_step(Walk& walk, const DeclaredCase& stage, const Variant& form, const
                bool fell_back) {
   if (!result.timing) {
     const bool too_slow = result.reason.starts_with("too slow");
-    walk.ending.emplace(result.status, fmt::format("in {}: {}", name_of(stage),
-                                                   too_slow ? "too slow; name it in --variants to wait for it"
-                                                            : result.reason));
+    walk.row.ending = {result.status, fmt::format("in {}: {}", name_of(stage),
+                                                  too_slow ? "too slow; name it in --variants to wait for it"
+                                                           : result.reason)};
     return;
   }
   walk.forms.push_back(fell_back ? fallback_of(form.set_up) : form.set_up);
@@ -115,10 +114,6 @@ bool passes(const LoadedCase& loaded, ConstBytes output) {
 
 /// Makes its row one for the whole chain.
 void finish(Walk& walk, const LoadedCase& loaded, std::map<Image, std::shared_ptr<LoadedCase>>& answers) {
-  if (walk.ending) {
-    walk.row.set_up = [](Setup&) -> detail::Function { throw Unavailable(""); };
-    return;
-  }
   walk.row.set_up = chain_of(loaded.declared.stages, walk.forms);
   if (passes(loaded, *walk.image)) return;
   std::shared_ptr<LoadedCase>& answer = answers[walk.image];
@@ -131,7 +126,6 @@ void finish(Walk& walk, const LoadedCase& loaded, std::map<Image, std::shared_pt
 }
 
 void add_to_result(const Walk& walk, VariantResult& result) {
-  if (walk.ending) std::tie(result.status, result.reason) = *walk.ending;
   if (!result.timing) return;
   result.timing->stages = walk.times;
   std::vector<std::string> notes;
@@ -147,23 +141,20 @@ void add_to_result(const Walk& walk, VariantResult& result) {
   if (!notes.empty()) result.note = fmt::format("{}", fmt::join(notes, "; "));
 }
 
-}  // namespace
-
-RaceResult race_pipeline(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
-                         const Conditions& conditions, Observer& observer) {
+std::vector<Walk> walk_stages(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
+                              const Conditions& conditions, Observer& observer) {
   const Stages& stages = loaded.declared.stages;
   const Image input =
       std::make_shared<std::vector<std::byte>>(loaded.input(0).begin(), loaded.input(0).end());
   std::vector<Walk> walks;
   for (const Variant& variant : variants) {
-    Walk& walk = walks.emplace_back(Walk{variant, input});
-    // The race itself says why these have no time.
-    if (variant.failure || sides.of(variant.side()) == nullptr) walk.image = nullptr;
+    // The race itself says why a row with no side has no time.
+    walks.push_back({variant, sides.of(variant.side()) == nullptr ? nullptr : input});
   }
   for (std::size_t i = 0; i < stages.size(); ++i) {
     std::map<Image, std::vector<Walk*>> by_input;
     for (Walk& walk : walks) {
-      if (walk.image && !walk.ending) by_input[walk.image].push_back(&walk);
+      if (walk.image && !walk.row.ending) by_input[walk.image].push_back(&walk);
     }
     std::vector<Image> made;
     for (const auto& [image, alike] : by_input)
@@ -171,12 +162,31 @@ RaceResult race_pipeline(const LoadedCase& loaded, std::span<const Variant> vari
   }
 
   std::map<Image, std::shared_ptr<LoadedCase>> answers;
-  std::vector<Variant> rows;
   for (Walk& walk : walks) {
-    if (walk.image) finish(walk, loaded, answers);
-    rows.push_back(walk.row);
+    if (walk.image && !walk.row.ending) finish(walk, loaded, answers);
   }
-  RaceResult result = race(loaded, rows, sides, conditions, observer);
+  return walks;
+}
+
+std::vector<Variant> rows_of(const std::vector<Walk>& walks) {
+  std::vector<Variant> rows(walks.size());
+  std::ranges::transform(walks, rows.begin(), &Walk::row);
+  return rows;
+}
+
+}  // namespace
+
+std::vector<Variant> checked_stage_by_stage(const LoadedCase& loaded, std::span<const Variant> variants,
+                                            const Sides& sides, Observer& observer) {
+  const Conditions once{.stopping = {.iterations = 1}, .cache = CacheState::warm};
+  return rows_of(walk_stages(loaded, variants, sides, once, observer));
+}
+
+RaceResult race_whole(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
+                      const Conditions& conditions, Observer& observer) {
+  if (loaded.declared.stages.empty()) return race(loaded, variants, sides, conditions, observer);
+  const std::vector<Walk> walks = walk_stages(loaded, variants, sides, conditions, observer);
+  RaceResult result = race(loaded, rows_of(walks), sides, conditions, observer);
   for (std::size_t i = 0; i < walks.size(); ++i) add_to_result(walks[i], result.variants[i]);
   return result;
 }

@@ -8,8 +8,12 @@ namespace photofinish {
 /// Works out the case's answer, its variants' code and its needs from those of its stages.
 void link_stages(detail::CaseSpec& pipeline);
 
-/// As race(), after checking and timing each stage by itself.
-RaceResult race_pipeline(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
-                         const Conditions& conditions, Observer& observer);
+/// The variants' rows for the whole chain, or with the ending that they met on the way.
+std::vector<Variant> checked_stage_by_stage(const LoadedCase& loaded, std::span<const Variant> variants,
+                                            const Sides& sides, Observer& observer);
+
+/// As race(). If the case has stages, each is first checked and timed by itself.
+RaceResult race_whole(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
+                      const Conditions& conditions, Observer& observer);
 
 }  // namespace photofinish

@@ -5,6 +5,7 @@
 #include <random>
 #include <utility>
 
+#include "app/engine/timed_outputs.hpp"
 #include "app/record/statistics.hpp"
 #include "app/support/interrupt.hpp"
 
@@ -62,34 +63,10 @@ std::uint64_t take_turn(VariantRun& run, Series& series, int round) {
   return calls;
 }
 
-/// What an end-to-end timer has downloaded. Outputs that stay on the card are read from there.
-Accuracy judge_downloads(VariantRun& run, const std::vector<Bytes>& downloads) {
-  const LoadedCase& loaded = run.race.loaded;
-  Accuracy accuracy;
-  for (std::size_t i = 0; i < downloads.size(); ++i) {
-    if (!downloads[i].empty())
-      accuracy = worst_of(accuracy, loaded.judge(i, downloads[i], run.prepared.tolerance));
-    if (loaded.is_result(i) && downloads[i].empty())
-      accuracy = worst_of(accuracy, loaded.judge(i, run.arena->last_output(i), run.prepared.tolerance));
-  }
-  return accuracy;
-}
-
 void take_checked_turn(VariantRun& run, Series& series, int round) {
-  const LoadedCase& loaded = run.race.loaded;
-  const std::vector<Bytes> downloads = series.timer->downloads();
-  run.arena->reset_all_sets();
-  for (std::size_t i = 0; i < downloads.size(); ++i) {
-    if (!downloads[i].empty()) poison(loaded.declared.buffers[i], loaded.right(i), downloads[i]);
-  }
+  const TimedOutputs outputs(run, *series.timer);
   run.side->warm_up();
-  const std::uint64_t calls = take_turn(run, series, round);
-  try {
-    run.accuracy = worst_of(run.accuracy, downloads.empty() ? run.arena->inspect(run.prepared, calls)
-                                                            : judge_downloads(run, downloads));
-  } catch (const WrongAnswer& error) {
-    throw WrongAnswer(std::string("right at first, but not while timed: ") + error.what());
-  }
+  outputs.check(take_turn(run, series, round));
 }
 
 /// The series that take a turn in this round, each with its variant. Kernel turns come first and together: a

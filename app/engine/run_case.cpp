@@ -6,6 +6,7 @@
 
 #include "app/engine/answer.hpp"
 #include "app/engine/ceilings.hpp"
+#include "app/engine/frames.hpp"
 #include "app/engine/pipeline.hpp"
 #include "app/engine/saved_files.hpp"
 #include "app/engine/warnings.hpp"
@@ -32,6 +33,33 @@ CaseResult blank_result(const DeclaredCase& declared) {
   return result;
 }
 
+/// The memory that a case takes on each side that it uses.
+std::vector<std::pair<const Side*, double>> needs_of(const PlannedCase& planned, const Sides& sides) {
+  constexpr double library_bytes = 100e6;
+  const DeclaredCase& declared = planned.declared;
+  const double buffers = declared.buffer_bytes();
+  const double in_place = declared.input_bytes() + declared.output_bytes() - buffers;
+  const double arena = buffers + in_place + static_cast<double>(declared.scratch_bytes) +
+                       declared.extra_scratch_bytes + library_bytes;
+  const bool gpu = sides.gpu != nullptr && planned.uses(Processor::gpu);
+  // The inputs and the right answer; for a GPU also a copy to check, a pinned one and a pageable one.
+  const double copies = (gpu ? 4 : 1) * (buffers + in_place);
+  const double outputs_kept = (declared.users_code ? 3 : 1) * declared.output_bytes();
+  const double host = arena + copies + outputs_kept + declared.extra_reference_bytes;
+  if (gpu) return {{sides.gpu, arena}, {sides.cpu, host}};
+  return {{sides.cpu, host}};
+}
+
+/// Each frame of a stream is a case in memory. None if there is no stream.
+std::size_t frames_that_fit(const PlannedCase& planned, const Sides& sides) {
+  if (!planned.declared.frame_files || planned.conditions.profile) return 0;
+  std::size_t count = planned.declared.frame_files->names.size();
+  for (const auto& [side, bytes] : needs_of(planned, sides))
+    count =
+        std::clamp<std::size_t>(side->available_bytes() / static_cast<std::size_t>(1.5 * bytes), 1, count);
+  return count;
+}
+
 /// The inputs last only as long as this does, which leaves the ceilings room.
 Interference load_and_race(const PlannedCase& planned, const Sides& sides, Observer& observer,
                            CaseResult& result) {
@@ -48,8 +76,14 @@ Interference load_and_race(const PlannedCase& planned, const Sides& sides, Obser
     save_inputs(*folder, loaded);
   }
 
-  RaceResult raced = (declared.stages.empty() ? race : race_pipeline)(loaded, planned.variants, sides,
-                                                                      planned.conditions, observer);
+  const std::size_t frames = frames_that_fit(planned, sides);
+  RaceResult raced =
+      frames > 0 ? race_on_frames(loaded, frames, planned.variants, sides, planned.conditions, observer)
+                 : race_whole(loaded, planned.variants, sides, planned.conditions, observer);
+  if (frames > 0) {
+    observer.progress(declared.title() + ": timing the decoding", 1);
+    result.frames = time_decoding(*declared.frame_files, frames, *sides.cpu);
+  }
   result.variants = std::move(raced.variants);
   result.transfers = raced.transfers;
   result.cpu_yardstick_ns = raced.cpu_yardstick_ns;
@@ -68,23 +102,12 @@ void require_room(const PlannedCase& planned, const Sides& sides) {
   const auto refuse = [&](const std::string& why) {
     throw UsageError(fmt::format("{}: {}; choose a smaller --size", declared.title(), why));
   };
-  const auto require = [&](const Side& side, const char* name, double needed) {
-    const auto free = static_cast<double>(side.available_bytes());
+  for (const auto& [side, needed] : needs_of(planned, sides)) {
+    const auto free = static_cast<double>(side->available_bytes());
     if (needed > free)
-      refuse(fmt::format("needs {} of {} memory, and {} is free", format_bytes(needed), name,
-                         format_bytes(free)));
-  };
-  constexpr double library_bytes = 100e6;
-  const double buffers = declared.buffer_bytes();
-  const double in_place = declared.input_bytes() + declared.output_bytes() - buffers;
-  const double arena = buffers + in_place + static_cast<double>(declared.scratch_bytes) +
-                       declared.extra_scratch_bytes + library_bytes;
-  const bool gpu = sides.gpu != nullptr && planned.uses(Processor::gpu);
-  if (gpu) require(*sides.gpu, "GPU", arena);
-  // The inputs and the right answer; for a GPU also a copy to check, a pinned one and a pageable one.
-  const double copies = (gpu ? 4 : 1) * (buffers + in_place);
-  const double outputs_kept = (declared.users_code ? 3 : 1) * declared.output_bytes();
-  require(*sides.cpu, "host", arena + copies + outputs_kept + declared.extra_reference_bytes);
+      refuse(fmt::format("needs {} of {} memory, and {} is free", format_bytes(needed),
+                         side == sides.gpu ? "GPU" : "host", format_bytes(free)));
+  }
   if (declared.too_large) refuse(*declared.too_large);
 }
 

@@ -14,7 +14,8 @@ struct Variant : detail::VariantSpec {
   std::optional<Block> tile;  ///< The outputs that one block computes, where that is known.
   std::string file_stem;      ///< For --save-output.
   Holding holding;
-  /// In place of the case, for a pipeline that was found right stage by stage, but ends with another answer.
+  /// In place of the case: one frame of a stream, or a pipeline that is right stage by stage, but ends with
+  /// another answer.
   std::shared_ptr<const LoadedCase> own_answer;
 
   /// What a trial of a user's kernel found out. Where the row goes wrong or fails, it stands around the
@@ -25,8 +26,13 @@ struct Variant : detail::VariantSpec {
     bool excused = false;  ///< The kernel is not meant for this case, so the row is then only skipped.
   } known;
 
-  // What an earlier attempt at this run found out, at the cost of its process.
-  std::optional<std::string> failure;
+  struct Ending {
+    Status status;
+    std::string reason;
+  };
+  /// Why it has no time, where that is known before the race: from a build, a trial or an earlier attempt.
+  std::optional<Ending> ending;
+  /// Forbidden also if an earlier attempt at this run lost its process to a capture.
   Capture capture = Capture::allowed;
 
   [[nodiscard]] Processor side() const { return on_gpu ? Processor::gpu : Processor::cpu; }

@@ -96,6 +96,7 @@ void fields(Timing& value, auto& visit) {
   FIELD(stream_frames_per_s);
   FIELD(stages);
   FIELD(paced);
+  FIELD(frame_ns);
   FIELD(startup_ns);
   FIELD(impossible);
   FIELD(ceiling);
@@ -168,11 +169,21 @@ void fields(Thumbnails& value, auto& visit) {
   FIELD(output);
 }
 
+void fields(Frames& value, auto& visit) {
+  FIELD(count);
+  FIELD(found);
+  FIELD(raced);
+  FIELD(decode_ns);
+  FIELD(threads);
+  FIELD(decode_together_ns);
+}
+
 void fields(CaseResult& value, auto& visit) {
   FIELD(workload);
   FIELD(params);
   FIELD(image);
   FIELD(taps);
+  FIELD(frames);
   FIELD(notes);
   FIELD(work);
   FIELD(cpu_copy_ns);

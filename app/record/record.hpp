@@ -115,6 +115,7 @@ struct Timing : Accuracy {
   std::optional<Estimate> stream_frames_per_s;
   std::optional<std::vector<StageTime>> stages;
   std::optional<Paced> paced;
+  std::optional<Estimate> frame_ns;  ///< The mean over the files of a stream, with any transfers.
   std::optional<double> startup_ns;
   std::optional<bool> impossible;  ///< The hardware cannot do the work in this time, so no report uses it.
   Ceiling ceiling;
@@ -204,11 +205,22 @@ struct Thumbnails {
   std::string output;
 };
 
+/// The user's files that made a stream.
+struct Frames {
+  std::uint64_t count = 0;
+  std::uint64_t found = 0;  ///< With those that there was no room for.
+  std::string raced;        ///< The one that the variants' other figures are for.
+  Estimate decode_ns;       ///< The mean for a file, on one thread.
+  int threads = 0;
+  Estimate decode_together_ns;  ///< The same while each of so many threads decodes a file.
+};
+
 struct CaseResult {
   std::string workload;
   Params params;
   std::optional<std::string> image;
   std::optional<std::string> taps;
+  std::optional<Frames> frames;
   std::optional<std::vector<std::string>> notes;  ///< What was done to the input, a line each.
   Work work;
   std::optional<Estimate> cpu_copy_ns;

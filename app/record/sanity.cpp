@@ -32,7 +32,7 @@ bool sound_figures(const Timing& timing) {
   return sound(timing.time_ns) && sound(timing.end_to_end_ns) && sound(timing.speedup) &&
          sound(timing.end_to_end_speedup) && (timing.end_to_end_ns || !timing.end_to_end_speedup) &&
          sound(timing.other_memory_end_to_end_ns) && sound(timing.other_memory_end_to_end_speedup) &&
-         sound(timing.stream_frames_per_s) && positive(timing.ceiling.fraction) &&
+         sound(timing.stream_frames_per_s) && sound(timing.frame_ns) && positive(timing.ceiling.fraction) &&
          positive(timing.ceiling.peak_flop_per_s.value_or(1)) &&
          positive(1 + timing.startup_ns.value_or(0)) && positive(1 + timing.least_margin.value_or(0));
 }
@@ -71,6 +71,9 @@ std::optional<std::string> impossibility_in(const CaseResult& result) {
   if (!sound(result.cpu_copy_ns) || !sound(result.gpu_copy_ns) || !sound(result.cpu_yardstick_ns) ||
       !sound_transfers)
     return " has an impossible time for a copy";
+  if (const auto& frames = result.frames;
+      frames && (!sound(frames->decode_ns) || !sound(frames->decode_together_ns) || frames->threads < 1))
+    return "/frames is impossible";
   if (result.variants.size() > most_variants) return " has too many variants";
   std::optional<int> last_round;
   for (std::size_t i = 0; i < result.variants.size(); ++i) {

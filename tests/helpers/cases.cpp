@@ -181,9 +181,7 @@ const Variant& ReadyCase::variant(const std::string& name) const {
 
 std::vector<VariantResult> ReadyCase::race(const Sides& sides, const Conditions& conditions) const {
   Observer nobody;
-  return (declared.stages.empty() ? photofinish::race : race_pipeline)(loaded, variants, sides, conditions,
-                                                                       nobody)
-      .variants;
+  return race_whole(loaded, variants, sides, conditions, nobody).variants;
 }
 
 bool ReadyCase::has_form(const Variant& variant, CodePath path) const {
@@ -194,7 +192,7 @@ bool ReadyCase::has_form(const Variant& variant, CodePath path) const {
   if (variant.name == "npp" && declared.workload == "sobel") return !deep_colour;
   if (variant.name == "gpu-tensor") return precision == "fp32" && tensor_cores;
   if (variant.name == "gpu-tuned" && precision == "bf16") return tensor_cores;
-  return !(variant.name.ends_with("-tuned") && precision == "fp64");
+  return variant.name != "gpu-tuned" || precision != "fp64";
 }
 
 std::string ReadyCase::description() const {

@@ -34,7 +34,7 @@ void add_case(Standing& standing, const CaseResult& result, bool name_the_size) 
 }  // namespace
 
 std::ptrdiff_t Standing::timed_cases() const {
-  return std::ssize(times_ns) - std::ranges::count(times_ns, std::optional<double>());
+  return std::ranges::count(times_ns, true, &std::optional<double>::has_value);
 }
 
 std::optional<double> Standing::mean_ns() const {

@@ -122,6 +122,11 @@ Document pace_of(const CaseResult& result) {
   if (fastest_on(Processor::gpu, result))
     text +=
         fmt::format(". A GPU's latency has its transfers from {} memory", name_of(result.params.host_memory));
+  if (result.frames) {
+    const bool in_time = result.frames->decode_ns.median < 1e9 / fps;
+    text += fmt::format(". The frames arrive decoded, {} one thread {} at that pace", in_time ? "as" : "but",
+                        in_time ? "could deliver them" : "could not deliver them");
+  }
   return {grid, Paragraph{text + ".", Tone::plain, "Pace"}};
 }
 
@@ -130,6 +135,7 @@ Document pace_of(const CaseResult& result) {
 Document job_view(const CaseResult& result) {
   Document document = routes_of(result);
   append(document, stages_of(result));
+  append(document, frames_view(result));
   append(document, pace_of(result));
   return document;
 }

@@ -92,11 +92,11 @@ class SizesOfAKind {
       Variant& row = rows.emplace_back(entry.callee ? kernel_row(*entry.callee, entry.finding, declared)
                                                     : empty_row(entry.source));
       if (entry.error && !has_built_sibling(entry)) {
-        row.failure = entry.obstacle;
+        row.ending = {Status::failed, entry.obstacle};
       } else if (!entry.callee) {
         row.set_up = [why = entry.obstacle](Setup&) -> detail::Function { throw Unavailable(why); };
       } else if (!entry.sanitizer.ran) {
-        row.failure = entry.sanitizer.text;
+        row.ending = {Status::failed, entry.sanitizer.text};
       } else if (!entry.sanitizer.text.empty()) {
         row.known = {};
         row.set_up = [why = entry.sanitizer.text](Setup&) -> detail::Function { throw WrongAnswer(why); };

@@ -57,11 +57,13 @@ detail::SetUp set_up_of(const KernelLaunch& launch, const DeclaredCase& declared
   const BufferSpec& output = declared.buffers[declared.first_output()];
   const Buffer<std::uint8_t> image{declared.first_output(), output.count};
   const bool is_image = Layout(output).is_image && declared.answer;
+  // A dark frame of a stream is no mask, if a frame before it had more levels.
+  const auto levels = std::make_shared<double>(0);
   return [=](Setup& setup) {
     // In a chain of stages there is no right answer, and no check, for one of them.
     if ((is_image || tolerance) && setup.prepared.right.buffers != nullptr) {
-      const double allowed =
-          tolerance ? *tolerance : default_levels(setup.prepared.right[image], image.size());
+      if (!tolerance) *levels = std::max(*levels, default_levels(setup.prepared.right[image], image.size()));
+      const double allowed = tolerance.value_or(*levels);
       setup.tolerance(allowed, border);
       if (is_image || allowed > 0)
         setup.note(

@@ -32,13 +32,16 @@ inline cv::Mat as_mat(const std::uint8_t* samples, ImageShape shape) {
 
 /// A file's pixels at one depth: grey, or colour in OpenCV's order, BGR.
 struct UserImage {
-  std::string name;
+  std::filesystem::path path;
   cv::Mat pixels;
   std::string hash;
   std::optional<std::string> conversion;  ///< One line on what was done to get that depth.
+
+  [[nodiscard]] std::string name() const { return path.filename(); }
 };
 
-/// Throws a UsageError that names the file.
+/// These two throw a UsageError that names the file.
+cv::Mat decode_image(const std::filesystem::path& path);
 UserImage read_image(const std::filesystem::path& path, Depth depth = Depth::u8);
 
 /// The image rescaled, and made grey or colour, as needed.

@@ -6,6 +6,7 @@
 
 #include "app/support/units.hpp"
 #include "app/workloads/image/read_once.hpp"
+#include "app/workloads/image/user_frames.hpp"
 #include "kernels/image/tile_size.hpp"
 
 namespace photofinish {
@@ -25,10 +26,55 @@ void hold_to_the_limit(Case& c, ImageShape shape) {
                           shape.height));
 }
 
-void note_conversions(Case& c, const UserImage& image, int channels) {
-  if (image.conversion) c.note(image.name + ": " + *image.conversion);
-  if (channels != image.pixels.channels())
-    c.note(image.name + ": converted from " + (channels == 1 ? "colour to grey" : "grey to colour"));
+/// Of each kind, the first file's conversion stands for the others'.
+void note_conversions(Case& c, const UserFrames& frames, int channels) {
+  std::vector<std::string> depths;
+  std::vector<std::string> colours;
+  for (const UserImage& image : frames.images) {
+    if (image.conversion) depths.push_back(image.name() + ": " + *image.conversion);
+    if (channels != image.pixels.channels())
+      colours.push_back(image.name() + ": converted from " +
+                        (channels == 1 ? "colour to grey" : "grey to colour"));
+  }
+  for (const std::string& note : frames.notes) c.note(note);
+  for (const std::vector<std::string>& notes : {depths, colours}) {
+    if (notes.empty()) continue;
+    c.note(notes.front() +
+           (notes.size() > 1 ? fmt::format(". Likewise {} more, each by itself", notes.size() - 1) : ""));
+  }
+}
+
+/// From --size, or else the user's images' own.
+std::array<int, 2> declare_size(Case& c, const UserFrames* frames) {
+  if (frames == nullptr) return c.size(3840, 2160);
+  const UserImage& first = frames->images.front();
+  const UserImage* other = frames->of_another_size();
+  if (other == nullptr) return c.size(first.pixels.cols, first.pixels.rows);
+  if (const std::array size = c.size(0, 0); size[0] > 0) return size;
+  throw UsageError(fmt::format("{} is {}x{} and {} is {}x{}; give --size WxH, and all are scaled to it",
+                               first.name(), first.pixels.cols, first.pixels.rows, other->name(),
+                               other->pixels.cols, other->pixels.rows));
+}
+
+void fill_from(const cv::Mat& image, ImageShape shape, void* samples) {
+  fit_image(image, shape).copyTo(as_mat(static_cast<std::uint8_t*>(samples), shape));
+}
+
+void declare_stream(Case& c, const std::shared_ptr<const UserFrames>& frames, ImageShape shape) {
+  detail::FrameFiles files{
+      .found = frames->found,
+      .fill = [=](std::size_t frame,
+                  void* samples) { fill_from(frames->images[frame].pixels, shape, samples); },
+      .decode = [=](std::size_t frame) { decode_image(frames->images[frame].path); }};
+  std::ranges::transform(frames->images, std::back_inserter(files.names), &UserImage::name);
+  c.spec().frame_files = std::make_shared<detail::FrameFiles>(std::move(files));
+}
+
+double largest_of(const UserFrames& frames) {
+  double largest = 0;
+  for (const UserImage& image : frames.images)
+    largest = std::max(largest, cv::norm(image.pixels, cv::NORM_INF));
+  return largest;
 }
 
 /// The threads of OpenCV 4.13's GaussianBlur write each other's rows, which shows when each has only a few.
@@ -47,30 +93,33 @@ detail::Function opencv_function(const Images& images, const OpenCvCall& opencv,
 Images declare_input(Case& c, const std::vector<std::string>& channels,
                      const std::vector<std::string>& depths) {
   static const std::map<std::string, Depth> named{{"8", Depth::u8}, {"16", Depth::u16}, {"32f", Depth::f32}};
-  const std::string path = c.file("image", "Your own image, in place of the generated scene");
+  const std::string path =
+      c.file("image", "Your own image, in place of the generated scene; or a folder or list of frames");
   const Depth depth = named.at(
       c.param("depth", "8", {.help = "The type of an image's samples; default 8", .choices = depths}));
   if (depth == Depth::u8) c.identify("depth", "");
-  const std::shared_ptr<const UserImage> image = path.empty() ? nullptr : read_once<read_image>(path, depth);
-  ImageShape shape = image ? shape_of(image->pixels) : ImageShape{3840, 2160, 1};
-  const std::array size = c.size(shape.width, shape.height);
-  const int usual_channels = channels.size() == 1 ? std::stoi(channels[0]) : shape.channels;
-  shape = {size[0], size[1],
-           c.param("channels", usual_channels, {.help = "Grey or colour", .choices = channels}), depth};
+  const std::shared_ptr<const UserFrames> frames =
+      path.empty() ? nullptr : read_once<read_frames>(path, depth);
+  const std::array size = declare_size(c, frames.get());
+  const int own_channels = frames ? frames->most_channels() : 1;
+  const int usual_channels = channels.size() == 1 ? std::stoi(channels[0]) : own_channels;
+  const ImageShape shape{size[0], size[1],
+                         c.param("channels", usual_channels, {.help = "Grey or colour", .choices = channels}),
+                         depth};
   hold_to_the_limit(c, shape);
-  if (image) {
-    c.identify("image_hash", image->hash);
-    note_conversions(c, *image, shape.channels);
+  if (frames) {
+    c.identify("image_hash", frames->hash());
+    note_conversions(c, *frames, shape.channels);
+    if (frames->found > 0) declare_stream(c, frames, shape);
   }
   c.comes_in_frames();
   return with_sample(shape, [&]<class T>(T) {
     const auto fill = [=, seed = c.seed()](T* samples) {
-      (image ? fit_image(image->pixels, shape) : draw_scene(shape, seed))
-          .copyTo(as_mat(reinterpret_cast<std::uint8_t*>(samples), shape));
+      fill_from(frames ? frames->images.front().pixels : draw_scene(shape, seed), shape, samples);
     };
     return Images{.shape = shape,
                   .input = as_bytes(c.input<T>("in", sides_of(shape), fill)),
-                  .largest = image && is_float<T> ? cv::norm(image->pixels, cv::NORM_INF) : 1};
+                  .largest = frames && is_float<T> ? largest_of(*frames) : 1};
   });
 }
 

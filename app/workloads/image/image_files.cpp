@@ -90,16 +90,20 @@ std::optional<std::string> bring_to(Depth wanted, cv::Mat& pixels) {
 
 }  // namespace
 
+cv::Mat decode_image(const std::filesystem::path& path) {
+  cv::Mat pixels = cv::imread(path.string(), cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
+  if (pixels.empty()) refuse(path, "it is damaged, or in a format that OpenCV lacks; save it as PNG or JPEG");
+  return pixels;
+}
+
 UserImage read_image(const std::filesystem::path& path, Depth depth) {
   if (access(path.c_str(), R_OK) != 0)
     refuse(path, std::generic_category().message(errno) + "; check the path");
   if (!std::filesystem::is_regular_file(path)) refuse(path, "it is not a file; name an image file");
   if (is_cut_short_jpeg(path)) refuse(path, "the JPEG file is cut short; copy or download it again");
-  UserImage image{.name = path.filename().string()};
+  UserImage image{.path = path};
   try {
-    image.pixels = cv::imread(path.string(), cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
-    if (image.pixels.empty())
-      refuse(path, "it is damaged, or in a format that OpenCV lacks; save it as PNG or JPEG");
+    image.pixels = decode_image(path);
     image.conversion = bring_to(depth, image.pixels);
   } catch (const cv::Exception& error) {
     if (error.code == cv::Error::StsNoMem) refuse(path, "there is not enough memory for it; scale it down");

@@ -98,6 +98,14 @@ struct VariantSpec {
   std::optional<Arithmetic> arithmetic;
 };
 
+/// The files of a stream. The case's own input, its only one, is from the first.
+struct FrameFiles {
+  std::vector<std::string> names;
+  std::size_t found = 0;  ///< With those that are left out.
+  std::function<void(std::size_t frame, void* values)> fill;
+  std::function<void(std::size_t frame)> decode;
+};
+
 struct CaseSpec {
   std::string summary;
   std::vector<std::string> notes;
@@ -114,6 +122,7 @@ struct CaseSpec {
   double extra_reference_bytes = 0;
   std::optional<std::string> too_large;
   bool frames = false;
+  std::shared_ptr<const FrameFiles> frame_files;
   std::vector<std::vector<KernelArgument>> signatures;
   int reach = 0;
   std::vector<std::shared_ptr<DeclaredCase>>
