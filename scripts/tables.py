@@ -230,6 +230,11 @@ def repeats() -> str:
 
 
 @figures
+def cpu_rows() -> str:
+    return (RESULTS / "cpu-rows-avx2.md").read_text().strip()
+
+
+@figures
 def camera_case() -> str:
     text = (RESULTS / "camera.txt").read_text()
     return "```\n" + text[text.index("pipeline ") : text.index("  Next ")] + "```"

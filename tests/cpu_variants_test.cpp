@@ -106,6 +106,33 @@ TEST_P(CpuVariants, MatchTheReferenceWithSeveralPartsForEachThread) {
   expect_right(ready, ready.variant("cpu-tuned"));
 }
 
+/// Rows that are read where they lie and in several segments, and each form that has code of its own.
+TEST(CpuTuned, MatchesTheReferenceOnLongRowsInEveryForm) {
+  const std::vector<std::tuple<std::string, std::string, std::vector<std::string>>> forms{
+      {"erode", "window", {"3", "7", "9", "51"}},
+      {"blur", "window", {"3", "5", "31"}},
+      {"convolve", "window", {"3", "15"}},
+      {"median", "window", {"3", "5", "9", "51"}},
+      {"resize", "scale", {"0.06", "0.3", "0.5", "1.5"}}};
+  const ThreadCount threads(1);
+  for (const auto& [workload, param, values] : forms) {
+    for (const std::string& value : values) {
+      for (const auto& [depth, channels, width] : {std::tuple("8", "1", 4166),
+                                                   {"8", "3", 342},
+                                                   {"16", "1", 514},
+                                                   {"16", "3", 702},
+                                                   {"32f", "1", 1090},
+                                                   {"32f", "3", 86}}) {
+        if (workload == "median" && std::stoi(value) > 5 && std::string(depth) != "8") continue;
+        const ReadyCase ready(workload_named(workload),
+                              {Size{width, 10}, {{param, value}, {"depth", depth}, {"channels", channels}}});
+        SCOPED_TRACE(ready.description());
+        expect_right_on_every_simd_target(ready, ready.variant("cpu-tuned"));
+      }
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, CpuVariants, testing::ValuesIn(workload_names()),
                          [](const auto& each) { return each.param; });
 

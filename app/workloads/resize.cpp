@@ -61,7 +61,7 @@ void resize_workload(Case& c) {
     cpu::resize_plain(im.in(call), im.out(call), resize, threads);
   });
   rows::cpu_tuned(c, [=](Setup& setup) {
-    const auto lines = setup.scratch<std::int32_t>(cpu::resize_tuned_scratch(resize));
+    const auto lines = setup.scratch<std::byte>(cpu::resize_tuned_scratch(resize));
     return [=](Call call) { cpu::resize_tuned(im.in(call), im.out(call), resize, span_of(call, lines)); };
   });
   rows::opencv(c, im, "OpenCV's resize, with INTER_LINEAR_EXACT", [](const cv::Mat& in, cv::Mat& out) {

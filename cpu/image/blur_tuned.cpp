@@ -4,7 +4,7 @@
 // fit 16, and twice as many lanes to a vector as 32-bit arithmetic would.
 #include <array>
 
-#include "cpu/image/deep.hpp"
+#include "cpu/image/special.hpp"
 #include "cpu/image/stages.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -45,8 +45,8 @@ void blur_within(WindowRows window, std::uint8_t* HWY_RESTRICT out, int count, i
   const Words words;
   const hn::Rebind<std::uint8_t, Words> bytes;
   const int lanes = static_cast<int>(hn::Lanes(words));
-  alignas(64) Padded<std::uint16_t> high_storage;
-  alignas(64) Padded<std::uint16_t> low_storage;
+  alignas(64) Padded<std::uint16_t, std::uint8_t> high_storage;
+  alignas(64) Padded<std::uint16_t, std::uint8_t> low_storage;
   std::uint16_t* high = high_storage.data() + segment_margin;
   std::uint16_t* low = low_storage.data() + segment_margin;
 

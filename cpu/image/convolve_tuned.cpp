@@ -1,7 +1,7 @@
 // Convolution a row of taps at a time: the input row is converted to float once, and added to the segment's
 // sums once for each tap. Four vectors go together, so that no multiply-add waits for the one before.
-#include "cpu/image/deep.hpp"
 #include "cpu/image/segments.hpp"
+#include "cpu/image/special.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/image/convolve_tuned.cpp"
@@ -23,7 +23,7 @@ void convolve_vectors(WindowRows rows, std::uint8_t* HWY_RESTRICT out, int count
   const Floats floats;
   const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(floats));
   const int reach = taps.window / 2 * channels;
-  alignas(64) Padded<float> samples;
+  alignas(64) Padded<float, std::uint8_t> samples;
   alignas(64) std::array<float, max_segment> sums;
   std::fill_n(sums.begin(), count, 0.0F);
 

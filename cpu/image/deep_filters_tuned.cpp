@@ -1,6 +1,6 @@
 // The blur and any linear filter, for 16-bit and float samples, in 32-bit lanes.
-#include "cpu/image/deep.hpp"
 #include "cpu/image/segments.hpp"
+#include "cpu/image/special.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/image/deep_filters_tuned.cpp"
@@ -41,7 +41,7 @@ HWY_NOINLINE void blur_row(const T* const* rows, T* HWY_RESTRICT out, int count,
   using Between = Arithmetic::Between;
   std::array<Between, max_blur_window / 2 + 1> weights{};
   for (int i = 0; i <= radius; ++i) weights[i] = Arithmetic::tap(taps, radius + i);
-  alignas(64) Padded<Between> storage;
+  alignas(64) Padded<Between, T> storage;
   Between* HWY_RESTRICT line = storage.data() + segment_margin;
   const int reach = round_up<int>(radius * channels, lanes);
   for (int x = -reach; x < count + reach; x += lanes) {
@@ -74,6 +74,9 @@ void blur_deep_vectors(Input in, Output out, ImageShape shape, const BlurTaps& t
   const auto run = [&]<class Arithmetic, class T = Arithmetic::Sample>(Arithmetic) {
     for_each_segment<Border::reflect_101, Copied<T, max_blur_window / 2>>(
         in.data(), out.data(), shape, taps.window / 2, [&](const T* const* rows, T* to, int count) {
+          if (taps.window == 3)
+            return blur_row<Arithmetic>(rows, to, count, shape.channels, taps,
+                                        std::integral_constant<int, 1>());
           if (taps.window == 5)
             return blur_row<Arithmetic>(rows, to, count, shape.channels, taps,
                                         std::integral_constant<int, 2>());
@@ -87,15 +90,15 @@ void blur_deep_vectors(Input in, Output out, ImageShape shape, const BlurTaps& t
 /// Four vectors at a time, so that no sum waits for the one before it.
 template <class T>
 HWY_NOINLINE void convolve_row(const T* const* rows, T* HWY_RESTRICT out, int count, int channels,
-                               const ConvolveTaps& taps) {
+                               const ConvolveTaps& taps, auto window) {
   constexpr int group = 4;
   for (int x = 0; x < count; x += group * lanes) {
     // NOLINTNEXTLINE(*-avoid-c-arrays): std::array would drop the attributes of the type
     hn::Vec<Floats> sums[group] = {hn::Zero(Floats()), hn::Zero(Floats()), hn::Zero(Floats()),
                                    hn::Zero(Floats())};
-    for (int dy = 0; dy < taps.window; ++dy) {
-      for (int dx = 0; dx < taps.window; ++dx) {
-        const T* from = rows[dy] + (x + (dx - taps.window / 2) * channels);
+    for (int dy = 0; dy < window; ++dy) {
+      for (int dx = 0; dx < window; ++dx) {
+        const T* from = rows[dy] + (x + (dx - window / 2) * channels);
         const auto weight = hn::Set(Floats(), taps.weight[dy][dx]);
         for (auto& sum : sums) {
           if constexpr (is_float<T>) {
@@ -120,8 +123,11 @@ HWY_NOINLINE void convolve_row(const T* const* rows, T* HWY_RESTRICT out, int co
 void convolve_deep_vectors(Input in, Output out, ImageShape shape, const ConvolveTaps& taps) {
   with_deep_sample(shape, [&]<class T>(T) {
     for_each_segment<Border::reflect_101, Copied<T, max_convolve_window / 2>>(
-        in.data(), out.data(), shape, taps.window / 2,
-        [&](const T* const* rows, T* to, int count) { convolve_row(rows, to, count, shape.channels, taps); });
+        in.data(), out.data(), shape, taps.window / 2, [&](const T* const* rows, T* to, int count) {
+          if (taps.window == 3)
+            return convolve_row(rows, to, count, shape.channels, taps, std::integral_constant<int, 3>());
+          convolve_row(rows, to, count, shape.channels, taps, taps.window);
+        });
   });
 }
 

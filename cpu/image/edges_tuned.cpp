@@ -8,6 +8,7 @@ namespace {
 
 struct TurnedGray : Copied<std::uint8_t, edges_radius> {
   static constexpr int inputs_each = 3;
+  static constexpr int most_copied = max_segment - segment_unit;
   static constexpr auto fetch = gray_run;
 };
 
@@ -32,7 +33,7 @@ class BlurThenSobel {
     blur_segment(rows.data(), out, count + segment_unit / 2, 1, edges_taps);
   }
 
-  alignas(64) std::array<Padded<std::uint8_t>, 3> blurred_{};
+  alignas(64) std::array<std::array<std::uint8_t, TurnedGray::most_copied + segment_unit>, 3> blurred_{};
   int rows_done_ = 0;
 };
 

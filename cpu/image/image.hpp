@@ -47,8 +47,8 @@ void equalize_plain(Input in, Output out, ImageShape shape, Threads threads);
 void equalize_tuned(Input in, Output out, ImageShape shape);
 
 void resize_plain(Input in, Output out, const Resize& resize, Threads threads);
-/// `scratch` holds resize_tuned_scratch() values.
-void resize_tuned(Input in, Output out, const Resize& resize, std::span<std::int32_t> scratch);
+/// `scratch` holds resize_tuned_scratch() bytes.
+void resize_tuned(Input in, Output out, const Resize& resize, std::span<std::byte> scratch);
 std::size_t resize_tuned_scratch(const Resize& resize);
 
 /// Gray, blur and sobel in one pass, at 8 bits. `shape` is that of the output.

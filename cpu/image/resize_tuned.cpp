@@ -1,6 +1,10 @@
-// Resizing down first and across second. Nothing is rounded in between, so the order is free, and this way
-// the pass that has to gather its samples runs once for each output row.
-#include "cpu/image/image.hpp"
+// Resizing across and then down, with nothing rounded in between. Across, a shuffle of 16 bytes picks the
+// neighbours of several outputs at once, which on many CPUs is several times quicker than a gather. A row
+// that was blended across is kept for as long as output rows need it.
+#include <utility>
+
+#include "cpu/image/resize_picks.hpp"
+#include "cpu/image/special.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/image/resize_tuned.cpp"
@@ -12,86 +16,109 @@ HWY_BEFORE_NAMESPACE();
 namespace photofinish::cpu::HWY_NAMESPACE {
 namespace {
 
+#if HWY_TARGET == HWY_SCALAR  // It has no shuffles.
+void resize_vectors(Input in, Output out, const Resize& resize, std::span<std::byte> /*scratch*/) {
+  resize_plain(in, out, resize, Threads::all);
+}
+#else
 namespace hn = hwy::HWY_NAMESPACE;
-using Words = hn::CappedTag<std::uint16_t, 32>;
-using Integers = hn::CappedTag<std::int32_t, 16>;
 
-void blend_down(const std::uint8_t* upper, const std::uint8_t* lower, int weight,
-                std::uint16_t* HWY_RESTRICT out, int count) {
-  const Words words;
-  const hn::Rebind<std::uint8_t, Words> bytes;
-  const int lanes = static_cast<int>(hn::Lanes(words));
-  const auto weighted = [&](const std::uint8_t* from, int by) HWY_ATTR {
-    return hn::Mul(hn::PromoteTo(words, hn::LoadU(bytes, from)), hn::Set(words, by));
-  };
-  int x = 0;
-  for (; x + lanes <= count; x += lanes) {
-    hn::StoreU(hn::Add(weighted(upper + x, 256 - weight), weighted(lower + x, weight)), words, out + x);
-  }
-  for (; x < count; ++x) out[x] = mix(upper[x], lower[x], weight);
-}
-
-/// Where both neighbours are the same, the second has no weight, so the one after may stand in for it.
-void blend_across(const std::uint16_t* row, const std::int32_t* firsts, const std::int32_t* weights,
-                  int channels, std::uint8_t* HWY_RESTRICT out, int count) {
-  const Integers integers;
-  const hn::Rebind<std::uint8_t, Integers> bytes;
-  const int lanes = static_cast<int>(hn::Lanes(integers));
-  const auto low_half = hn::Set(integers, 0xffff);
-  int x = 0;
-  for (; x + lanes <= count; x += lanes) {
-    // Each lane fetches two values, which in a grey image are both its neighbours.
-    const auto offsets = hn::ShiftLeft<1>(hn::LoadU(integers, firsts + x));
-    const auto gather = [&](int from) HWY_ATTR {
-      return hn::GatherOffset(integers, reinterpret_cast<const std::int32_t*>(row + from), offsets);
-    };
-    const auto pair = gather(0);
-    const auto first = hn::And(pair, low_half);
-    const auto second = hn::And(hn::ShiftRight<16>(channels == 1 ? pair : gather(channels - 1)), low_half);
-    const auto sum =
-        hn::Add(hn::ShiftLeft<8>(first), hn::Mul(hn::Sub(second, first), hn::LoadU(integers, weights + x)));
-    hn::StoreU(hn::DemoteTo(bytes, hn::ShiftRight<16>(hn::Add(sum, hn::Set(integers, 32768)))), bytes,
-               out + x);
-  }
-  for (; x < count; ++x) out[x] = (mix(row[firsts[x]], row[firsts[x] + channels], weights[x]) + 32768) >> 16;
-}
-
-/// Deeper samples take the same two passes, in loops that the compiler puts in vectors.
+/// It writes a whole vector for each pick, of which the next overwrites the rest.
 template <class T>
-void blend_deep(const T* upper, const T* lower, int weight, std::int32_t* HWY_RESTRICT scratch,
-                const std::int32_t* firsts, const Resize& resize, T* HWY_RESTRICT out) {
-  using Blended = decltype(blend(T{}, T{}, 0));
-  auto* HWY_RESTRICT row = reinterpret_cast<Blended*>(scratch);
-  const int length = resize.in.row_samples();
-  const int count = resize.out.row_samples();
-  const int channels = resize.in.channels;
-  for (int x = 0; x < length; ++x) row[x] = blend(upper[x], lower[x], weight);
-  std::fill_n(row + length, channels, 0);
-  for (int x = 0; x < count; ++x)
-    out[x] = blend_again<T>(row[firsts[x]], row[firsts[x] + channels], firsts[count + x]);
-}
-
-/// The weights follow the `firsts`.
-void resize_row(Input in, Output out, const Resize& resize, int y, std::int32_t* scratch,
-                const std::int32_t* firsts) {
-  const Blend rows = resize.down.at(y);
-  const std::uint8_t* upper = &in[row_start(rows.first, resize.in.row_bytes())];
-  const std::uint8_t* lower = &in[row_start(rows.second, resize.in.row_bytes())];
-  std::uint8_t* to = &out[row_start(y, resize.out.row_bytes())];
-  if (resize.in.depth == Depth::u16) {
-    using T = std::uint16_t;
-    blend_deep(samples_of<T>(upper), samples_of<T>(lower), rows.weight, scratch, firsts, resize,
-               samples_of<T>(to));
-  } else if (resize.in.depth == Depth::f32) {
-    blend_deep(samples_of<float>(upper), samples_of<float>(lower), rows.weight, scratch, firsts, resize,
-               samples_of<float>(to));
-  } else {
-    auto* row = reinterpret_cast<std::uint16_t*>(scratch);
-    const int count = resize.out.row_samples();
-    blend_down(upper, lower, rows.weight, row, resize.in.row_samples());
-    blend_across(row, firsts, firsts + count, resize.in.channels, to, count);
+HWY_NOINLINE void blend_across(const T* row, const T* upcoming, const T* result,
+                               std::span<const Pick<T> > picks, int channels, Blended<T>* HWY_RESTRICT out) {
+  const hn::Full128<std::uint8_t> bytes;
+  const hn::Full128<Blended<T> > blends;
+  for (const Pick<T>& pick : picks) {
+    const auto places = hn::LoadU(bytes, pick.places.data());
+    const auto picked = [&](const T* from) HWY_ATTR {
+      return hn::BitCast(blends, hn::TableLookupBytesOr0(
+                                     hn::LoadU(bytes, reinterpret_cast<const std::uint8_t*>(from)), places));
+    };
+    __builtin_prefetch(upcoming + pick.from, 0, 2);
+    __builtin_prefetch(result + pick.to, 0, 2);
+    auto left = picked(row + pick.from);
+    const auto rise = hn::Sub(picked(row + pick.from + channels), left);
+    if constexpr (!is_float<T>) left = hn::ShiftLeft<8 * sizeof(T)>(left);
+    hn::StoreU(hn::Add(left, hn::Mul(rise, hn::LoadU(blends, pick.weights.data()))), blends, out + pick.to);
   }
 }
+
+/// The whole sum would need half as many bits again as a blend has, so its high and low halves are taken
+/// apart.
+template <class T>
+HWY_NOINLINE void blend_down(const Blended<T>* upper, const Blended<T>* lower, int weight,
+                             T* HWY_RESTRICT out, int count) {
+  const hn::CappedTag<Blended<T>, 64 / sizeof(Blended<T>)> blends;
+  const int lanes = static_cast<int>(hn::Lanes(blends));
+  int x = 0;
+  for (; x + lanes <= count; x += lanes) {
+    const auto first = hn::LoadU(blends, upper + x);
+    const auto second = hn::LoadU(blends, lower + x);
+    if constexpr (is_float<T>) {
+      hn::StoreU(
+          hn::MulAdd(hn::Sub(second, first), hn::Set(blends, static_cast<float>(weight) * 0x1p-16F), first),
+          blends, out + x);
+    } else {
+      constexpr int bits = 8 * sizeof(T);
+      const auto mixed = [&](const auto& half) HWY_ATTR {
+        return hn::Add(hn::ShiftLeft<bits>(half(first)),
+                       hn::Mul(hn::Sub(half(second), half(first)), hn::Set(blends, weight)));
+      };
+      const auto highs = mixed([](auto both) HWY_ATTR { return hn::ShiftRight<bits>(both); });
+      const auto lows =
+          mixed([&](auto both) HWY_ATTR { return hn::And(both, hn::Set(blends, brightest<T>)); });
+      const auto sum = hn::Add(hn::Add(highs, hn::ShiftRight<bits>(lows)), hn::Set(blends, 1 << (bits - 1)));
+      const hn::Rebind<T, decltype(blends)> samples;
+      hn::StoreU(hn::DemoteTo(samples,
+                              hn::BitCast(hn::RebindToSigned<decltype(blends)>(), hn::ShiftRight<bits>(sum))),
+                 samples, out + x);
+    }
+  }
+  for (; x < count; ++x) out[x] = blend_again<T>(upper[x], lower[x], weight);
+}
+
+template <class T>
+void resize_band(const T* in, T* out, const Resize& resize, std::span<const Pick<T> > picks,
+                 Blended<T>* lines, Range band) {
+  const auto row = [&](int y) { return in + row_start(y, resize.in.row_samples()); };
+  const auto line = [&](int which) { return lines + which * line_bytes(resize) / sizeof(Blended<T>); };
+  const int length = resize.out.row_samples();
+  std::array held{-1, -1};  // An even row and an odd one.
+  for (int y = band.begin; y < band.end; ++y) {
+    const Blend rows = resize.down.at(y);
+    const int next = std::max(resize.down.at(y + 1).first, std::min(rows.second + 1, resize.in.height - 1));
+    T* to = out + row_start(y, length);
+    if constexpr (is_float<T>) {
+      if (resize.down.step > 2) {  // Few floats fit a pick, so there are to be as few rows as can be.
+        blend_down(row(rows.first), row(rows.second), rows.weight, line(0), resize.in.row_samples());
+        blend_across(line(0), row(next), to, picks, resize.in.channels, line(1));
+        std::copy_n(line(1), length, to);
+        continue;
+      }
+    }
+    for (const auto& [wanted, upcoming] : {std::pair(rows.first, rows.second), {rows.second, next}}) {
+      if (std::exchange(held[wanted % 2], wanted) != wanted)
+        blend_across(row(wanted), row(upcoming), to, picks, resize.in.channels, line(wanted % 2));
+    }
+    blend_down(line(rows.first % 2), line(rows.second % 2), rows.weight, to, length);
+  }
+}
+
+/// The scratch memory holds two lines for each thread, and then the picks.
+void resize_vectors(Input in, Output out, const Resize& resize, std::span<std::byte> scratch) {
+  with_sample(resize.in, [&]<class T>(T) {
+    const auto lines_of = [&](int thread) { return &scratch[2 * line_bytes(resize) * thread]; };
+    const std::span picks = plan_picks(resize, reinterpret_cast<Pick<T>*>(lines_of(omp_get_max_threads())));
+    const int height = resize.out.height;
+    for_each_band(height, row_start(height, resize.in.row_samples() + resize.out.row_samples()),
+                  [&](Range band) {
+                    resize_band(samples_of<T>(in.data()), samples_of<T>(out.data()), resize, picks,
+                                reinterpret_cast<Blended<T>*>(lines_of(omp_get_thread_num())), band);
+                  });
+  });
+}
+#endif
 
 }  // namespace
 }  // namespace photofinish::cpu::HWY_NAMESPACE
@@ -100,34 +127,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace photofinish::cpu {
 
-namespace {
-
-/// A band's blended row, with room for one more pixel, in whole cache lines.
-std::size_t row_scratch(const Resize& resize) { return round_up(resize.in.row_samples() + 3, 32); }
-
-}  // namespace
-
-HWY_EXPORT(resize_row);
+HWY_EXPORT(resize_vectors);
 
 std::size_t resize_tuned_scratch(const Resize& resize) {
-  return row_scratch(resize) * omp_get_max_threads() + row_start(2, resize.out.row_samples());
+  return 2 * line_bytes(resize) * omp_get_max_threads() + sizeof(Pick<float>) * resize.out.row_samples();
 }
 
-void resize_tuned(Input in, Output out, const Resize& resize, std::span<std::int32_t> scratch) {
-  const int length = resize.in.row_samples();
-  const int out_length = resize.out.row_samples();
-  std::int32_t* firsts = &scratch[row_scratch(resize) * omp_get_max_threads()];
-  std::int32_t* weights = firsts + out_length;
-  for (int sample = 0; sample < out_length; ++sample) {
-    const Blend columns = resize.columns(sample);
-    firsts[sample] = columns.first;
-    weights[sample] = columns.weight;
-  }
-  for_each_band(resize.out.height, row_start(resize.out.height, length + out_length), [&](Range band) {
-    std::int32_t* row = &scratch[row_scratch(resize) * omp_get_thread_num()];
-    for (int y = band.begin; y < band.end; ++y)
-      HWY_DYNAMIC_DISPATCH(resize_row)(in, out, resize, y, row, firsts);
-  });
+void resize_tuned(Input in, Output out, const Resize& resize, std::span<std::byte> scratch) {
+  if (resize.across.step == 2 && resize.down.step == 2 && resize.in.depth != Depth::f32)
+    return halve(in, out, resize.out);
+  if (!has_room_for_picks(resize.in)) return resize_plain(in, out, resize, Threads::all);
+  HWY_DYNAMIC_DISPATCH(resize_vectors)(in, out, resize, scratch);
 }
 
 }  // namespace photofinish::cpu

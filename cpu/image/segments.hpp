@@ -1,5 +1,8 @@
-// The schedule of the tuned window operators: short segments of a row, so that what passes between an
-// operator's stages never leaves the L1 cache. The operator sees no border and no ragged end.
+// The schedule of the tuned window operators. An operator gets a segment of a row at a time, and sees no
+// border and no ragged end.
+//
+// In the middle of the image it reads the rows where they lie, from left to right, so that the hardware
+// fetches ahead while it computes. Only at the two sides does it read copies, which have the border added.
 #pragma once
 
 #include <algorithm>
@@ -13,89 +16,126 @@
 
 namespace photofinish::cpu {
 
-inline constexpr int max_segment = 2048;   ///< Samples.
+inline constexpr int max_segment = 2048;   ///< Bytes. What passes between an operator's stages stays in L1.
 inline constexpr int segment_unit = 64;    ///< Every segment is a multiple of this, and so of any vector.
 inline constexpr int segment_margin = 64;  ///< Samples that may be read on either side of one.
-
-/// A segment with its margins.
-template <class Sample>
-using Padded = std::array<Sample, max_segment + 2 * segment_margin>;
-
-/// The rows of a window, top first, each at the start of the segment.
-using WindowRows = const std::uint8_t* const*;
-
-/// How samples get from the image into a segment: as they are.
-template <class T, int MostRadius>
-struct Copied {
-  using Sample = T;
-  static constexpr int inputs_each = 1;
-  static constexpr int most_radius = MostRadius;
-
-  static void fetch(const T* from, T* to, int count) { std::memcpy(to, from, count * sizeof(T)); }
-};
-
-template <class T>
-void prefetch(const T* first, int count) {
-  for (int x = 0; x < count; x += 64 / sizeof(T)) __builtin_prefetch(first + x, 0, 2);
-}
 
 /// Deeper samples make shorter segments, of as many bytes.
 template <class T>
 inline constexpr int segment_length = max_segment / sizeof(T);
 
-/// Walks down a band of rows. Each input row is copied once, with its side borders, into a small ring.
-template <Border Rule, class Source, class Body, class T>
-void walk_segment(const T* in, T* out, ImageShape shape, int radius, Range band, Range columns, Body body) {
-  constexpr int margin = round_up(3 * Source::most_radius, segment_margin);
-  constexpr int most_rows = 2 * Source::most_radius + 1;
-  const int window = 2 * radius + 1;
-  alignas(64) std::array<std::array<T, segment_length<T> + 2 * margin>, most_rows> ring;
-  alignas(64) std::array<T, segment_length<T>> ragged;
-  const int length = shape.row_samples();
-  const int padded = round_up(columns.size(), segment_unit);
-  const int reach = radius * shape.channels;
-  const Range real{std::max(columns.begin - reach, 0), std::min(columns.end + reach, length)};
+/// A value for each sample of a segment of T, and of its margins.
+template <class Value, class T = Value>
+using Padded = std::array<Value, segment_length<T> + 2 * segment_margin>;
 
-  const auto source = [&](int y, int sample) {
-    return in + (row_start(inside<Rule>(y, shape.height), length) + sample) * Source::inputs_each;
-  };
+/// The rows of a window, top first, each at the start of the segment.
+using WindowRows = const std::uint8_t* const*;
 
-  std::array<const T*, most_rows> rows{};
-  for (int y = band.begin - radius; y < band.end + radius; ++y) {
-    // A segment is too short for the hardware's prefetcher to get going.
-    prefetch(source(y + 2, real.begin), real.size() * Source::inputs_each);
-    prefetch(out + row_start(std::clamp(y + 2 - radius, band.begin, band.end - 1), length) + columns.begin,
-             columns.size());
-    T* slot = ring[(y + window) % window].data() + margin;
-    Source::fetch(source(y, real.begin), slot + (real.begin - columns.begin), real.size());
-    for (const Range edge :
-         {Range{columns.begin - reach, real.begin}, Range{real.end, columns.end + reach}}) {
-      for (int x = edge.begin; x < edge.end; ++x) {
-        slot[x - columns.begin] = slot[sample_inside<Rule>(x, shape.width, shape.channels) - columns.begin];
-      }
-    }
-    std::shift_left(rows.begin(), rows.begin() + window, 1);
-    rows[window - 1] = slot;
-    if (y - radius < band.begin) continue;
+/// How samples get from the image to an operator: as they are.
+template <class T, int MostRadius>
+struct Copied {
+  using Sample = T;
+  static constexpr int inputs_each = 1;
+  static constexpr int most_radius = MostRadius;
+  /// Of a row. One that is no longer is copied whole, which costs less than its two sides would.
+  static constexpr int most_copied = segment_length<T> / 2;
+  static_assert(3 * MostRadius <= segment_margin);
 
-    T* to = out + row_start(y - radius, length) + columns.begin;
-    body(rows.data(), padded == columns.size() ? to : ragged.data(), padded);
-    if (padded != columns.size()) std::copy_n(ragged.data(), columns.size(), to);
+  static void fetch(const T* from, T* to, int count) { std::memcpy(to, from, count * sizeof(T)); }
+};
+
+/// The rows of a window in some columns of the image, on their way down.
+template <Border Rule, class Source, class T = Source::Sample>
+class Descent {
+ public:
+  Descent(const T* in, ImageShape shape, int radius, Range columns, bool copies)
+      : in_(in), shape_(shape), radius_(radius), columns_(columns), copies_(copies) {}
+
+  /// Makes row `y` the window's lowest.
+  void take_in(int y) {
+    const int window = 2 * radius_ + 1;
+    const T* row =
+        in_ + row_start(inside<Rule>(y, shape_.height), shape_.row_samples()) * Source::inputs_each;
+    if (++oldest_ == window) oldest_ = 0;
+    rows_[oldest_ + window - 1] = rows_[(oldest_ == 0 ? window : oldest_) - 1] =
+        copies_ ? copy_of(row) : row + columns_.begin;
   }
-}
 
-/// Calls `body(rows, out, count)` for every segment of the image, on all useful threads. Each walk down a
-/// band has a copy of `body` to itself.
+  /// Has `body` compute its part of an output row.
+  void give_to(auto& body, T* out_row) {
+    T* to = out_row + columns_.begin;
+    if (!copies_) return give_in_segments(body, to);
+    const int padded = round_up(columns_.size(), segment_unit);
+    body(&rows_[oldest_], padded == columns_.size() ? to : ragged_.data(), padded);
+    if (padded != columns_.size()) std::copy_n(ragged_.data(), columns_.size(), to);
+  }
+
+ private:
+  static constexpr int most_rows = 2 * Source::most_radius + 1;
+
+  void give_in_segments(auto& body, T* to) const {
+    std::array<const T*, most_rows> rows;
+    for (int x = 0; x < columns_.size(); x += segment_length<T>) {
+      for (int y = 0; y <= 2 * radius_; ++y) rows[y] = rows_[oldest_ + y] + x;
+      body(rows.data(), to + x, std::min(segment_length<T>, columns_.size() - x));
+    }
+  }
+
+  const T* copy_of(const T* row) {
+    const int reach = radius_ * shape_.channels;
+    const int first = columns_.begin;
+    const Range real{std::max(first - reach, 0), std::min(columns_.end + reach, shape_.row_samples())};
+    T* copy = ring_[oldest_].data() + segment_margin;
+    Source::fetch(row + row_start(real.begin, Source::inputs_each), copy + (real.begin - first), real.size());
+    for (const Range edge : {Range{first - reach, real.begin}, Range{real.end, columns_.end + reach}}) {
+      for (int x = edge.begin; x < edge.end; ++x)
+        copy[x - first] = copy[sample_inside<Rule>(x, shape_.width, shape_.channels) - first];
+    }
+    return copy;
+  }
+
+  alignas(64) std::array<std::array<T, Source::most_copied + 2 * segment_margin>, most_rows> ring_;
+  alignas(64) std::array<T, Source::most_copied> ragged_;
+  /// Each row stands twice, a window apart, so that any window's rows lie side by side.
+  std::array<const T*, std::size_t{2} * most_rows> rows_{};
+  int oldest_ = 0;
+  const T* in_;
+  ImageShape shape_;
+  int radius_;
+  Range columns_;
+  bool copies_;
+};
+
+/// Calls `body(rows, out, count)` for every segment of the image, on all useful threads. Where the source
+/// converts its samples, the calls go down one strip after another, and each strip has a copy of `body` to
+/// itself.
 template <Border Rule, class Source = Copied<std::uint8_t, 15>, class Body>
 void for_each_segment(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, int radius,
                       const Body& body) {
   using T = Source::Sample;
-  const int segments = ceil_div(shape.row_samples(), segment_length<T>);
-  for_each_band(shape.height, shape.bytes(), [&](Range band) {
-    for (int segment = 0; segment < segments; ++segment) {
-      walk_segment<Rule, Source>(samples_of<T>(in), samples_of<T>(out), shape, radius, band,
-                                 piece(shape.row_samples(), segment, segments, segment_unit), body);
+  using Columns = Descent<Rule, Source>;
+  const T* from = samples_of<T>(in);
+  const int length = shape.row_samples();
+  const auto walk = [&](Range band, Body own, auto&&... descents) {
+    for (int y = band.begin - radius; y < band.end + radius; ++y) {
+      // From left to right, or the right side would wait for memory that nothing has asked for yet.
+      for (Columns* columns : {&descents...}) {
+        columns->take_in(y);
+        if (y - radius >= band.begin)
+          columns->give_to(own, samples_of<T>(out) + row_start(y - radius, length));
+      }
     }
+  };
+  for_each_band(shape.height, shape.bytes(), [&](Range band) {
+    if (Source::inputs_each == 1 && length > Source::most_copied) {
+      const int right = (length - segment_margin) / segment_unit * segment_unit;
+      return walk(band, body, Columns(from, shape, radius, {0, segment_margin}, true),
+                  Columns(from, shape, radius, {segment_margin, right}, false),
+                  Columns(from, shape, radius, {right, length}, true));
+    }
+    const int strips = ceil_div(length, Source::most_copied);
+    for (int strip = 0; strip < strips; ++strip)
+      walk(band, body, Columns(from, shape, radius, piece(length, strip, strips, segment_unit), true));
   });
 }
 

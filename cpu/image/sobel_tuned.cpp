@@ -1,5 +1,5 @@
 // Sobel in 16-bit lanes, in one pass. The two diagonals' differences serve both gradients.
-#include "cpu/image/deep.hpp"
+#include "cpu/image/special.hpp"
 #include "cpu/image/stages.hpp"
 
 #undef HWY_TARGET_INCLUDE

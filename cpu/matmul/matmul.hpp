@@ -18,9 +18,19 @@ void matmul_plain(std::span<const double> a, std::span<const double> b, std::spa
 void convert(std::span<const Bfloat16> from, std::span<float> to, Threads threads);
 void convert(std::span<const float> from, std::span<Bfloat16> to, Threads threads);
 
-/// `scratch` is aligned to 64 bytes and holds matmul_tuned_scratch() floats.
-void matmul_tuned(std::span<const float> a, std::span<const float> b, std::span<float> c, MatmulShape shape,
-                  std::span<float> scratch);
+/// Of floats or doubles.
+template <class T>
+struct Product {
+  std::span<const T> a;
+  std::span<const T> b;
+  std::span<T> c;
+  MatmulShape shape;
+};
+
+/// `scratch` is aligned to 64 bytes and holds matmul_tuned_scratch() values.
+template <class T>
+void matmul_tuned(const Product<T>& product, std::span<T> scratch);
+template <class T>
 std::size_t matmul_tuned_scratch();
 
 }  // namespace photofinish::cpu

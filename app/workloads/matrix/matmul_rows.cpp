@@ -38,14 +38,11 @@ Function on_cpu(Setup& setup, const Matrices<T>& m, cpu::Threads threads, auto m
 
 template <class T>
 Function cpu_tuned(Setup& setup, const Matrices<T>& m) {
-  if constexpr (is_fp64<T>) {
-    throw Unavailable("it has no fp64 form");
-  } else {
-    const auto packed = setup.scratch<float>(cpu::matmul_tuned_scratch());
-    return on_cpu(setup, m, cpu::Threads::all, [=](Call call, auto a, auto b, auto c) {
-      cpu::matmul_tuned(a, b, c, m.shape, span_of(call, packed));
-    });
-  }
+  using Sum = std::conditional_t<is_fp64<T>, double, float>;
+  const auto packed = setup.scratch<Sum>(cpu::matmul_tuned_scratch<Sum>());
+  return on_cpu(setup, m, cpu::Threads::all, [=](Call call, auto a, auto b, auto c) {
+    cpu::matmul_tuned<Sum>({a, b, c, m.shape}, span_of(call, packed));
+  });
 }
 
 template <class T>
