@@ -23,25 +23,32 @@ void resize_vectors(Input in, Output out, const Resize& resize, std::span<std::b
 #else
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// It writes a whole vector for each pick, of which the next overwrites the rest.
+/// It writes a whole vector for each pick, of which the next overwrites the rest. Meanwhile it fetches the
+/// `upcoming` input row, and the row that the `result` will go to.
 template <class T>
 HWY_NOINLINE void blend_across(const T* row, const T* upcoming, const T* result,
                                std::span<const Pick<T> > picks, int channels, Blended<T>* HWY_RESTRICT out) {
   const hn::Full128<std::uint8_t> bytes;
   const hn::Full128<Blended<T> > blends;
-  for (const Pick<T>& pick : picks) {
+  const auto blend_pick = [&](const Pick<T>& pick) HWY_ATTR {
     const auto places = hn::LoadU(bytes, pick.places.data());
     const auto picked = [&](const T* from) HWY_ATTR {
       return hn::BitCast(blends, hn::TableLookupBytesOr0(
                                      hn::LoadU(bytes, reinterpret_cast<const std::uint8_t*>(from)), places));
     };
-    __builtin_prefetch(upcoming + pick.from, 0, 2);
-    __builtin_prefetch(result + pick.to, 0, 2);
     auto left = picked(row + pick.from);
     const auto rise = hn::Sub(picked(row + pick.from + channels), left);
     if constexpr (!is_float<T>) left = hn::ShiftLeft<8 * sizeof(T)>(left);
     hn::StoreU(hn::Add(left, hn::Mul(rise, hn::LoadU(blends, pick.weights.data()))), blends, out + pick.to);
+  };
+  constexpr std::size_t group = 4;  // They cover about a cache line.
+  for (; picks.size() >= group; picks = picks.subspan(group)) {
+    __builtin_prefetch(upcoming + picks[0].from, 0, 2);
+    __builtin_prefetch(result + picks[0].to, 0, 2);
+    UNROLLED
+    for (std::size_t i = 0; i < group; ++i) blend_pick(picks[i]);
   }
+  for (const Pick<T>& pick : picks) blend_pick(pick);
 }
 
 /// The whole sum would need half as many bits again as a blend has, so its high and low halves are taken
