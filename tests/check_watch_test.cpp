@@ -172,6 +172,8 @@ sys.exit(customized * os.environ["LD_PRELOAD"].endswith(":libm.so.6"))
   unsetenv("PYTHONPATH");
   unsetenv("LD_PRELOAD");
   EXPECT_EQ(watched.exit_status, 7);
+  // Under pyenv, python3 is a shell script, and the shell reads clocks too.
+  std::erase_if(watched.processes, [](const check::Trace& process) { return process.library.empty(); });
   EXPECT_THAT(intervals(), ElementsAre("time.perf_counter my.py:4 my.py:6 x1",
                                        "time.perf_counter my.py:6 my.py:6 x2", "timeit my.py:9 my.py:9 x4"));
 }

@@ -35,8 +35,9 @@ std::vector<std::size_t> frames_for_each(std::span<const Variant> variants, cons
   }
   const std::vector<bool> admitted = admit(costs, conditions.stopping);
   std::vector<std::size_t> counts(variants.size());
+  const std::size_t fewest = conditions.fps ? 1 : 0;
   for (std::size_t i = 0, timed = 0; i < variants.size(); ++i) {
-    if (raced.variants[i].timing) counts[i] = admitted[timed++] ? count : (conditions.fps ? 1 : 0);
+    if (raced.variants[i].timing) counts[i] = admitted[timed++] ? count : fewest;
   }
   return counts;
 }

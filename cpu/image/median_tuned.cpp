@@ -62,12 +62,13 @@ HWY_INLINE void medians_of_nine(Tag tag, const RowPair<T>& rows, int x, int left
 
 template <class T>
 HWY_NOINLINE HWY_FLATTEN void median_3_rows(RowPair<T> rows, int length, int channels) {
+  constexpr int ahead = 1024 / sizeof(T);
   const int end = length - channels;
   const auto inner = [&](auto tag) {
     const int lanes = static_cast<int>(hn::Lanes(tag));
     if (end - channels < lanes) return false;
     for (int x = channels; x < end; x += lanes) {
-      for (const T* later : {rows.in[2], rows.in[3]}) __builtin_prefetch(later + x + 1024 / sizeof(T));
+      for (const T* later : {rows.in[2], rows.in[3]}) __builtin_prefetch(later + x + ahead);
       // The last vector overlaps the one before it.
       medians_of_nine(tag, rows, std::min(x, end - lanes), channels, channels);
     }

@@ -89,7 +89,8 @@ template <class T>
 void resize_band(const T* in, T* out, const Resize& resize, std::span<const Pick<T> > picks,
                  Blended<T>* lines, Range band) {
   const auto row = [&](int y) { return in + row_start(y, resize.in.row_samples()); };
-  const auto line = [&](int which) { return lines + which * line_bytes(resize) / sizeof(Blended<T>); };
+  const std::size_t line_length = line_bytes(resize) / sizeof(Blended<T>);
+  const auto line = [&](int which) { return lines + which * line_length; };
   const int length = resize.out.row_samples();
   std::array held{-1, -1};  // An even row and an odd one.
   for (int y = band.begin; y < band.end; ++y) {
