@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "app/check/account.hpp"
 #include "app/check/analysis.hpp"
 #include "app/record/json.hpp"
 #include "app/report/formats/formats.hpp"
@@ -166,6 +167,23 @@ TEST(CheckAnalysis, AReadingIsSplitIntoItsParts) {
   EXPECT_NEAR(interval.parts_ns[Part::waiting], kernel_ns, 10 * microsecond);
   EXPECT_NEAR(interval.parts_ns[Part::copies], 400 * microsecond, 10 * microsecond);
   EXPECT_EQ(found.run_ns - found.gpu_idle_ns, 3 * (2 * kernel_ns + 400 * microsecond));
+}
+
+TEST(CheckAnalysis, TheTimelineAgreesWithTheAccount) {
+  check::Account account;
+  account.add(Part::allocation, {0, 30'000});  // The first cudaMalloc, in which CUDA starts.
+  account.add(Part::startup, {0, 20'000});
+  account.add(check::Work{.span = {40'000, 80'000}});
+  account.add(check::Work{.span = {45'000, 50'000}, .kind = check::WorkKind::upload});
+  account.add(check::Call{.span = {60'000, 90'000}, .role = Role::copy});  // It waits for the kernel.
+  std::map<Part, std::vector<Stretch>> drawn;
+  for (const Track& track : account.timeline_of({0, 100'000})) drawn[track.part] = track.stretches_ns;
+  EXPECT_EQ(drawn[Part::allocation], (std::vector<Stretch>{{20'000, 30'000}}));
+  EXPECT_EQ(drawn[Part::copies], (std::vector<Stretch>{{45'000, 50'000}, {80'000, 90'000}}));
+  const PartTimes parts = account.parts_of({0, 100'000});
+  EXPECT_EQ(parts[Part::allocation], 10'000);
+  EXPECT_EQ(parts[Part::copies], 10'000);
+  EXPECT_EQ(parts[Part::host], 20'000);
 }
 
 TEST(CheckAnalysis, IsSavedAndRedrawn) {

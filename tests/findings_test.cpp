@@ -63,6 +63,16 @@ TEST(Answer, ShowsNoShareAboveTheCeilingAsALimit) {
                     Not(HasSubstr("137"))));
 }
 
+TEST(Answer, OpensThePageWithWhoKeepsUp) {
+  CaseResult result = cpu_and_gpu(100, 12e6, 1e5, 1e6);
+  timing_of(result, 0).paced = Paced{100, {12e6, 13e6, 14e6}, 50, 50};
+  timing_of(result, 1).paced = Paced{100, {1e6, 2e6, 3e6}, 50, 0};
+  const std::string page =
+      to_html("", page_view({.complete = true, .machine = machine_with_card(), .cases = {result}}));
+  EXPECT_THAT(page.substr(0, page.find("<table")),
+              HasSubstr("a frame has 10.0 ms. gpu-tuned keeps up; cpu-tuned falls behind."));
+}
+
 TEST(Answer, NeverRestsOnAnImpossibleTime) {
   CaseResult marked = cpu_and_gpu(8, 1e6, 1e4, 5e5);
   marked.variants.push_back(timed_variant("user-cheat", 1e3, 4e5, 1e6));

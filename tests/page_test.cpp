@@ -37,6 +37,7 @@ function inspect(frame) {
   const summary = page.querySelector("table");
   return {
     scrolls_sideways: page.documentElement.scrollWidth > frame.clientWidth,
+    tables_cut_off: words(all('.grid:not(.wide)').filter(grid => grid.scrollWidth > grid.clientWidth)),
     dark: paper < 0.2,
     contrast: Math.min(...inks.map(ink => Math.max(ink / paper, paper / ink))),
     charts: all("svg").length,
@@ -91,6 +92,7 @@ TEST_F(Page, CanBeReadOnADeskAndOnAPhoneInTheDark) {
   for (const nlohmann::json& frame : frames) {
     EXPECT_EQ(frame["first_heading"], "The answers");
     EXPECT_EQ(frame["scrolls_sideways"], false);
+    EXPECT_EQ(frame["tables_cut_off"], nlohmann::json::array());
     EXPECT_GE(frame["contrast"], 4.5);
     EXPECT_EQ(frame["charts"], 12);
     EXPECT_EQ(frame["cut_off"], nlohmann::json::array());
@@ -115,6 +117,18 @@ TEST_F(Page, OfPitfallsOpensWithTheirSymptoms) {
     EXPECT_EQ(frame["summary_leads_to"], names);
     EXPECT_EQ(frame["scrolls_sideways"], false);
   }
+}
+
+TEST_F(Page, LongNamesPushNoFigureOutOfSight) {
+  nlohmann::json record = saved_json("race.json");
+  for (nlohmann::json& result : record["cases"]) {
+    for (nlohmann::json& variant : result["variants"]) {
+      if (variant["side"] == "gpu")
+        variant["name"] = "user-tunable_flat_block SIDE=32 ROWS=4 " + variant["name"].get<std::string>();
+    }
+  }
+  for (const nlohmann::json& frame : inspect(record))
+    EXPECT_EQ(frame["tables_cut_off"], nlohmann::json::array());
 }
 
 TEST_F(Page, KeepsTextAsText) {

@@ -8,6 +8,7 @@ namespace photofinish::check {
 
 void Account::add(const Work& work) {
   add(work.kind == WorkKind::kernel ? Part::kernels : Part::copies, work.span);
+  if (work.kind != WorkKind::kernel) gpu_copies_.push_back(work.span);
 }
 
 void Account::add(const Call& call) {
@@ -24,25 +25,36 @@ void Account::add(const Trace& trace) {
   for (const Span span : trace.watching) add(Part::watching, span);
 }
 
-PartTimes Account::parts_of(Span window) const {
-  PartTimes parts;
+Account::SpansOfParts Account::shared_out() const {
+  SpansOfParts shares;
   std::vector<Span> taken;
-  Time total = 0;
   for (std::size_t part = 0; part < spans_.size(); ++part) {
     if (spans_[part].empty()) continue;
-    taken.insert(taken.end(), spans_[part].begin(), spans_[part].end());
+    shares[part] = without(merged(spans_[part]), taken);
+    taken.insert(taken.end(), shares[part].begin(), shares[part].end());
     taken = merged(std::move(taken));
-    const Time before = std::exchange(total, covered(taken, window));
-    parts.ns.at(part) = static_cast<double>(total - before);
   }
-  parts[Part::host] = static_cast<double>(window.length() - total);
+  return shares;
+}
+
+PartTimes Account::parts_of(Span window) const {
+  const SpansOfParts shares = shared_out();
+  PartTimes parts;
+  parts[Part::host] = static_cast<double>(window.length());
+  for (std::size_t part = 0; part < shares.size(); ++part) {
+    parts.ns.at(part) = static_cast<double>(covered(shares[part], window));
+    parts[Part::host] -= parts.ns.at(part);
+  }
   return parts;
 }
 
 std::vector<Track> Account::timeline_of(Span window) const {
+  SpansOfParts shares = shared_out();
   std::vector<Track> tracks;
   for (const Part part : {Part::startup, Part::allocation, Part::copies, Part::kernels}) {
-    Track track{part, stretches_of(spans_.at(static_cast<std::size_t>(part)), window)};
+    std::vector<Span>& spans = shares.at(static_cast<std::size_t>(part));
+    if (part == Part::copies) spans.insert(spans.end(), gpu_copies_.begin(), gpu_copies_.end());
+    Track track{part, stretches_of(std::move(spans), window)};
     if (!track.stretches_ns.empty()) tracks.push_back(std::move(track));
   }
   return tracks;

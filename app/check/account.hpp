@@ -20,7 +20,13 @@ class Account {
   [[nodiscard]] std::vector<Track> timeline_of(Span window) const;
 
  private:
-  std::array<std::vector<Span>, static_cast<std::size_t>(Part::host)> spans_;
+  using SpansOfParts = std::array<std::vector<Span>, static_cast<std::size_t>(Part::host)>;
+
+  /// Each moment goes to one part only.
+  [[nodiscard]] SpansOfParts shared_out() const;
+
+  SpansOfParts spans_;
+  std::vector<Span> gpu_copies_;  ///< A timeline shows these in full, since they can run beside a kernel.
 };
 
 /// For how long any of it ran.

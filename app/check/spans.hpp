@@ -24,6 +24,24 @@ inline std::vector<Span> merged(std::vector<Span> spans, Time gap = 0) {
   return spans;
 }
 
+inline std::span<const Span> touching(const std::vector<Span>& merged_spans, Span window) {
+  const auto first = std::ranges::upper_bound(merged_spans, window.start, {}, &Span::end);
+  return {first, std::ranges::lower_bound(first, merged_spans.end(), window.end, {}, &Span::start)};
+}
+
+/// What is left of the first when the second are cut out. Both are merged.
+inline std::vector<Span> without(const std::vector<Span>& spans, const std::vector<Span>& cuts) {
+  std::vector<Span> left;
+  for (Span span : spans) {
+    for (const Span cut : touching(cuts, span)) {
+      if (cut.start > span.start) left.push_back({span.start, cut.start});
+      span.start = cut.end;
+    }
+    if (span.start < span.end) left.push_back(span);
+  }
+  return left;
+}
+
 /// How much of `window` they cover.
 inline Time covered(const std::vector<Span>& merged_spans, Span window) {
   Time total = 0;
@@ -37,11 +55,6 @@ template <class Item>
 std::span<const Item> within(const std::vector<Item>& items, Span span, auto time) {
   const auto first = std::ranges::lower_bound(items, span.start, {}, time);
   return {first, std::ranges::lower_bound(first, items.end(), span.end, {}, time)};
-}
-
-inline std::span<const Span> touching(const std::vector<Span>& merged_spans, Span window) {
-  const auto first = std::ranges::upper_bound(merged_spans, window.start, {}, &Span::end);
-  return {first, std::ranges::lower_bound(first, merged_spans.end(), window.end, {}, &Span::start)};
 }
 
 inline Time start_of(const Call& call) { return call.span.start; }

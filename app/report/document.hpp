@@ -36,7 +36,6 @@ struct Grid {
   std::size_t left_columns = 1;  ///< The others are aligned to the right.
   /// The columns that a narrow screen leaves out, by their headers.
   std::set<std::string> minor_columns;
-  bool sentences = false;    ///< Its first column holds sentences, which may break into lines.
   bool splits = false;       ///< It has any number of columns, and a terminal shows them in several tables.
   bool whole_lines = false;  ///< A terminal does not break its remarks.
 };

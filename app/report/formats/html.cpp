@@ -30,26 +30,29 @@ std::string html_link(std::string_view anchor, std::string_view text) {
 
 std::string term_anchor(std::string_view term) { return term.empty() ? "" : "term-" + anchor_of(term); }
 
-std::string html_cell(const Grid& grid, std::size_t column, const char* tag, const std::string& content) {
+/// A long text may break into lines, so that the figures beside it stay in sight.
+std::string html_cell(const Grid& grid, std::size_t column, const char* tag, std::string_view text,
+                      std::string_view anchor = "") {
+  constexpr std::size_t longest_line = 26;
   const bool minor = column < grid.header.size() && grid.minor_columns.contains(grid.header[column]);
   return fmt::format("<{0}{1}>{2}</{0}>", tag,
                      class_attribute({column < grid.left_columns ? "" : "number", minor ? "minor" : "",
-                                      column == 0 && grid.sentences ? "sentence" : ""}),
-                     content);
+                                      text.size() > longest_line ? "long" : ""}),
+                     html_link(anchor, text));
 }
 
 std::string html_header(const Grid& grid) {
   if (grid.header.empty()) return "";
   std::string text;
   for (std::size_t i = 0; i < grid.header.size(); ++i)
-    text += html_cell(grid, i, "th", html_link(term_anchor(term_for_column(grid.header[i])), grid.header[i]));
+    text += html_cell(grid, i, "th", grid.header[i], term_anchor(term_for_column(grid.header[i])));
   return "<thead><tr>" + text + "</tr></thead>\n";
 }
 
 std::string html_row(const Grid& grid, const GridRow& row) {
   std::string text = fmt::format("<tr{}>", class_of(row.tone));
   for (std::size_t i = 0; i < row.cells.size(); ++i)
-    text += html_cell(grid, i, "td", html_link(i == 0 ? anchor_of(row.link) : "", row.cells[i]));
+    text += html_cell(grid, i, "td", row.cells[i], i == 0 ? anchor_of(row.link) : "");
   if (!row.remark.empty()) {
     text += fmt::format(R"(<td class="remark" colspan="{}">{}</td>)",
                         std::max(grid.header.size(), row.cells.size() + 1) - row.cells.size(),

@@ -83,9 +83,10 @@ std::string made_of(const PartTimes& parts) {
 std::string kernels_text(const std::vector<KernelTime>& kernels) {
   std::vector<std::string> texts;
   for (const KernelTime& kernel : std::span(kernels).first(std::min(kernels.size(), most_kernels_shown))) {
-    texts.push_back(fmt::format("{} {}{}", short_name(kernel.name),
-                                kernel.count > 1 ? format_count(kernel.count) + " × " : "",
-                                format_time(kernel.mean_ns)));
+    const std::string time = format_time(kernel.mean_ns);
+    texts.push_back(fmt::format(
+        "{} ({})", short_name(kernel.name),
+        kernel.count > 1 ? fmt::format("{} times, {} on average", format_count(kernel.count), time) : time));
   }
   if (kernels.size() > most_kernels_shown) texts.emplace_back("others");
   return listed(texts);

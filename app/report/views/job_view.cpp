@@ -140,4 +140,11 @@ Document job_view(const CaseResult& result) {
   return document;
 }
 
+Document job_answers(const CaseResult& result) {
+  Document document = routes_of(result);
+  append(document, pace_of(result));
+  std::erase_if(document, [](const Element& element) { return std::holds_alternative<Grid>(element); });
+  return document;
+}
+
 }  // namespace photofinish

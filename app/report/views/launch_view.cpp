@@ -78,6 +78,7 @@ Document launch_view(const CaseResult& result) {
     cells.resize(std::min(cells.size(), grid.header.size()));
   }
   if (grid.rows.empty()) return {};
+  drop_empty_columns(grid);
 
   Document document{grid};
   std::map<std::string, std::vector<TimedVariant>> timed;

@@ -118,8 +118,7 @@ Document symptoms_view(std::span<const PitfallResult> pitfalls) {
   if (pitfalls.empty()) return {};
   Grid grid{.header = {"what you see", "pitfall", "verdict", "off by"},
             .left_columns = 3,
-            .minor_columns = {"pitfall", "off by"},
-            .sentences = true};
+            .minor_columns = {"pitfall", "off by"}};
   for (const PitfallResult& pitfall : pitfalls) {
     grid.rows.push_back(
         {.cells = {pitfall.symptom, pitfall.name, std::string(name_of(pitfall.verdict)),

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <set>
 
 #include "app/record/params.hpp"
@@ -69,7 +68,10 @@ Document summary(const Record& record, const std::vector<Sweep>& sweeps) {
 Document answers(const Record& record, const std::vector<Sweep>& sweeps) {
   if (sweeps.empty()) return {};
   Document document{Heading{"The answers"}};
-  if (record.cases.size() == 1) document.emplace_back(Paragraph{answer(record.cases.front())});
+  if (record.cases.size() == 1) {
+    document.emplace_back(Paragraph{answer(record.cases.front())});
+    append(document, job_answers(record.cases.front()));
+  }
   for (const Sweep& sweep : sweeps) {
     if (sweep.size() == 1) continue;
     const std::string break_even = break_even_answer(sweep, record.machine);

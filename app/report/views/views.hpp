@@ -26,6 +26,8 @@ Document case_view(const CaseResult& result, const Machine& machine);
 
 /// For a case with several routes, with stages, or with a pace: a table of each, and what follows from it.
 Document job_view(const CaseResult& result);
+/// Its sentences on the best route and on who keeps up.
+Document job_answers(const CaseResult& result);
 /// Its part for a folder or list of files.
 Document frames_view(const CaseResult& result);
 
