@@ -169,6 +169,15 @@ TEST_F(Race, LeavesOutTheSlowestFirstAndSaysWhatWouldDo) {
   EXPECT_EQ(statuses(), "18 2 40 9 30 ");
 }
 
+/// As a pipeline's stage does.
+TEST_F(Race, ThatSpendsAShareOfTheBudgetLeavesOutNobodyForThat) {
+  add("slow", 20e6);
+  add("quick", 1e6);
+  run({.stopping = {.budget_ns = 1e9, .share = 0.1}});
+  EXPECT_EQ(results[0].status, Status::ok);
+  EXPECT_LT(now_ns, 0.4e9);
+}
+
 TEST_F(Race, CountsOnlyTheBytesThatACallTouchesAsCold) {
   add("only", 1e5);
   declarations.emplace_back([](Case& c) { c.bytes(64); });

@@ -42,7 +42,6 @@ std::string name_of(const DeclaredCase& stage) {
 /// All the stages together get as long as the case itself. Those after the first find their input in the
 /// cache.
 Conditions conditions_for(const Conditions& whole, std::size_t stage, std::size_t stages) {
-  constexpr double usual_budget_ns = 3e9;
   constexpr std::uint64_t most_iterations = 24;
   Conditions conditions{.cache = stage == 0 ? whole.cache : CacheState::warm,
                         .seed = whole.seed,
@@ -51,8 +50,7 @@ Conditions conditions_for(const Conditions& whole, std::size_t stage, std::size_
   if (whole.profile || whole.stopping.iterations) {
     conditions.stopping.iterations = std::min(whole.stopping.iterations.value_or(1), most_iterations);
   } else {
-    conditions.stopping.budget_ns =
-        whole.stopping.budget_ns.value_or(usual_budget_ns) / static_cast<double>(stages);
+    conditions.stopping = {.budget_ns = whole.stopping.budget_ns, .share = 1 / static_cast<double>(stages)};
   }
   return conditions;
 }

@@ -55,7 +55,7 @@ int Stopping::rounds() const {
 }
 
 std::uint64_t batch_size(double call_ns, std::uint64_t max_batch, const Stopping& stopping) {
-  const double target_ns = std::min(sample_ns, stopping.budget_ns.value_or(default_budget_ns) / 1000);
+  const double target_ns = std::min(sample_ns, stopping.spend_ns() / 1000);
   // Rounding down from √2 times the target gives the power of two that is nearest to it.
   double calls = std::min(std::numbers::sqrt2 * target_ns / call_ns, static_cast<double>(max_batch));
   if (stopping.iterations)
@@ -99,7 +99,7 @@ std::vector<bool> admit(std::span<const VariantCost> costs, const Stopping& stop
 }
 
 std::vector<Quota> share_out(std::span<const Demand> demands, const Stopping& stopping) {
-  const double budget_ns = stopping.budget_ns.value_or(default_budget_ns);
+  const double budget_ns = stopping.spend_ns();
   const auto exact = [&](const Demand& demand) { return stopping.iterations && demand.counted; };
   // All get the same share for their weight, but a slow series cannot go below its least time, and the others
   // must make up for that. So the largest share that fits the budget is found by bisection.
@@ -116,7 +116,7 @@ std::vector<Quota> share_out(std::span<const Demand> demands, const Stopping& st
     (total_ns <= budget_ns ? fits_ns : too_much_ns) = share_ns;
   }
   // Without --max-time the budget may be overrun, rather than let slow variants leave quick ones no time.
-  if (!stopping.budget_ns) fits_ns = std::max(fits_ns, default_turn_ns * full_rounds / 3);
+  if (!stopping.budget_ns) fits_ns = std::max(fits_ns, stopping.share * default_turn_ns * full_rounds / 3);
 
   std::vector<Quota> quotas;
   for (const Demand& demand : demands) {

@@ -25,11 +25,13 @@ inline constexpr double stretched_budget_ns = 120e9;
 /// With an exact count, a variant that would take longer than this runs only if it is named.
 inline constexpr double longest_count_ns = 600e9;
 
-/// At most one of the two is set.
+/// At most one of the first two is set.
 struct Stopping {
   std::optional<std::uint64_t> iterations;
   std::optional<double> budget_ns;
+  double share = 1;  ///< The part of the budget to spend. Who is too slow is judged by the whole.
 
+  [[nodiscard]] double spend_ns() const { return share * budget_ns.value_or(default_budget_ns); }
   [[nodiscard]] int rounds() const;
 };
 

@@ -33,10 +33,11 @@ __global__ void __launch_bounds__(tile_columns* thread_rows)
 
 template <class Arithmetic, class T = typename Arithmetic::Sample>
 void launch_tiles(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTaps& taps, Stream stream) {
-  const int radius = taps.window / 2;
+  const AnyReach across{taps.window / 2, 0};
+  const AnyReach down{0, taps.window / 2};
   const dim3 grid = grid_covering(shape.row_samples(), shape.height, {tile_columns, tile_rows});
   both_passes<<<grid, dim3(tile_columns, thread_rows), 0, stream>>>(
-      BlurAcross<Arithmetic, AnyReach>{{radius, 0}, taps}, BlurDown<Arithmetic, AnyReach>{{0, radius}, taps},
+      BlurAcross<Arithmetic, AnyReach>{across, taps}, BlurDown<Arithmetic, AnyReach>{down, taps},
       samples_of<T>(in), samples_of<T>(out), shape);
 }
 
