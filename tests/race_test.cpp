@@ -52,7 +52,7 @@ class Race : public testing::Test {
       c.answer(copy);
       for (const auto& declare_more : declarations) declare_more(c);
     };
-    ReadyCase ready({"copy", workload}, {});
+    ReadyCase ready({"copy", workload}, {}, users_code);
     for (Variant& variant : ready.variants) {
       variant.named = named.contains(variant.name);
       if (tuned) variant.kernel = KernelInfo{.tuning = Tuning{"all"}};
@@ -68,6 +68,7 @@ class Race : public testing::Test {
   HostSide side{cache_bytes, [] { return now_ns; }};
   Side* card = nullptr;
   bool tuned = false;
+  bool users_code = false;
   std::vector<VariantResult> results;
   std::set<const void*> outputs_used;
   std::vector<std::string> order;
@@ -333,6 +334,50 @@ TEST_F(Race, LosesOnlyThePinnedFiguresIfNoMemoryCanBePinned) {
   EXPECT_EQ(speedup(1).median, 8);
   EXPECT_FALSE(timing(1).end_to_end_ns || timing(1).end_to_end_speedup);
   EXPECT_EQ(timing(1).other_memory_end_to_end_speedup.value().median, 4);
+}
+
+/// A card on which other processes take turns of 10 ms, so that a shorter hold holds nothing back.
+class SharedCard : public HostSide {
+ public:
+  using HostSide::HostSide;
+
+  void hold(double duration_ns) override { held_ = duration_ns > 10e6; }
+  void fill(Bytes bytes, std::byte value) override {
+    queued_.emplace_back(bytes, value);
+    if (!held_) wait();
+  }
+  ConstBytes view_on_host(ConstBytes bytes) override {
+    wait();
+    return bytes;
+  }
+  void wait() override {
+    held_ = false;
+    for (const auto& [bytes, value] : std::exchange(queued_, {})) HostSide::fill(bytes, value);
+  }
+
+ private:
+  bool held_ = false;
+  std::vector<std::pair<Bytes, std::byte>> queued_;
+};
+
+TEST_F(Race, SeesWorkInAnotherStreamThoughTheCardIsShared) {
+  SharedCard shared(cache_bytes, [] { return now_ns; });
+  declarations.emplace_back([&](Case& c) {
+    c.gpu("at once", [](Call call) {
+      copy(call);
+      now_ns += 1e6;
+    });
+    c.gpu("in its turn", [&](Call call) {
+      shared.wait();
+      copy(call);
+      now_ns += 1e6;
+    });
+  });
+  card = &shared;
+  users_code = true;
+  run();
+  EXPECT_THAT(results[0].note.value_or(results[0].reason), HasSubstr("not in call.stream's order"));
+  EXPECT_EQ(results[1].note.value_or(results[1].reason), "");
 }
 
 TEST(PlantedFaults, AreRefusedOnTheCpu) {
