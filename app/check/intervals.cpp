@@ -8,6 +8,7 @@
 #include "app/check/fixes.hpp"
 #include "app/check/intent.hpp"
 #include "app/check/rules.hpp"
+#include "app/support/text.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish::check {

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "app/machine/gpu/cuda.hpp"
+#include "app/support/bytes.hpp"
 
 namespace photofinish::gpu {
 
