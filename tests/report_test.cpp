@@ -39,10 +39,13 @@ TEST_F(Report, NamesNoWinnerAfterOneIterationAndRedrawsTheSame) {
   const Outcome outcome =
       run("run blur --size 16 --iterations 1 --json own.json --html own.html --csv own.csv");
   for (const std::string& text : {outcome.out, read("own.html")}) {
-    EXPECT_THAT(text, AllOf(HasSubstr("undecided: there are too few rounds; use --iterations 6 or more"),
-                            Not(HasSubstr("±0.0%")), Not(HasSubstr(" is fastest")),
-                            Not(HasSubstr("<tr class=\"good\">"))));
+    EXPECT_THAT(
+        text,
+        AllOf(testing::ContainsRegex(
+                  "undecided: there are too few rounds; use (<[^>]*>)?--iterations(</span>)? 6 or more"),
+              Not(HasSubstr("±0.0%")), Not(HasSubstr(" is fastest")), Not(HasSubstr("<tr class=\"good\">"))));
   }
+  EXPECT_THAT(read("own.html"), HasSubstr(R"(<span class="whole">--iterations</span>)"));
   EXPECT_EQ(run("report own.json").out, outcome.out);
   EXPECT_THAT(read("own.csv"), HasSubstr(",undecided,undecided,"));
   const nlohmann::json speedup =

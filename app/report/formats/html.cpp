@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <regex>
 
 #include "app/report/formats/formats.hpp"
 #include "app/report/glossary.hpp"
@@ -12,6 +13,12 @@
 
 namespace photofinish {
 namespace {
+
+/// A browser would break an option at its hyphens.
+std::string with_whole_options(std::string_view text) {
+  static const std::regex option("--[a-z][-a-z]*");
+  return std::regex_replace(xml_escaped(text), option, R"(<span class="whole">$&</span>)");
+}
 
 std::string class_attribute(std::vector<std::string> names) {
   std::erase(names, "");
@@ -56,7 +63,7 @@ std::string html_row(const Grid& grid, const GridRow& row) {
   if (!row.remark.empty()) {
     text += fmt::format(R"(<td class="remark" colspan="{}">{}</td>)",
                         std::max(grid.header.size(), row.cells.size() + 1) - row.cells.size(),
-                        xml_escaped(row.remark));
+                        with_whole_options(row.remark));
   } else {
     for (std::size_t i = row.cells.size(); i < grid.header.size(); ++i) text += html_cell(grid, i, "td", "");
   }
@@ -87,7 +94,8 @@ struct Html {
 
   std::string operator()(const Paragraph& paragraph) const {
     const std::string label = paragraph.label.empty() ? "" : "<b>" + xml_escaped(paragraph.label) + "</b> ";
-    return fmt::format("<p{}>{}{}</p>\n", class_of(paragraph.tone), label, xml_escaped(paragraph.text));
+    return fmt::format("<p{}>{}{}</p>\n", class_of(paragraph.tone), label,
+                       with_whole_options(paragraph.text));
   }
 
   std::string operator()(const Grid& grid) const {
