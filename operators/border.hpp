@@ -23,6 +23,17 @@ HOST_DEVICE int inside(int position, int length) {
   return position < length ? position : length - 1;
 }
 
+/// The same with no loop, for a position that is at most two outside, or less than `length`.
+template <Border Rule>
+HOST_DEVICE int just_inside(int position, int length) {
+  if constexpr (Rule == Border::reflect_101) {
+    if (position < 0) position = -position;
+    if (position >= length) position = 2 * (length - 1) - position;
+    if (position < 0) position = -position;
+  }
+  return inside<Border::replicate>(position, length);
+}
+
 /// The same for a sample of a row: the pixel moves and the channel stays.
 template <Border Rule>
 HOST_DEVICE int sample_inside(int sample, int width, int channels) {

@@ -67,11 +67,13 @@ void resize_workload(Case& c) {
   rows::opencv(c, im, "OpenCV's resize, with INTER_LINEAR_EXACT", [](const cv::Mat& in, cv::Mat& out) {
     cv::resize(in, out, out.size(), 0, 0, cv::INTER_LINEAR_EXACT);
   });
-  rows::gpu_plain(c, [=](kernels::PlainLaunch launch) {
+  const auto plain = [=](kernels::PlainLaunch launch) {
     const Block tile = kernels::resize_tile(launch.block, resize);
     if (launch.tiled) require_tile_fits(row_start(tile.y, tile.x) * im.shape.sample_bytes());
     return [=](Call call) { kernels::resize_plain(call[im.input], call[im.output], resize, launch); };
-  });
+  };
+  rows::gpu_plain(
+      c, plain, "a tile cannot pay here: an output reads only four samples, which the cache serves as well");
   rows::gpu_tuned(
       c, [=](Call call) { kernels::resize_tuned(call[im.input], call[im.output], resize, call.stream); });
   rows::npp(c, "NPP's nppiResizeSqrPixel", [=](Setup& setup) {

@@ -43,6 +43,13 @@ inline int attribute_of_card(cudaDeviceAttr attribute) {
 
 inline int multiprocessor_count() { return attribute_of_card(cudaDevAttrMultiProcessorCount); }
 
+/// Whether a thread for each output would leave much of the card idle. More work for each then only takes
+/// longer.
+inline bool has_threads_to_spare(std::size_t outputs, double share_of_card = 0.25) {
+  return outputs <=
+         share_of_card * multiprocessor_count() * attribute_of_card(cudaDevAttrMaxThreadsPerMultiProcessor);
+}
+
 inline CardSize card_size() {
   return {multiprocessor_count(), attribute_of_card(cudaDevAttrMaxSharedMemoryPerBlockOptin),
           attribute_of_card(cudaDevAttrMaxSharedMemoryPerMultiprocessor),
@@ -53,6 +60,14 @@ inline CardSize card_size() {
 template <class Kernel>
 [[nodiscard]] bool allow_shared_bytes(Kernel kernel, int bytes) {
   return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes) == cudaSuccess;
+}
+
+/// The __CUDA_ARCH__ of the code that this card runs for a kernel.
+template <class Kernel>
+int compiled_architecture(Kernel kernel) {
+  cudaFuncAttributes compiled{};
+  cudaFuncGetAttributes(&compiled, kernel);
+  return 10 * compiled.ptxVersion;
 }
 
 HOST_DEVICE bool is_aligned(const void* pointer, int bytes) {

@@ -4,7 +4,7 @@
 // shifted to meet them. Down, two rows of 16-bit sums share a word, and dp2a takes both at once.
 #pragma once
 
-#include "kernels/image/strip.cuh"
+#include "kernels/image/strips.cuh"
 #include "operators/blur.hpp"
 
 namespace photofinish::kernels {

@@ -4,7 +4,7 @@
 // eight outputs. Nearly every instruction that remains is a multiply-add.
 #pragma once
 
-#include "kernels/image/strip.cuh"
+#include "kernels/image/strips.cuh"
 #include "operators/convolve.hpp"
 
 namespace photofinish::kernels {

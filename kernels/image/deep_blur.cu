@@ -50,7 +50,7 @@ void launch_small(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurT
     five.real[i + (5 - taps.window) / 2] = taps.real[i];
   }
   if (shape.channels == 1)
-    return launch_strips(DeepBlurStencil<Arithmetic, 2, 1, 8, 4>(five), in, out, shape, stream);
+    return launch_strips(DeepBlurStencil<Arithmetic, 2, 1, 4, 4>(five), in, out, shape, stream);
   launch_strips(DeepBlurStencil<Arithmetic, 2, 3, 8, 4>(five), in, out, shape, stream);
 }
 

@@ -2,7 +2,7 @@
 // so there is time to treat each by itself, with the very arithmetic of the naive kernel.
 #pragma once
 
-#include "kernels/image/strip.cuh"
+#include "kernels/image/strips.cuh"
 #include "operators/blur.hpp"
 
 namespace photofinish::kernels {
@@ -39,7 +39,6 @@ template <class Operator, int Channels, int Rows, int Warps>
 struct WindowStencil : StripStencil<Operator::radius_x, Channels * sizeof(typename Operator::In),
                                     Operator::border, Rows, Warps> {
   using T = typename Operator::In;
-
   template <class Strip>
   __device__ __forceinline__ void operator()(const Strip& strip) const {
     constexpr int radius = Operator::radius_y;

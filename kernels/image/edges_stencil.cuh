@@ -15,31 +15,23 @@ template <int Rows, int Warps>
 class EdgesStencil : public StripStencil<edges_radius, 1, Border::reflect_101, Rows, Warps> {
  public:
   static constexpr int spare_lanes = 1;
+  static constexpr bool prefetches = false;
   template <int TileRows, bool Aligned>
   using Tile = GrayTile<TileRows, strip_bytes, edges_radius, Border::reflect_101, Aligned>;
 
   template <class Strip>
   __device__ __forceinline__ void operator()(const Strip& strip) const {
     uint2 blurred[Rows + 2];
-    blur_(Stage{[&](int y) { return strip.read(y); }, [&](int y, uint2 bytes) { blurred[y] = bytes; }});
+    blur_(StripOf{[&](int y) { return strip.read(y); }, [&](int y, uint2 bytes) { blurred[y] = bytes; }});
     const auto with_neighbours = [&](int y) {
       return PackedRow<strip_bytes, 8>{{0, __shfl_up_sync(whole_warp, blurred[y].y, 1), blurred[y].x,
                                         blurred[y].y, __shfl_down_sync(whole_warp, blurred[y].x, 1), 0}};
     };
     SobelStencil<1, Rows, Warps>()(
-        Stage{with_neighbours, [&](int y, uint2 bytes) { strip.write(y, bytes); }});
+        StripOf{with_neighbours, [&](int y, uint2 bytes) { strip.write(y, bytes); }});
   }
 
  private:
-  /// What a stencil takes for a strip.
-  template <class Read, class Write>
-  struct Stage {
-    Read read;
-    Write write;
-
-    __device__ Stage(Read reader, Write writer) : read(reader), write(writer) {}
-  };
-
   BlurStencil<2, 1, Rows + 2, Warps> blur_{edges_taps};
 };
 

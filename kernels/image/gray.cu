@@ -43,6 +43,7 @@ void gray_naive(const uint8_t* in, uint8_t* out, ImageShape shape, Block block, 
 
 void gray_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, Stream stream) {
   if (shape.depth != Depth::u8) return pixels_tuned(deep_gray(shape), in, out, in_colour(shape), stream);
+  if (has_threads_to_spare(shape.samples())) return gray_naive(in, out, shape, {32, 8}, stream);
   const size_t blocks = ceil_div<size_t>(shape.samples(), threads * thread_pixels);
   vector_gray<<<blocks, threads, 0, stream>>>(in, out, shape.samples());
 }

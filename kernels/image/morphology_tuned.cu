@@ -1,15 +1,17 @@
 // Erosion and dilation with a small window, on strips, two samples to an instruction.
 #include "kernels/image/deep.hpp"
 #include "kernels/image/least.cuh"
-#include "kernels/image/strip.cuh"
+#include "kernels/image/small_windows.hpp"
+#include "kernels/image/strips.cuh"
 
 namespace photofinish::kernels {
 namespace {
 
-constexpr int strip_rows = 8;
+constexpr int strip_rows = 4;
 
 template <class T, int Radius, int Channels>
 struct ErodeStencil : StripStencil<Radius, Channels * sizeof(T), Border::replicate, strip_rows, 4> {
+  static constexpr bool fits_registers = Radius * Channels * sizeof(T) <= 4;
   uint32_t flip;
 
   template <class Strip>
@@ -52,6 +54,7 @@ void launch(const uint8_t* in, uint8_t* out, ImageShape shape, uint32_t flip, St
 
 void morphology_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, Morphology morphology,
                       Stream stream) {
+  if (is_small(shape, morphology.window)) return morphology_small(in, out, shape, morphology, stream);
   if (morphology.window > 5) return morphology_wide(in, out, shape, morphology, stream);
   with_sample(shape, [&]<class T>(T) {
     (morphology.window == 3 ? launch<T, 1> : launch<T, 2>)(in, out, shape, flip_for<T>(morphology), stream);

@@ -13,7 +13,7 @@
 namespace photofinish::kernels {
 namespace {
 
-constexpr int threads = 256;
+constexpr int usual_threads = 256, most_threads = 512;
 constexpr int word_rows = 16;
 
 /// All the samples of a word. Bytes take two comparisons, one of them shifted up by a byte.
@@ -58,25 +58,13 @@ __device__ __forceinline__ uint32_t transposed(const uint32_t* words, int lane) 
               pick(words[2], words[3], pair, pair + 4, pair + 1, pair + 5), odd, odd + 1, odd + 4, odd + 5);
 }
 
-/// A word of a row that need not be aligned, and may hang over an edge.
-template <class T>
-__device__ __noinline__ uint32_t gathered(const T* image, ImageShape shape, int first, int y) {
-  const T* row = image + row_start(inside<Border::replicate>(y, shape.height), shape.row_samples());
-  T samples[4 / sizeof(T)];
-#pragma unroll
-  for (int i = 0; i < 4 / sizeof(T); ++i)
-    samples[i] = row[sample_inside<Border::replicate>(first + i, shape.width, shape.channels)];
-  uint32_t word;
-  memcpy(&word, samples, sizeof word);
-  return word;
-}
-
 template <class T, int Channels>
 struct Tiling {
   static constexpr int lanes = 4 / sizeof(T);
   static constexpr int rows = word_rows * lanes;
   static constexpr int pixels = Channels == 1 ? 256 : 96;
   static constexpr int samples = pixels * Channels;
+  static constexpr int staging_pitch = samples + 16 / sizeof(T);
   /// Odd, so that the rows of words begin in different banks.
   static constexpr int pitch = samples + 2 * round_up(max_morphology_window / 2 * Channels, 4) + 1;
 };
@@ -98,7 +86,19 @@ __device__ __forceinline__ void go_down(const T* in, ImageShape shape, int windo
         window, [&](int i) { return from[row_start(min(max(top + i, 0), shape.height - 1), step)] ^ flip; },
         words);
   } else {
-    slide<T, Group, 1>(window, [&](int i) { return gathered(in, shape, first, top + i) ^ flip; }, words);
+    // Rows that do not start on a word are read sample by sample.
+    int sources[Tile::lanes];
+    for (int i = 0; i < Tile::lanes; ++i)
+      sources[i] = sample_inside<Border::replicate>(first + i, shape.width, Channels);
+    const auto gathered = [&](int i) {
+      const T* row = in + row_start(min(max(top + i, 0), shape.height - 1), length);
+      T samples[Tile::lanes];
+      for (int j = 0; j < Tile::lanes; ++j) samples[j] = row[sources[j]];
+      uint32_t word;
+      memcpy(&word, samples, sizeof word);
+      return word ^ flip;
+    };
+    slide<T, Group, 1>(window, gathered, words);
   }
 #pragma unroll
   for (int i = 0; i < Group; ++i)
@@ -107,8 +107,8 @@ __device__ __forceinline__ void go_down(const T* in, ImageShape shape, int windo
 }
 
 template <class T, int Channels, int Group>
-__device__ __forceinline__ void go_along(const uint32_t* row, int window, uint32_t flip, T* out,
-                                         ImageShape shape, int first, int y) {
+__device__ __forceinline__ void go_along(const uint32_t* row, int window, uint32_t flip, T* out, int pitch,
+                                         int rows, int samples) {
   constexpr int lanes = 4 / sizeof(T), count = Group * Channels;
   constexpr int piece_words = Group * sizeof(T) < 16 ? Group * sizeof(T) / 4 : 4;
   struct alignas(4 * piece_words) Piece {
@@ -118,34 +118,23 @@ __device__ __forceinline__ void go_along(const uint32_t* row, int window, uint32
 #pragma unroll
   for (int channel = 0; channel < Channels; ++channel)
     slide<T, Group, Channels>(window, [&](int i) { return row[i * Channels + channel]; }, words + channel);
-  const int length = shape.row_samples();
-  const bool whole = shape.row_bytes() % sizeof(Piece) == 0 && first + count <= length;
 #pragma unroll
   for (int lane = 0; lane < lanes; ++lane) {
-    if (y + lane >= shape.height) return;
-    T* to = out + row_start(y + lane, length) + first;
+    if (lane >= rows) return;
 #pragma unroll
     for (int i = 0; i < count / lanes / piece_words; ++i) {
       Piece piece;
 #pragma unroll
       for (int j = 0; j < piece_words; ++j)
         piece.word[j] = transposed<T>(words + (i * piece_words + j) * lanes, lane) ^ flip;
-      if (whole) {
-        reinterpret_cast<Piece*>(to)[i] = piece;
-        continue;
-      }
-      T samples[piece_words * lanes];
-      memcpy(samples, &piece, sizeof piece);
-#pragma unroll
-      for (int j = 0; j < piece_words * lanes; ++j) {
-        if (const int sample = i * piece_words * lanes + j; first + sample < length) to[sample] = samples[j];
-      }
+      if (i * piece_words * lanes < samples)
+        reinterpret_cast<Piece*>(out + row_start(lane, pitch))[i] = piece;
     }
   }
 }
 
 template <class T, int Channels, int Group>
-__global__ void __launch_bounds__(threads)
+__global__ void __launch_bounds__(most_threads)
     erode_tiles(const T* __restrict__ in, T* __restrict__ out, ImageShape shape, int window, uint32_t flip) {
   using Tile = Tiling<T, Channels>;
   __shared__ uint32_t tile[word_rows][Tile::pitch];
@@ -154,22 +143,40 @@ __global__ void __launch_bounds__(threads)
 
   const int columns =
       (min(Tile::samples, round_up(shape.row_samples() - left, Tile::lanes)) + 2 * margin) / Tile::lanes;
-  for (int item = threadIdx.x; item < columns * (Tile::rows / Group); item += threads) {
+  for (int item = threadIdx.x; item < columns * (Tile::rows / Group); item += blockDim.x) {
     const int x = item % columns * Tile::lanes, y = item / columns * Group;
     if (top + y < shape.height)
       go_down<T, Channels, Group>(in, shape, window, flip, left - margin + x, top + y,
                                   &tile[y / Tile::lanes][x]);
   }
   __syncthreads();
+  // Rows that do not start on 16 bytes are put together in shared memory, and leave it sample by sample.
+  extern __shared__ uint4 staging_memory[];
+  T* const staging = reinterpret_cast<T*>(staging_memory);
+  const bool staged = shape.row_bytes() % 16 != 0;
+  const int length = shape.row_samples(), pitch = staged ? Tile::staging_pitch : length;
+  T* const corner = out + row_start(top, length) + left;
   // A warp's lanes lie so that they read different banks, and write whole sectors.
   constexpr int groups_across = Group < 16 ? 32 / Group : 2, rows_down = 32 / groups_across;
-  for (int item = threadIdx.x; item < word_rows * (Tile::pixels / Group); item += threads) {
+  for (int item = threadIdx.x; item < word_rows * (Tile::pixels / Group); item += blockDim.x) {
     const int lane = item % warp_size, warp = item / warp_size, stacked = word_rows / rows_down;
     const int row = warp % stacked * rows_down + lane / groups_across;
     const int x = (warp / stacked * groups_across + lane % groups_across) * Group * Channels;
-    if (left + x < shape.row_samples())
-      go_along<T, Channels, Group>(&tile[row][x + margin - reach], window, flip, out, shape, left + x,
-                                   top + row * Tile::lanes);
+    const int y = row * Tile::lanes;
+    if (left + x < length)
+      go_along<T, Channels, Group>(&tile[row][x + margin - reach], window, flip,
+                                   (staged ? staging : corner) + row_start(y, pitch) + x, pitch,
+                                   shape.height - top - y, length - left - x);
+  }
+  if (!staged) return;
+  __syncthreads();
+  for (int y = threadIdx.x / warp_size; y < min(Tile::rows, shape.height - top);
+       y += blockDim.x / warp_size) {
+#pragma unroll
+    for (int step = 0; step < Tile::samples; step += warp_size) {
+      if (const int x = step + threadIdx.x % warp_size; left + x < length)
+        corner[row_start(y, length) + x] = staging[y * Tile::staging_pitch + x];
+    }
   }
 }
 
@@ -181,7 +188,9 @@ void launch(const T* in, T* out, ImageShape shape, Morphology morphology, Stream
                       : window > 8 ? erode_tiles<T, Channels, 8>
                                    : erode_tiles<T, Channels, 4>;
   const dim3 grid = grid_covering(shape.row_samples(), shape.height, {Tile::samples, Tile::rows});
-  kernel<<<grid, threads, 0, stream>>>(in, out, shape, window, flip_for<T>(morphology));
+  const int threads = grid.x * grid.y <= 2 * multiprocessor_count() ? most_threads : usual_threads;
+  const int staging_bytes = shape.row_bytes() % 16 == 0 ? 0 : Tile::rows * Tile::staging_pitch * sizeof(T);
+  kernel<<<grid, threads, staging_bytes, stream>>>(in, out, shape, window, flip_for<T>(morphology));
 }
 
 }  // namespace

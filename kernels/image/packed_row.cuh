@@ -10,9 +10,13 @@
 #include <cuda_runtime.h>
 
 #include <cstdint>
-#include <cstring>
+
+#include "operators/same_bits.hpp"
 
 namespace photofinish::kernels {
+
+/// Of a row, for one thread of the tuned window kernels.
+inline constexpr int strip_bytes = 8;
 
 /// Number the bytes of `low` 0 to 3, and those of `high` 4 to 7. The result is bytes a, b, c and d, lowest
 /// first. So pick(w, 0, 1, 4, 4, 4) is the second byte of w, with zeros above it.
@@ -37,14 +41,6 @@ __device__ __forceinline__ uint32_t __dp4a(uint32_t first, uint32_t second, uint
 template <int Byte>
 __device__ __forceinline__ uint32_t collect(const uint32_t* words) {
   return pick(pick(words[0], words[1], Byte, Byte + 4), pick(words[2], words[3], Byte, Byte + 4), 0, 1, 4, 5);
-}
-
-template <class To, class From>
-__device__ __forceinline__ To same_bits(From from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  memcpy(static_cast<void*>(&to), &from, sizeof to);
-  return to;
 }
 
 /// The `Bytes` bytes for which a thread computes outputs, at positions from 0, and the `Halo` neighbours that

@@ -95,6 +95,7 @@ void pixels_naive(const PixelOperator& op, const uint8_t* in, uint8_t* out, Imag
 }
 
 void pixels_tuned(const PixelOperator& op, const uint8_t* in, uint8_t* out, ImageShape shape, Stream stream) {
+  if (has_threads_to_spare(shape.samples())) return pixels_naive(op, in, out, shape, {32, 8}, stream);
   std::visit([&](const auto& each) { launch_vectors(each, in, out, shape, stream); }, op);
 }
 

@@ -1,7 +1,8 @@
 // Resizing with one thread for each output sample.
 //
-// The tiled kernel first fetches the rectangle of the input under its block. That pays when enlarging, where
-// many outputs share each input, and not when shrinking, where some inputs are never used.
+// The tiled kernel first fetches the rectangle of the input under its block. That does not pay: an output
+// reads only four samples, which the cache serves as well, and the tile's corner takes as long to find as an
+// output's place.
 #include "kernels/common/grid.cuh"
 #include "kernels/image/image.hpp"
 #include "kernels/image/tile_size.hpp"

@@ -4,6 +4,7 @@
 // warp shares them. All of a thread's loads are in flight before the first is used.
 #include "kernels/common/grid.cuh"
 #include "kernels/image/image.hpp"
+#include "kernels/image/resize_words.cuh"
 
 namespace photofinish::kernels {
 namespace {
@@ -50,8 +51,12 @@ __global__ void __launch_bounds__(threads)
 
 void resize_tuned(const uint8_t* in, uint8_t* out, const Resize& resize, Stream stream) {
   // A single row or column has no two neighbours.
-  if (resize.in.width == 1 || resize.in.height == 1)
+  if (resize.in.width == 1 || resize.in.height == 1 || has_threads_to_spare(resize.out.samples(), 1.25))
     return resize_plain(in, out, resize, {false, {32, 8}, stream});
+  if (suits_words(resize)) {
+    return blend_words<<<grid_covering(resize.out.width, resize.out.height, {4 * word_threads, word_rows}),
+                         word_threads, 0, stream>>>(in, out, resize);
+  }
   const dim3 grid = grid_covering(resize.out.row_samples(), resize.out.height, {threads, thread_rows});
   with_sample(resize.in, [&]<class T>(T) {
     const auto kernel = resize.in.channels == 1 ? walk_columns<T, 1> : walk_columns<T, 3>;

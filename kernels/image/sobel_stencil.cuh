@@ -6,12 +6,14 @@
 
 #include <cuda_fp16.h>
 
-#include "kernels/image/strip.cuh"
+#include "kernels/image/strips.cuh"
 
 namespace photofinish::kernels {
 
 template <int Channels, int Rows, int Warps>
 struct SobelStencil : StripStencil<1, Channels, Border::reflect_101, Rows, Warps> {
+  static constexpr bool fits_registers = true;
+
   template <class Strip>
   __device__ __forceinline__ void operator()(const Strip& strip) const {
     const half2 two = __float2half2_rn(2);

@@ -9,11 +9,31 @@
 
 namespace photofinish::kernels {
 
-/// The samples of a block's tile: its own, and the halo that their windows reach.
-constexpr std::size_t tile_samples(Block block, int radius_x, int radius_y, int channels) {
-  const int columns = block.x + 2 * radius_x * channels;
-  const int rows = block.y + 2 * radius_y;
-  return static_cast<std::size_t>(columns) * rows;
+inline constexpr std::size_t most_tile_bytes = std::size_t{48} << 10;
+
+/// A block's own samples, and the halo that their windows reach. Its rows are whole words.
+struct WindowTile {
+  int output_rows;
+  int rows;
+  int margin;  ///< The samples on the left of the block's own.
+  int columns;
+  std::size_t bytes;
+  Block fetchers;  ///< How the threads line up to fetch it, a word each.
+};
+
+/// `reach` is in samples. A thread gets fewer outputs where the tile would be too large.
+constexpr WindowTile window_tile(Block block, int reach, int radius_y, int sample_bytes) {
+  const int word_samples = 4 / sample_bytes;
+  const int margin = round_up(reach, word_samples);
+  const int columns = round_up(margin + block.x + reach, word_samples);
+  const int across = std::min(columns / word_samples, block.x * block.y);
+  const Block fetchers{across, block.x * block.y / across};
+  for (int outputs = 8;; outputs /= 2) {
+    const int rows = outputs * block.y + 2 * radius_y;
+    const std::size_t bytes = row_start(rows, columns) * sample_bytes;
+    if (bytes <= most_tile_bytes || outputs == 1)
+      return {outputs * block.y, rows, margin, columns, bytes, fetchers};
+  }
 }
 
 /// The most samples and rows of the input that lie under a block.

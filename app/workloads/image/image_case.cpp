@@ -176,7 +176,7 @@ void check_loosely(Setup& setup, ImageShape out_shape, int allowed, int border) 
 }
 
 void require_tile_fits(std::size_t bytes) {
-  constexpr std::size_t limit = std::size_t{48} << 10;
+  constexpr std::size_t limit = kernels::most_tile_bytes;
   if (bytes > limit) {
     throw Unavailable(
         fmt::format("{} bytes of shared memory, the limit is {}", format_count(bytes), format_count(limit)));
@@ -186,7 +186,9 @@ void require_tile_fits(std::size_t bytes) {
 void require_window_tile_fits(kernels::PlainLaunch launch, int radius_x, int radius_y, int channels,
                               std::size_t sample_bytes) {
   if (launch.tiled)
-    require_tile_fits(sample_bytes * kernels::tile_samples(launch.block, radius_x, radius_y, channels));
+    require_tile_fits(
+        kernels::window_tile(launch.block, radius_x * channels, radius_y, static_cast<int>(sample_bytes))
+            .bytes);
 }
 
 void rows::opencv(Case& c, const Images& images, const char* summary, const OpenCvCall& call,

@@ -91,9 +91,12 @@ inline void pixels(Case& c, const Images& im, const PixelOperator& op) {
 }
 
 /// The naive and the tiled row. `code` takes a kernels::PlainLaunch, and returns the function of a Call.
-void gpu_plain(Case& c, const auto& code) {
+void gpu_plain(Case& c, const auto& code, const char* tiled_note = nullptr) {
   const auto form = [&](bool tiled) {
-    return [=](Setup& setup) { return code(kernels::PlainLaunch{tiled, setup.block, setup.stream}); };
+    return [=](Setup& setup) {
+      if (tiled && tiled_note != nullptr) setup.note(tiled_note);
+      return code(kernels::PlainLaunch{tiled, setup.block, setup.stream});
+    };
   };
   gpu_naive(c, {32, 8}, form(false));
   gpu_tiled(c, {32, 8}, form(true));
