@@ -59,7 +59,7 @@ cp -r "$CMAKE_PREFIX_PATH"/include/opencv4/opencv2/{core,imgproc,imgcodecs,highg
   "$CMAKE_PREFIX_PATH"/include/opencv4/opencv2/{cvconfig.h,opencv_modules.hpp} "$root/data/opencv2/opencv.hpp" "$headers"
 
 # The dictionary spans both programs, which are much alike.
-tar --create --sort=name --directory "$stage" photofinish | xz --x86 --lzma2=preset=3,dict=96MiB --threads=0 >"$archive.part"
+tar --create --sort=name --directory "$stage" photofinish | xz --x86 --lzma2=preset=4,dict=96MiB --threads=0 >"$archive.part"
 bytes=$(stat --format=%s "$archive.part")
 if (($# == 0 && bytes > limit_bytes)); then
   echo "photofinish: the bundle takes $bytes bytes, and its limit is $limit_bytes." >&2

@@ -90,13 +90,15 @@ TEST(ProductCheck, PassesFp64AndFailsItsLastTenBits) {
   }
 }
 
-TEST(ProductCheck, PassesBf16OnlyIfItIsSummedInFp32AndRounded) {
+/// `dropped` is the number of a float's bits that T lacks.
+template <class T>
+void expect_to_pass_only_if_summed_in_fp32_and_rounded(int dropped) {
   for (const int k : {8, 300, 5000}) {
-    const auto a = random_matrix<Bfloat16>(16, k, 1, 0);
-    const auto b = random_matrix<Bfloat16>(k, 16, 1, 1);
-    const ProductCheck<Bfloat16> check(a, b, {16, 16, k});
-    const auto product = [&](float (*after_each_step)(float), float (*at_the_end)(float)) {
-      std::vector<Bfloat16> c;
+    const auto a = random_matrix<T>(16, k, 1, 0);
+    const auto b = random_matrix<T>(k, 16, 1, 1);
+    const ProductCheck<T> check(a, b, {16, 16, k});
+    const auto product = [&](const auto& after_each_step, const auto& at_the_end) {
+      std::vector<T> c;
       for (int i = 0; i < 256; ++i) {
         float sum = 0;
         for (int step = 0; step < k; ++step)
@@ -106,14 +108,26 @@ TEST(ProductCheck, PassesBf16OnlyIfItIsSummedInFp32AndRounded) {
       return c;
     };
     const auto kept = [](float value) { return value; };
-    const auto rounded = [](float value) -> float { return Bfloat16(value); };
-    const auto cut = [](float value) {
-      return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) & ~0xffffU);
+    const auto rounded = [](float value) -> float { return T(value); };
+    const auto cut = [&](float value) {
+      return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) >> dropped << dropped);
     };
     EXPECT_NO_THROW(std::ignore = check.judge(product(kept, kept))) << k;
     EXPECT_THROW(std::ignore = check.judge(product(rounded, kept)), WrongAnswer) << k;
     EXPECT_THROW(std::ignore = check.judge(product(kept, cut)), WrongAnswer) << k;
   }
+}
+
+TEST(ProductCheck, PassesSixteenBitsOnlyIfTheyAreSummedInFp32AndRounded) {
+  expect_to_pass_only_if_summed_in_fp32_and_rounded<Bfloat16>(16);
+  expect_to_pass_only_if_summed_in_fp32_and_rounded<Half>(13);
+}
+
+TEST(ProductCheck, AllowsForTheCoarseStepsOfTinyHalves) {
+  const std::vector a{Half(0.001F)};
+  const ProductCheck<Half> check(a, a, {1, 1, 1});
+  EXPECT_NO_THROW(std::ignore = check.judge(std::vector{Half(a[0] * a[0])}));
+  EXPECT_THROW(std::ignore = check.judge(std::vector{Half(1.1F * a[0] * a[0])}), WrongAnswer);
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include "app/cli/choose_workloads.hpp"
 #include "app/cli/values.hpp"
 #include "app/engine/saved_files.hpp"
+#include "app/record/ladder.hpp"
+#include "app/record/params.hpp"
 #include "app/support/text.hpp"
 #include "app/user/kernels/scope.hpp"
 
@@ -15,11 +17,17 @@ bool contains(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::count(names, name) > 0;
 }
 
+/// A user's workload may have any names for its variants.
+bool has_ladder(const DeclaredCase& declared) {
+  return !declared.users_code && declared.workload == "matmul";
+}
+
 void add_variant_names(const std::vector<DeclaredCase>& cases, std::vector<std::string>& names) {
   for (const DeclaredCase& each : cases) {
     for (const detail::VariantSpec& variant : each.variants) {
       if (!contains(names, variant.name)) names.push_back(variant.name);
     }
+    if (has_ladder(each)) names.emplace_back("ladder");
   }
 }
 
@@ -48,6 +56,8 @@ void VariantChoice::require_names_in(const std::vector<DeclaredCase>& cases) con
   add_variant_names(cases, here);
   std::vector<std::string> asked = names_;
   if (baseline_) asked.push_back(*baseline_);
+  if (baseline_ == "ladder" && std::ranges::any_of(cases, has_ladder))
+    throw UsageError("--baseline takes one variant; name a rung of the ladder, such as gpu-naive");
   for (const std::string& name : asked) {
     if (contains(here, name)) continue;
     if (name.starts_with("user") && kernels_.empty())
@@ -70,12 +80,16 @@ void VariantChoice::add_rows(Variant variant, const DeclaredCase& declared,
 }
 
 std::vector<Variant> VariantChoice::rows(const DeclaredCase& declared, std::vector<Variant> kernels) const {
+  const std::vector<std::string> names = has_ladder(declared) ? with_ladder_spelt_out(names_) : names_;
+  const bool places_kernels = !kernels_.empty() && param_text(declared.params, "precision") == "fp32";
   std::vector<Variant> rows;
   for (Variant& variant : declared_variants(declared)) {
     const std::string name = variant.name;
-    variant.named = contains(names_, name) || baseline_ == name;
-    if (variant.named || names_.empty()) add_rows(variant, declared, rows);
-    for (int copy = 2; copy <= std::ranges::count(names_, name); ++copy) {
+    const Rung* rung = has_ladder(declared) ? rung_named(name) : nullptr;
+    const bool by_default = rung == nullptr || rung->always_races || places_kernels;
+    variant.named = contains(names, name) || baseline_ == name;
+    if (variant.named || (names.empty() && by_default)) add_rows(variant, declared, rows);
+    for (int copy = 2; copy <= std::ranges::count(names, name); ++copy) {
       variant.name = fmt::format("{}#{}", name, copy);
       add_rows(variant, declared, rows);
     }

@@ -20,7 +20,8 @@ std::vector<ChosenWorkload> default_race(const Options& options) {
   std::vector<ChosenWorkload> some;
   std::ranges::copy_if(all, std::back_inserter(some), [&](const Workload& workload) {
     return std::ranges::any_of(declare(workload, {}).variants, [&](const auto& variant) {
-      return std::ranges::count(wanted, variant.name) > 0;
+      return std::ranges::count(wanted, variant.name) > 0 ||
+             (workload.name == "matmul" && std::ranges::count(wanted, "ladder") > 0);
     });
   });
   return some.empty() || options.has("--kernel") ? all : some;

@@ -61,7 +61,7 @@ std::vector<Command> commands(const Catalogue& catalogue) {
   const std::vector<Option> of_run{
       {"--size", "SIZE,...", "N, MxNxK, WxH, 1080p, 4k or 8k; or a doubling range, such as 16..8192"},
       {"--param", "NAME=VALUE,...", "A workload's parameter, with a case for each value; list names them"},
-      {"--variants", "NAME,...", "Who races; default: all"},
+      {"--variants", "NAME,...", "Who races; default: all. For matmul, ladder adds the steps between"},
       {"--baseline", "NAME", "Whom speedups are against; default: the fastest CPU variant"},
       {"--iterations", "N", "An exact number of timed calls for every variant"},
       {"--max-time", "SECONDS", "The time for each case's rounds; default: about 5"},

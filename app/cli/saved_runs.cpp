@@ -7,6 +7,7 @@
 #include "app/cli/outputs.hpp"
 #include "app/cli/values.hpp"
 #include "app/record/json.hpp"
+#include "app/record/ladder.hpp"
 #include "app/report/findings/regressions.hpp"
 #include "app/report/formats/csv.hpp"
 #include "app/report/views/views.hpp"
@@ -32,6 +33,7 @@ ComparisonOptions comparison_options(const Options& options, std::span<const Sav
   const auto named_by = [&](const char* option) {
     const std::optional<std::string> text = options.text(option);
     std::vector<std::string> list = text ? split_list(option, *text) : std::vector<std::string>();
+    if (std::ranges::count(known, "ladder") == 0) list = with_ladder_spelt_out(list);
     for (const std::string& name : list) {
       if (!known.empty()) require_known("variant", name, known);
     }

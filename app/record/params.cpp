@@ -36,10 +36,16 @@ std::vector<std::string> param_assignments(const Params& params) {
 }
 
 std::vector<std::string> param_phrases(const Params& params) {
-  static const std::map<std::string, std::string> usual_words{
-      {"precision fp32", "fp32"}, {"precision fp64", "fp64"}, {"precision bf16", "bf16"},
-      {"channels 1", "grey"},     {"channels 3", "colour"},   {"sigma 0", ""},
-      {"depth 16", "16-bit"},     {"depth 32f", "float"},     {"scale 0.6666666666666666", "scale 2/3"}};
+  static const std::map<std::string, std::string> usual_words{{"precision fp32", "fp32"},
+                                                              {"precision fp64", "fp64"},
+                                                              {"precision bf16", "bf16"},
+                                                              {"precision fp16", "fp16"},
+                                                              {"channels 1", "grey"},
+                                                              {"channels 3", "colour"},
+                                                              {"sigma 0", ""},
+                                                              {"depth 16", "16-bit"},
+                                                              {"depth 32f", "float"},
+                                                              {"scale 0.6666666666666666", "scale 2/3"}};
   std::vector<std::string> phrases;
   for (const std::string& name : shown_names(params)) {
     const std::string phrase = name + " " + param_text(params, name);

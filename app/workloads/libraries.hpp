@@ -16,7 +16,7 @@ using ImageFunction = std::function<void(const std::uint8_t* in, std::uint8_t* o
 
 namespace gpu {
 
-/// For float, double and Bfloat16.
+/// For float, double, Bfloat16 and Half.
 template <class T>
 std::function<void(const T* a, const T* b, T* c)> cublas_matmul(Setup& setup, MatmulShape shape);
 std::function<void(const float* a, const float* b, float* c)> cublas_add(Setup& setup, int count);

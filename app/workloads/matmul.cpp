@@ -8,13 +8,13 @@
 namespace photofinish {
 namespace {
 
-/// An upper bound: the inputs in padded rows of floats, their lines' scales, and for bf16 C in floats.
+/// An upper bound: the inputs in padded rows of sums, their lines' scales, and for 16 bits C in floats.
 template <class T>
 double scratch_bytes(MatmulShape s) {
-  if (std::is_same_v<T, double>) return 0;
+  if (std::is_same_v<T, double> && s.n % 2 == 0 && s.k % 2 == 0) return 0;
   const auto padded = [](int length) { return 1.125 * length + 8; };
-  const double output = std::is_same_v<T, Bfloat16> ? 1.0 * s.m * s.n : 0;
-  return sizeof(float) * (s.m * padded(s.k) + s.k * padded(s.n) + 2.0 * s.m + 2.0 * s.n + output);
+  const double output = sizeof(T) == 2 ? 1.0 * s.m * s.n : 0;
+  return sizeof(SumOf<T>) * (s.m * padded(s.k) + s.k * padded(s.n) + 2.0 * s.m + 2.0 * s.n + output);
 }
 
 template <class T>
@@ -47,11 +47,12 @@ void matmul_workload(Case& c) {
   c.summary("Matrix product C = A · B; 1024x1024x1024 by default");
   const std::array size = c.size(1024, 1024, 1024);
   const MatmulShape shape{size[0], size[1], size[2]};
-  const std::string precision =
-      c.param("precision", "fp32", {.help = "Of matmul; default fp32", .choices = {"fp32", "fp64", "bf16"}});
+  const std::string precision = c.param(
+      "precision", "fp32", {.help = "Of matmul; default fp32", .choices = {"fp32", "fp64", "bf16", "fp16"}});
   if (precision == precision_name<float>) declare_product<float>(c, shape);
   if (precision == precision_name<double>) declare_product<double>(c, shape);
   if (precision == precision_name<Bfloat16>) declare_product<Bfloat16>(c, shape);
+  if (precision == precision_name<Half>) declare_product<Half>(c, shape);
 }
 
 }  // namespace photofinish

@@ -1,10 +1,9 @@
 #include "cpu/matmul/matmul.hpp"
 
 namespace photofinish::cpu {
-namespace {
 
 template <class From, class To>
-void convert_each(std::span<const From> from, std::span<To> to, Threads threads) {
+void convert(std::span<const From> from, std::span<To> to, Threads threads) {
   constexpr std::size_t run = 32768;
   const auto runs = static_cast<int>(ceil_div(from.size(), run));
   for_each_row(runs > 1 ? threads : Threads::one, runs, [=](int index) {
@@ -13,13 +12,9 @@ void convert_each(std::span<const From> from, std::span<To> to, Threads threads)
   });
 }
 
-}  // namespace
-
-void convert(std::span<const Bfloat16> from, std::span<float> to, Threads threads) {
-  convert_each(from, to, threads);
-}
-void convert(std::span<const float> from, std::span<Bfloat16> to, Threads threads) {
-  convert_each(from, to, threads);
-}
+template void convert(std::span<const Bfloat16>, std::span<float>, Threads);
+template void convert(std::span<const float>, std::span<Bfloat16>, Threads);
+template void convert(std::span<const Half>, std::span<float>, Threads);
+template void convert(std::span<const float>, std::span<Half>, Threads);
 
 }  // namespace photofinish::cpu

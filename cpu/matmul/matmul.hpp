@@ -14,9 +14,9 @@ void matmul_plain(std::span<const float> a, std::span<const float> b, std::span<
 void matmul_plain(std::span<const double> a, std::span<const double> b, std::span<double> c,
                   MatmulShape shape, Threads threads);
 
-/// Between bf16 and the fp32 in which a CPU computes.
-void convert(std::span<const Bfloat16> from, std::span<float> to, Threads threads);
-void convert(std::span<const float> from, std::span<Bfloat16> to, Threads threads);
+/// Between Bfloat16 or Half and the fp32 in which a CPU computes.
+template <class From, class To>
+void convert(std::span<const From> from, std::span<To> to, Threads threads);
 
 /// Of floats or doubles.
 template <class T>

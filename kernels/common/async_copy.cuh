@@ -30,11 +30,13 @@ __device__ __forceinline__ void copy_async(void* shared, const void* global) {
 #endif
 }
 
-/// Fills 16 aligned bytes: the first `bytes` from global memory, and the rest with zeros. Needs Ampere.
-__device__ __forceinline__ void copy_async_or_zero(void* shared, const void* global, int bytes) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(shared)), "l"(global),
-               "r"(bytes)
-               : "memory");
+/// Copies 16 aligned bytes, or reads nothing and writes zeros. Needs Ampere.
+__device__ __forceinline__ void copy_async_or_zero(void* shared, const void* global, bool copies) {
+  asm volatile(
+      "{ .reg .pred zero; setp.eq.b32 zero, %2, 0;\ncp.async.cg.shared.global.L2::128B [%0], [%1], 16, zero; "
+      "}" ::"r"(shared_address(shared)),
+      "l"(global), "r"(int{copies})
+      : "memory");
 }
 
 /// Closes a group: the copies that this thread has started since the last one.

@@ -7,6 +7,7 @@
 
 #include "kernels/matmul/schedule.cuh"
 #include "kernels/matmul/slice_copier.cuh"
+#include "kernels/matmul/tile_order.cuh"
 
 namespace photofinish::kernels {
 
@@ -45,14 +46,14 @@ __device__ __forceinline__ void read_operands(float (&to)[Count], const float* f
 
 template <class Tiling, int Width>
 __global__ void __launch_bounds__(Tiling::threads, Tiling::blocks_per_sm)
-    register_tiled_product(const float* a, const float* b, float* c, MatmulShape shape, Parts parts) {
+    register_tiled_product(const float* a, const float* b, float* c, MatmulShape shape, Parts parts,
+                           TileOrder order) {
   extern __shared__ float4 shared_memory[];
   auto* stages = reinterpret_cast<typename Tiling::Stage*>(shared_memory);
   constexpr int row_stride = Tiling::lane_rows * 4, column_stride = Tiling::lane_columns * 4;
   constexpr int warps_across = Tiling::columns / Tiling::warp_columns;
 
-  const int2 tile = tile_in_patch_order(blockIdx.x, ceil_div(shape.n, Tiling::columns),
-                                        ceil_div(shape.m, Tiling::rows), 16);
+  const int2 tile = order[blockIdx.x];
   const int warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
   const int own_row = warp / warps_across * Tiling::warp_rows + lane / 2 % Tiling::lane_rows * 4;
   const int own_column =
@@ -134,8 +135,9 @@ void launch_register_tiles(const float* a, const float* b, float* c, MatmulShape
   const bool rows_aligned = shape.n % 4 == 0 && is_aligned(b, 16) && is_aligned(c, 16);
   const auto kernel = rows_aligned ? register_tiled_product<Tiling, 4> : register_tiled_product<Tiling, 1>;
   if (!allow_shared_bytes(kernel, Tiling::shared_bytes)) return;
-  const dim3 grid(tile_count(shape, Tiling::rows, Tiling::columns), parts.count);
-  kernel<<<grid, Tiling::threads, Tiling::shared_bytes, stream>>>(a, b, c, shape, parts);
+  const TileOrder order(shape, Tiling::rows, Tiling::columns);
+  kernel<<<dim3(order.count(), parts.count), Tiling::threads, Tiling::shared_bytes, stream>>>(a, b, c, shape,
+                                                                                              parts, order);
 }
 
 }  // namespace photofinish::kernels

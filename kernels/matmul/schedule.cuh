@@ -22,13 +22,12 @@ struct Parts {
   }
 };
 
-/// What the choice of a kernel needs to know of it. Only the ratios between kernels matter much.
+/// What the choice of a kernel needs to know of it. The rates are an H100's, and only their ratios matter.
 struct TileModel {
   int rows, columns, depth;
-  int warps;
   int blocks_per_sm;       ///< Zero for a kernel that the card cannot hold.
+  int number_bytes;        ///< Of A and B.
   double products_per_ns;  ///< Of one busy multiprocessor.
-  double tile_ns;          ///< Filling the pipeline and storing the result.
 };
 
 struct Schedule {
@@ -40,18 +39,25 @@ HOST_DEVICE int tile_count(MatmulShape shape, int rows, int columns) {
   return ceil_div(shape.m, rows) * ceil_div(shape.n, columns);
 }
 
-/// The time of the busiest multiprocessor, padding included, and of adding up the parts.
+/// The time of the busiest multiprocessor, padding included, or of reading the inputs; and of adding up the
+/// parts.
 inline double estimate_ns(MatmulShape shape, const TileModel& model, Parts parts, int multiprocessors) {
-  constexpr double warps_that_fill = 4.6;  // One for each scheduler, and a few to hide their waits.
-  constexpr double sum_launch_ns = 2000, sum_bytes_per_ns = 4000, sum_step_ns = 40;
+  constexpr double outputs_per_ns = 16, input_bytes_per_ns = 22;  // For each multiprocessor.
+  constexpr double sum_launch_ns = 1600, sum_bytes_per_ns = 3500;
+  // With fewer blocks than it could hold, a multiprocessor hides fewer of their waits.
+  constexpr double slack = 0.15;
   const int each = ceil_div(tile_count(shape, model.rows, model.columns) * parts.count, multiprocessors);
-  const int last_wave = each % model.blocks_per_sm;
-  const double tiles = each + (last_wave == 0 ? 0 : std::max(0.0, warps_that_fill / model.warps - last_wave));
-  const double product_ns =
-      tiles * (1.0 * model.rows * model.columns * parts.depth / model.products_per_ns + model.tile_ns);
+  const double tiles = each + (each % model.blocks_per_sm == 0 ? 0 : slack);
+  const double tile_ns =
+      model.rows * model.columns * (parts.depth / model.products_per_ns + 1 / outputs_per_ns);
+  const double input_ns =
+      (1.0 * shape.m + shape.n) * shape.k * model.number_bytes / (input_bytes_per_ns * multiprocessors);
+  const double unused = 1 - std::min(1.0, 1.0 * each / model.blocks_per_sm);
+  // The shorter of the two does not hide wholly behind the longer.
+  const auto [hidden_ns, longer_ns] = std::minmax({tiles * tile_ns, input_ns * (1 + slack * unused)});
+  const double product_ns = longer_ns + 0.06 * hidden_ns;
   if (parts.count == 1) return product_ns;
-  return product_ns + sum_launch_ns + sum_step_ns * parts.count +
-         2.0 * sizeof(float) * parts.partial_sums(shape) / sum_bytes_per_ns;
+  return product_ns + sum_launch_ns + 2.0 * sizeof(float) * parts.partial_sums(shape) / sum_bytes_per_ns;
 }
 
 inline Schedule best_schedule(MatmulShape shape, const TileModel& model, int multiprocessors) {
@@ -68,14 +74,6 @@ inline Schedule best_schedule(MatmulShape shape, const TileModel& model, int mul
     if (estimate < best.estimate_ns) best = {parts, estimate};
   }
   return best;
-}
-
-/// Blocks that run together take a patch of C, not a row of it, so that they share A and B in the L2 cache.
-__device__ inline int2 tile_in_patch_order(int tile, int tiles_across, int tiles_down, int patch_height) {
-  const int patch_top = tile / tiles_across / patch_height * patch_height;
-  const int height = min(patch_height, tiles_down - patch_top);
-  const int within = tile - patch_top * tiles_across;
-  return {within / height, patch_top + within % height};
 }
 
 }  // namespace photofinish::kernels

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/matmul/few_rows.cuh"
 #include "kernels/matmul/matmul.hpp"
 #include "kernels/matmul/register_tiles.cuh"
 #include "kernels/matmul/sum_parts.cuh"
@@ -16,23 +17,20 @@ struct Choice : Schedule {
 
 template <class Tiling>
 Choice choice(MatmulShape shape, CardSize card, double products_per_ns) {
-  constexpr double outputs_per_ns = 12;
-  const TileModel model{Tiling::rows,
-                        Tiling::columns,
-                        Tiling::depth,
-                        Tiling::threads / warp_size,
-                        card.blocks_that_fit(Tiling::shared_bytes, Tiling::blocks_per_sm),
-                        products_per_ns,
-                        Tiling::rows * Tiling::columns / outputs_per_ns};
+  const int blocks_per_sm = card.blocks_that_fit(Tiling::shared_bytes, Tiling::blocks_per_sm);
+  const TileModel model{Tiling::rows,  Tiling::columns, Tiling::depth,
+                        blocks_per_sm, sizeof(float),   products_per_ns};
   return {best_schedule(shape, model, card.multiprocessors), launch_register_tiles<Tiling>,
           Tiling::shared_bytes};
 }
 
 Choice choose(MatmulShape shape, CardSize card = card_size()) {
+  if (suits_streaming(shape)) return {{streaming_parts(shape, card.multiprocessors)}, launch_streaming, 0};
   const std::array choices{choice<RegisterTiling<128, 128, 16, 8, 8, 3, 2>>(shape, card, 204),
-                           choice<RegisterTiling<64, 128, 16, 8, 8, 3, 3>>(shape, card, 205),
-                           choice<RegisterTiling<64, 64, 16, 8, 4, 3, 4>>(shape, card, 182),
-                           choice<RegisterTiling<32, 64, 16, 4, 4, 3, 4>>(shape, card, 160)};
+                           choice<RegisterTiling<64, 128, 16, 8, 8, 3, 3>>(shape, card, 203),
+                           choice<RegisterTiling<64, 64, 16, 8, 4, 3, 4>>(shape, card, 179),
+                           choice<RegisterTiling<32, 64, 16, 4, 4, 3, 4>>(shape, card, 157),
+                           choice<RegisterTiling<16, 128, 16, 4, 4, 4, 4>>(shape, card, 153)};
   return std::ranges::min(choices, {}, &Choice::estimate_ns);
 }
 

@@ -30,6 +30,16 @@ TEST_F(GpuProgram, CallsAVariantAgainstItselfATie) {
   EXPECT_GT(result["transfers"][0]["both_ways_ns"]["median"], 0);
 }
 
+TEST_F(GpuProgram, RacesTheLadderAndPlacesAKernelOnIt) {
+  const Outcome alone = run("run --variants ladder --size 256 --iterations 12 --charts charts");
+  EXPECT_THAT(alone.out, testing::ContainsRegex("gpu-coarsened +several outputs")) << alone.err;
+  EXPECT_THAT(shell("ls charts").out, testing::HasSubstr("ladder.svg"));
+  const Outcome placed = shell(
+      "photofinish template matmul > my.cu && photofinish run matmul --kernel my.cu --variants user,ladder "
+      "--iterations 12");
+  EXPECT_THAT(placed.out, testing::HasSubstr("Climb the ladder")) << placed.err;
+}
+
 TEST_F(GpuProgram, SpendsAShortBudgetOnTheKernel) {
   const auto tuned =
       row(record("run sobel --size 8k --channels 3 --variants gpu-tuned --max-time 0.3")["cases"][0],

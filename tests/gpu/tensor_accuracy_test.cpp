@@ -1,4 +1,4 @@
-// gpu-tensor promises fp32 accuracy on any input, by wgmma and by mma.sync alike.
+// gpu-tensor promises fp32 accuracy on any input, however it splits and multiplies.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -31,26 +31,33 @@ struct Inputs {
   std::vector<float> a, b;
 };
 
+struct Method {
+  CodePath path;
+  kernels::FloatSplit split;
+};
+
 class GpuTensor : public OnCard<> {
  protected:
   void SetUp() override {
     OnCard::SetUp();
     if (IsSkipped() || HasFailure()) return;
-    paths = {side().target({}).code_path};
-    if (paths[0].architecture < kernels::tensor_architecture)
-      GTEST_SKIP() << "this code path has no such kernel";
-    if (paths[0].hopper_instructions) paths.push_back({paths[0].architecture, false});
+    using enum kernels::FloatSplit;
+    const CodePath path = side().target({}).code_path;
+    if (path.architecture < kernels::tensor_architecture) GTEST_SKIP() << "this code path has no such kernel";
+    methods = {{path, tf32}, {path, halves}};
+    if (path.hopper_instructions) methods.push_back({{path.architecture, false}, halves});
   }
 
-  /// With no path, by cuBLAS.
-  std::vector<float> multiply(const Inputs& in, std::optional<CodePath> path) {
+  /// With no method, by cuBLAS.
+  std::vector<float> multiply(const Inputs& in, std::optional<Method> method) {
     const auto a = gpu::upload<float>(in.a, stream());
     const auto b = gpu::upload<float>(in.b, stream());
     const gpu::DeviceBuffer<float> c(row_start(in.shape.m, in.shape.n));
     side().fill(std::as_writable_bytes(c.span()), std::byte{0xff});
-    if (path) {
-      const gpu::DeviceBuffer<std::byte> scratch(kernels::matmul_tensor_scratch(in.shape, *path));
-      kernels::matmul_tensor(a.data(), b.data(), c.data(), in.shape, scratch.data(), *path, stream());
+    if (method) {
+      const auto [path, split] = *method;
+      const gpu::DeviceBuffer<std::byte> scratch(kernels::matmul_tensor_scratch(in.shape, split, path));
+      kernels::matmul_tensor(a.data(), b.data(), c.data(), in.shape, split, scratch.data(), path, stream());
       gpu::finish(stream());
     } else {
       const gpu::Cublas cublas(stream());
@@ -65,11 +72,11 @@ class GpuTensor : public OnCard<> {
     SCOPED_TRACE(fmt::format("{}x{}x{}", in.shape.m, in.shape.n, in.shape.k));
     const ProductCheck<float> check(in.a, in.b, in.shape);
     const double limit = std::max(times_cublas * check.relative_error(multiply(in, std::nullopt)), or_under);
-    for (const CodePath path : paths)
-      EXPECT_LE(check.relative_error(multiply(in, path)), limit) << path.hopper_instructions;
+    for (const Method& method : methods)
+      EXPECT_LE(check.relative_error(multiply(in, method)), limit) << "method " << &method - methods.data();
   }
 
-  std::vector<CodePath> paths;
+  std::vector<Method> methods;
 };
 
 TEST_F(GpuTensor, IsNoLessExactThanCublasOnLargeSquares) {
@@ -103,16 +110,16 @@ TEST_F(GpuTensor, GivesTheSameBitsWhateverTheScaleOfALine) {
     for (int j = 0; j < plain.shape.n; ++j)
       scaled.in_b(k, j) = std::ldexp(scaled.in_b(k, j), exponent(1000 + j));
   }
-  for (const CodePath path : paths) {
-    std::vector<float> expected = multiply(plain, path);
+  for (const Method& method : methods) {
+    std::vector<float> expected = multiply(plain, method);
     for (int i = 0; std::cmp_less(i, expected.size()); ++i) {
       expected[i] = std::ldexp(expected[i], exponent(i / plain.shape.n) + exponent(1000 + i % plain.shape.n));
     }
-    EXPECT_TRUE(multiply(scaled, path) == expected);
+    EXPECT_TRUE(multiply(scaled, method) == expected);
   }
 }
 
-TEST_F(GpuTensor, RepairsWhatTheHalvesCannotHold) {
+TEST_F(GpuTensor, RepairsWhatThePartsCannotHold) {
   // Within a line the scales differ by up to 2^80, and the large values of A meet the small ones of B.
   Inputs crossed({70, 45, 96});
   for (int k = 0; k < crossed.shape.k; ++k) {
@@ -134,7 +141,7 @@ TEST_F(GpuTensor, RepairsWhatTheHalvesCannotHold) {
   for (float& value : subnormal.b) value *= 3e38F;
   for (const Inputs* in : {&crossed, &extreme, &subnormal}) {
     const ProductCheck<float> check(in->a, in->b, in->shape);
-    for (const CodePath path : paths) EXPECT_NO_THROW(std::ignore = check.judge(multiply(*in, path)));
+    for (const Method& method : methods) EXPECT_NO_THROW(std::ignore = check.judge(multiply(*in, method)));
   }
 }
 
@@ -145,8 +152,8 @@ TEST_F(GpuTensor, PassesOnInfinityAndNanAsFp32Does) {
   in.in_b(7, 3) = std::numeric_limits<float>::quiet_NaN();
   in.in_b(8, 4) = -std::numeric_limits<float>::infinity();
   const std::vector<float> expected = multiply(in, std::nullopt);
-  for (const CodePath path : paths) {
-    const std::vector<float> found = multiply(in, path);
+  for (const Method& method : methods) {
+    const std::vector<float> found = multiply(in, method);
     for (std::size_t i = 0; i < found.size(); ++i) {
       const bool same = found[i] == expected[i] || (std::isnan(found[i]) && std::isnan(expected[i]));
       ASSERT_TRUE(same || std::abs(found[i] - expected[i]) < 1e-5)

@@ -6,6 +6,7 @@
 #include "app/engine/race.hpp"
 #include "app/machine/gpu/cuda.hpp"
 #include "app/machine/host_side.hpp"
+#include "kernels/image/image.hpp"
 #include "tests/gpu/on_card.hpp"
 #include "tests/helpers/cases.hpp"
 
@@ -55,6 +56,12 @@ class GpuVariants : public OnCard<testing::TestWithParam<std::string>> {
         static_cast<void>(loaded.judge(output, side().view_on_host(buffers[output].span()), std::nullopt)));
   }
 
+  void expect_tuned_right(const Request& request) {
+    const std::unique_ptr<ReadyCase> ready = load(request);
+    SCOPED_TRACE(ready->description());
+    expect_right_in_exact_buffers(ready->loaded, ready->variant("gpu-tuned"));
+  }
+
   void expect_right(const Request& request, std::optional<Block> block) {
     const std::unique_ptr<ReadyCase> ready = load(request);
     SCOPED_TRACE(ready->description());
@@ -89,17 +96,53 @@ TEST_P(GpuVariants, MatchTheReferenceAtSizesThatFillTheCard) {
   const std::size_t dimensions = declare(workload_named(GetParam()), {}).size.size();
   if (dimensions == 1) return expect_right({.size = Size{70'000'003}}, std::nullopt);
   if (dimensions == 2) {
-    for (const Size& size : {Size{1920, 1080}, Size{2001, 999}}) {
+    for (const Size& size : {Size{1920, 1080}, Size{2001, 999}, Size{2002, 998}}) {
       expect_right({.size = size}, std::nullopt);
+      if (GetParam() == "median") expect_right({size, {{"window", "5"}, {"channels", "3"}}}, std::nullopt);
+      if (GetParam() == "resize") {
+        for (const char* scale : {"0.5", "0.501", "1.13"})
+          expect_right({size, {{"scale", scale}}}, std::nullopt);
+      }
       if (GetParam() == "transpose" || GetParam() == "equalize") continue;
       for (const char* depth : {"16", "32f"}) expect_right({size, {{"depth", depth}}}, std::nullopt);
     }
     return;
   }
-  for (const char* precision : {"fp32", "bf16"}) {
-    for (const Size& size :
-         std::vector<Size>{{2040, 2044, 70}, {2047, 2041, 37}, {4300, 2056, 264}, {1100, 1000, 520}}) {
+  for (const char* precision : precisions) {
+    for (const Size& size : std::vector<Size>{{2040, 2044, 70},
+                                              {2047, 2041, 37},
+                                              {4300, 2056, 264},
+                                              {1100, 1000, 520},
+                                              {3, 4100, 5000},
+                                              {100, 200, 9000}}) {
       expect_right({size, {{"precision", precision}}}, std::nullopt);
+    }
+  }
+}
+
+class GpuStencils : public GpuVariants {};
+
+// Each window has its own stencil, and a row that starts on 16 bytes its own schedule. The last two sizes are
+// too large for the kernels that small images get.
+TEST_P(GpuStencils, MatchTheReference) {
+  const std::map<std::string, std::vector<int>> windows{{"blur", {3, 5, 7, 17, 19, 31}},
+                                                        {"convolve", {3, 5, 7, 9, 11, 13, 15}},
+                                                        {"median", {3, 5, 7}},
+                                                        {"erode", {3, 5, 7, 15, 19}},
+                                                        {"sobel", {0}}};
+  for (const int window : windows.at(GetParam())) {
+    for (const Size& size : {Size{16, 1}, Size{35, 1}, Size{32, 2}, Size{528, 3}, Size{33, 34},
+                             Size{528, 401}, Size{503, 671}}) {
+      for (const char* channels : {"1", "3"}) {
+        Request request{size, {{"channels", channels}}};
+        if (window > 0) request.params["window"] = std::to_string(window);
+        expect_tuned_right(request);
+        if (window > 5) continue;
+        for (const char* depth : {"16", "32f"}) {
+          request.params["depth"] = depth;
+          expect_tuned_right(request);
+        }
+      }
     }
   }
 }
@@ -120,6 +163,23 @@ TEST_P(GpuVariants, ShareMemorySafely) {
   }
 }
 
+using GpuConvolve = OnCard<>;
+
+TEST_F(GpuConvolve, KeepsASmallTapBesideAHugeOne) {
+  // Only the middle column is lit, so the huge tap meets zeros wherever the small one meets light.
+  constexpr ImageShape shape{16, 1, 1};
+  std::vector<std::uint8_t> image(shape.width);
+  image[8] = 200;
+  ConvolveTaps taps{5};
+  taps.weight[2][0] = 1e6F;
+  taps.weight[2][2] = 0.3F;
+  const auto in = gpu::upload<std::uint8_t>(image, stream());
+  const gpu::DeviceBuffer<std::uint8_t> out(image.size());
+  kernels::convolve_tuned(in.data(), out.data(), shape, taps, stream());
+  gpu::finish(stream());
+  EXPECT_EQ(side().view_on_host(std::as_bytes(out.span()))[8], std::byte{60});
+}
+
 using GpuPipelines = OnCard<>;
 
 TEST_F(GpuPipelines, RandomChainsAgreeWithOpenCv) {
@@ -138,6 +198,8 @@ TEST_F(GpuPipelines, RandomChainsAgreeWithOpenCv) {
   }
 }
 
+INSTANTIATE_TEST_SUITE_P(, GpuStencils, testing::Values("blur", "convolve", "median", "erode", "sobel"),
+                         [](const auto& each) { return each.param; });
 INSTANTIATE_TEST_SUITE_P(, GpuVariants, testing::ValuesIn(workload_names()),
                          [](const auto& each) { return each.param; });
 

@@ -10,6 +10,7 @@
 #include "app/engine/answer.hpp"
 #include "app/engine/pipeline.hpp"
 #include "app/machine/host_side.hpp"
+#include "app/record/ladder.hpp"
 #include "app/record/params.hpp"
 #include "app/support/files.hpp"
 #include "app/support/random.hpp"
@@ -191,8 +192,10 @@ bool ReadyCase::has_form(const Variant& variant, CodePath path) const {
       declared.params.values.contains("depth") && param_text(declared.params, "channels") == "3";
   if (variant.name == "npp" && declared.workload == "sobel") return !deep_colour;
   if (variant.name == "gpu-tensor") return precision == "fp32" && tensor_cores;
-  if (variant.name == "gpu-tuned" && precision == "bf16") return tensor_cores;
-  return variant.name != "gpu-tuned" || precision != "fp64";
+  if (variant.name == "gpu-tuned" && declared.workload == "matmul")
+    return precision == "fp32" || tensor_cores;
+  const Rung* rung = rung_named(variant.name);
+  return rung == nullptr || rung->always_races || precision == "fp32";
 }
 
 std::string ReadyCase::description() const {

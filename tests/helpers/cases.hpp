@@ -8,7 +8,7 @@
 
 namespace photofinish::test {
 
-inline constexpr std::array precisions{"fp32", "fp64", "bf16"};
+inline constexpr std::array precisions{"fp32", "fp64", "bf16", "fp16"};
 
 const Workload& workload_named(const std::string& name);
 /// Those that have variants of their own.

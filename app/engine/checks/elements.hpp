@@ -1,42 +1,12 @@
 // The C++ type of a buffer's values.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <cstdint>
 
 #include "operators/numbers.hpp"
 #include "photofinish/detail/spec.hpp"
 
 namespace photofinish {
-
-/// CUDA's __half, for a host without CUDA: a sign, 5 bits of exponent and 10 of fraction.
-struct Half {
-  std::uint16_t bits;
-
-  Half() = default;
-
-  /// Rounds to the nearest, and ties to even.
-  explicit Half(float value) {
-    const float size = std::abs(value);
-    int magnitude = std::isnan(value) ? 0x7fff : 0x7c00;
-    if (size < 65520) {
-      const int exponent = std::max(std::ilogb(size), -14);
-      // The leading 1 of a normal number lands in the exponent's bits, as does a carry from rounding.
-      magnitude = (exponent + 14) * 1024 + static_cast<int>(std::rint(std::ldexp(size, 10 - exponent)));
-    }
-    bits = magnitude | (std::signbit(value) ? 0x8000 : 0);
-  }
-
-  operator float() const {  // Implicit, since nothing is lost.
-    const int exponent = bits >> 10 & 31;
-    const auto fraction = static_cast<float>(bits & 1023);
-    float size = exponent == 0 ? fraction * 0x1p-24F
-                               : (1024 + fraction) * 0x1p-25F * static_cast<float>(1 << exponent);
-    if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
-    return (bits & 0x8000) != 0 ? -size : size;
-  }
-};
 
 inline bool is_floating(detail::ElementType element) {
   return element >= detail::ElementType::f16 && element <= detail::ElementType::f64;

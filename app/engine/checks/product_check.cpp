@@ -16,10 +16,12 @@ struct Limits {
   double of_magnitude;  ///< An element may be off by this share of |A|·|B|,
   double of_result;     ///< and this share of its own value.
   double norm;
+  double outright = 0;  ///< What any element may be off by, where its type has no finer step.
 
   /// False for NaN.
   [[nodiscard]] bool allow(double error, const ReferenceProduct& reference, std::size_t i) const {
-    return error <= of_magnitude * reference.magnitude[i] + of_result * std::abs(reference.value(i));
+    return error <=
+           outright + of_magnitude * reference.magnitude[i] + of_result * std::abs(reference.value(i));
   }
 };
 
@@ -30,10 +32,11 @@ Limits limits_for(MatmulShape shape, double tolerance) {
   const double scatter = 1 / std::sqrt(1.0 * shape.m * shape.n);  // Few errors average out less.
   Limits limits{16 * unit + tolerance, 4 * root_k * unit,
                 unit * (root_k + 2) * (1.5 + 12 * scatter) + tolerance};
-  if constexpr (std::is_same_v<T, Bfloat16>) {
-    // Tensor cores cut their sums off, always towards zero; and the result is rounded to 8 bits.
+  if constexpr (sizeof(T) == 2) {
+    // Tensor cores cut their sums off, always towards zero; and the result is rounded to 8 or 11 bits.
     const double cut_off = unit * shape.k / 4;
-    constexpr double rounding = 0x1p-8;
+    constexpr double rounding = std::is_same_v<T, Half> ? 0x1p-11 : 0x1p-8;
+    limits.outright = std::is_same_v<T, Half> ? 0x1p-25 : 0;
     limits.of_magnitude += root_k * unit;
     limits.of_result += cut_off + rounding;
     limits.norm += cut_off + rounding * std::min(1.0, 0.6 + 2 * scatter);
@@ -78,7 +81,7 @@ Accuracy ProductCheck<T>::judge(std::span<const T> c, double tolerance) const {
   // A few values can cancel to nearly nothing, and are then held against the size that is to be expected.
   const double scale = std::sqrt(std::max(exact_squares, magnitude_squares / shape_.k));
   const double error = std::sqrt(error_squares);
-  if (error > limits.norm * scale) {
+  if (error > limits.norm * scale + limits.outright * std::sqrt(c.size())) {
     throw WrongAnswer(fmt::format("the relative error is {:.1e}, and {} arithmetic explains at most {:.1e}",
                                   error / scale, precision_name<T>, limits.norm));
   }
@@ -99,5 +102,6 @@ double ProductCheck<T>::relative_error(std::span<const T> c) const {
 template class ProductCheck<float>;
 template class ProductCheck<double>;
 template class ProductCheck<Bfloat16>;
+template class ProductCheck<Half>;
 
 }  // namespace photofinish

@@ -12,8 +12,10 @@ template <>
 inline constexpr const char* precision_name<double> = "fp64";
 template <>
 inline constexpr const char* precision_name<Bfloat16> = "bf16";
+template <>
+inline constexpr const char* precision_name<Half> = "fp16";
 
-/// For float, double and Bfloat16.
+/// For float, double, Bfloat16 and Half.
 template <class T>
 class ProductCheck {
  public:

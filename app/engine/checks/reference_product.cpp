@@ -75,6 +75,7 @@ template ReferenceProduct reference_product(std::span<const float>, std::span<co
 template ReferenceProduct reference_product(std::span<const double>, std::span<const double>, MatmulShape);
 template ReferenceProduct reference_product(std::span<const Bfloat16>, std::span<const Bfloat16>,
                                             MatmulShape);
+template ReferenceProduct reference_product(std::span<const Half>, std::span<const Half>, MatmulShape);
 
 double reference_product_bytes(MatmulShape shape, bool fp64) {
   return sizeof(double) *

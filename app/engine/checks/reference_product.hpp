@@ -20,7 +20,7 @@ struct ReferenceProduct {
   }
 };
 
-/// For float, double and Bfloat16.
+/// For float, double, Bfloat16 and Half.
 template <class T>
 ReferenceProduct reference_product(std::span<const T> a, std::span<const T> b, MatmulShape shape);
 

@@ -38,9 +38,9 @@ void Cublas::multiply(const T* a, const T* b, T* c, MatmulShape shape) const {
     check_cublas(
         cublasDgemm(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n));
   } else {
-    check_cublas(cublasGemmEx(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, CUDA_R_16BF, n, a,
-                              CUDA_R_16BF, k, &zero, c, CUDA_R_16BF, n, CUBLAS_COMPUTE_32F,
-                              CUBLAS_GEMM_DEFAULT));
+    const cudaDataType type = std::is_same_v<T, Half> ? CUDA_R_16F : CUDA_R_16BF;
+    check_cublas(cublasGemmEx(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, type, n, a, type, k,
+                              &zero, c, type, n, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
   }
 }
 
@@ -77,6 +77,7 @@ void Cublas::transpose(const float* in, float* out, int rows, int columns) const
 template void Cublas::multiply(const float*, const float*, float*, MatmulShape) const;
 template void Cublas::multiply(const double*, const double*, double*, MatmulShape) const;
 template void Cublas::multiply(const Bfloat16*, const Bfloat16*, Bfloat16*, MatmulShape) const;
+template void Cublas::multiply(const Half*, const Half*, Half*, MatmulShape) const;
 
 std::string cublas_version() {
   const auto part = [](libraryPropertyType type) {

@@ -14,7 +14,7 @@ class Cublas {
   /// The default mode keeps fp32 products in fp32: TF32 has to be asked for.
   explicit Cublas(cudaStream_t stream, cublasMath_t mode = CUBLAS_DEFAULT_MATH);
 
-  /// For float, double and Bfloat16. The sums of a Bfloat16 product are floats.
+  /// For float, double, Bfloat16 and Half. The sums of the last two are floats.
   template <class T>
   void multiply(const T* a, const T* b, T* c, MatmulShape shape) const;
 

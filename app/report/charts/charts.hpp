@@ -10,6 +10,9 @@ namespace photofinish {
 /// Every variant's rate and speedup, and the fastest GPU variant's with transfers.
 Document speed_chart(const CaseResult& result);
 
+/// The ladder's rungs in order, each with its gain on the one before, and the user's kernels among them.
+Document ladder_chart(const CaseResult& result);
+
 /// Start-up, upload, kernel and download of the fastest GPU variant.
 Document split_chart(const CaseResult& result, const Machine& machine);
 

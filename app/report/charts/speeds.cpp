@@ -8,6 +8,7 @@
 #include "app/report/charts/palette.hpp"
 #include "app/report/charts/scales.hpp"
 #include "app/report/findings/answer.hpp"
+#include "app/report/findings/climb.hpp"
 #include "app/report/findings/costs.hpp"
 #include "app/report/findings/notes.hpp"
 #include "app/support/text.hpp"
@@ -102,6 +103,32 @@ Document speed_chart(const CaseResult& result) {
   Canvas canvas(case_name(result) + " speedup", case_name(result) + ": rate and speedup");
   if (fastest_gpu && fastest_on(Processor::cpu, result))
     canvas.legend({{colour_of(Processor::gpu), "GPU kernel"}, {colour_of(Processor::cpu), "CPU"}});
+  draw_bars(canvas, bars, rate_unit_of(result.work).name, rate_title);
+  return {canvas.finish(input_notes(result))};
+}
+
+Document ladder_chart(const CaseResult& result) {
+  const std::vector<TimedRung> rungs = timed_rungs(result);
+  if (rungs.size() < 2) return {};
+  const std::vector<TimedVariant> kernels = own_kernels(result);
+  std::vector<SpeedBar> bars;
+  const auto add_kernels = [&](std::size_t climbed) {
+    for (auto kernel = kernels.rbegin(); kernel != kernels.rend(); ++kernel) {
+      if (rungs_climbed(*kernel, rungs) != climbed) continue;
+      bars.push_back(rate_bar(kernel->label(), kernel->timing->time_ns, *kernel, result.work));
+      bars.back().colour = Colour::ink;
+    }
+  };
+  add_kernels(0);
+  for (std::size_t i = 0; i < rungs.size(); ++i) {
+    const auto& [rung, timed] = rungs[i];
+    bars.push_back(rate_bar(fmt::format("{}. {}", rung - ladder.data() + 1, timed.label()),
+                            timed.timing->time_ns, timed, result.work));
+    if (i > 0) bars.back().ratio = ratio_words(speed_over(timed, rungs[i - 1].timed));
+    add_kernels(i + 1);
+  }
+  Canvas canvas(case_name(result) + " ladder", case_name(result) + ": each rung's rate and gain");
+  if (!kernels.empty()) canvas.legend({{colour_of(Processor::gpu), "the ladder"}, {Colour::ink, "yours"}});
   draw_bars(canvas, bars, rate_unit_of(result.work).name, rate_title);
   return {canvas.finish(input_notes(result))};
 }

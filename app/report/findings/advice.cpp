@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
+#include "app/report/findings/climb.hpp"
 #include "app/report/findings/costs.hpp"
-#include "app/report/findings/standings.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
@@ -47,6 +46,23 @@ std::optional<Advice> advise_on_block(const TimedVariant& subject, const CaseRes
                             format_share(launch->idle_lanes))};
 }
 
+std::optional<Advice> advise_on_ladder(const TimedVariant& subject, const CaseResult& result) {
+  const std::vector<TimedRung> rungs = timed_rungs(result);
+  const std::size_t climbed = rungs_climbed(subject, rungs);
+  if (!subject.variant->kernel || climbed == rungs.size()) return std::nullopt;
+  // Below the first rung there is no idea to add, but a fault to find.
+  const auto& [next, timed] = rungs[climbed];
+  if (next == &ladder.front()) return std::nullopt;
+  const std::string place =
+      climbed == 0 ? "is below"
+                   : fmt::format("keeps up with {}, but not with", rungs[climbed - 1].timed.label());
+  return Advice{
+      "climb the ladder",
+      fmt::format("{} {} {}, which runs at {} its speed. That rung's idea: {}; see {}{}", subject.label(),
+                  place, timed.label(), format_ratio(speed_over(timed, subject).median), next->idea,
+                  ladder_folder, next->file)};
+}
+
 Advice advise_on_kernel(const TimedVariant& subject, const CaseResult& result, const Machine& machine) {
   if (is_mostly_launch(subject, machine)) {
     const std::string times =
@@ -59,6 +75,7 @@ Advice advise_on_kernel(const TimedVariant& subject, const CaseResult& result, c
   }
   if (is_at_the_limit(subject)) return stop_tuning(subject);
   if (const auto advice = advise_on_block(subject, result)) return *advice;
+  if (const auto advice = advise_on_ladder(subject, result)) return *advice;
   const TimedVariant best = fastest_on(Processor::gpu, result).value_or(subject);
   const SpeedRatio lead = speed_over(best, subject);
   const std::string proof =
@@ -66,18 +83,6 @@ Advice advise_on_kernel(const TimedVariant& subject, const CaseResult& result, c
                   : "";
   return {"profile", fmt::format("{} reaches {} of the ceiling{}; --profile prepares a run for Nsight",
                                  subject.label(), format_share(subject.timing->ceiling.fraction), proof)};
-}
-
-/// Each of the user's kernels with its best block: they are what their author asks about, wherever they rank.
-std::vector<TimedVariant> own_kernels(const CaseResult& result) {
-  std::set<std::string> names;
-  std::vector<TimedVariant> kernels;
-  for (const TimedVariant& each : fastest_first(result)) {
-    if (each.variant->kernel && names.insert(kernel_name(*each.variant)).second) kernels.push_back(each);
-  }
-  constexpr std::size_t most = 3;
-  if (kernels.size() > most) kernels.erase(kernels.begin() + 1, kernels.end());  // Of a class, only the best.
-  return kernels;
 }
 
 /// For a GPU that wins without transfers.

@@ -6,6 +6,7 @@
 
 #include "app/report/findings/advice.hpp"
 #include "app/report/findings/answer.hpp"
+#include "app/report/findings/climb.hpp"
 #include "app/report/findings/costs.hpp"
 #include "app/report/findings/notes.hpp"
 #include "app/report/findings/standings.hpp"
@@ -71,12 +72,28 @@ Grid variants_grid(const CaseResult& result, const Machine& machine, CellMarks& 
   return grid;
 }
 
+/// Beside a user's kernel, the advice names the one rung that matters.
+Document ladder_view(const CaseResult& result, CellMarks& marks) {
+  const std::vector<TimedRung> rungs = timed_rungs(result);
+  if (rungs.size() < 2 || !own_kernels(result).empty()) return {};
+  Grid grid{.header = {"rung", "its idea", "gain"}, .left_columns = 2};
+  for (std::size_t i = 0; i < rungs.size(); ++i) {
+    const auto& [rung, timed] = rungs[i];
+    grid.rows.push_back({{std::string(rung->variant), std::string(rung->idea),
+                          i == 0 ? "" : marks.ratio(speed_over(timed, rungs[i - 1].timed))}});
+  }
+  return {grid, Paragraph{fmt::format("Each rung is a file in {}ladder, and the last is {}{}.", ladder_folder,
+                                      ladder_folder, ladder.back().file),
+                          Tone::faint}};
+}
+
 }  // namespace
 
 Document case_view(const CaseResult& result, const Machine& machine) {
   CellMarks marks;
   Document document{Heading{case_title(result)}, variants_grid(result, machine, marks)};
   append(document, launch_view(result));
+  append(document, ladder_view(result, marks));
   document.emplace_back(Paragraph{answer(result)});
   if (const std::string time = time_sentence(result, machine); !time.empty())
     document.emplace_back(Paragraph{time + stream_sentence(result), Tone::plain, "Time"});

@@ -99,6 +99,7 @@ Document illustrated(const Sweep& sweep, const Machine& machine) {
   for (const CaseResult* result : sweep) {
     append(document, case_view(*result, machine));
     if (result != sweep.back()) continue;  // Of a sweep, the largest case stands for all.
+    append(document, ladder_chart(*result));
     append(document, speed_chart(*result));
     append(document, roofline_chart({result}, machine));
     append(document, samples_chart(*result));

@@ -1,7 +1,10 @@
 #include "app/workloads/matrix/matmul_rows.hpp"
 
 #include <cblas.h>
+#include <fmt/format.h>
 
+#include "app/engine/checks/product_check.hpp"
+#include "app/record/ladder.hpp"
 #include "app/workloads/libraries.hpp"
 #include "app/workloads/rows.hpp"
 #include "cpu/matmul/matmul.hpp"
@@ -13,25 +16,26 @@ namespace {
 using detail::Function;
 
 template <class T>
-constexpr bool is_bf16 = std::is_same_v<T, Bfloat16>;
+constexpr bool is_short = sizeof(T) == 2;
 template <class T>
 constexpr bool is_fp64 = std::is_same_v<T, double>;
 
-/// `multiply` takes the call and three spans, of doubles or floats. For bf16 it runs between conversions.
+/// `multiply` takes the call and three spans, of doubles or floats. For 16 bits it runs between conversions.
 template <class T>
 Function on_cpu(Setup& setup, const Matrices<T>& m, cpu::Threads threads, auto multiply) {
-  if constexpr (!is_bf16<T>) {
+  if constexpr (!is_short<T>) {
     return [=](Call call) { multiply(call, span_of(call, m.a), span_of(call, m.b), span_of(call, m.c)); };
   } else {
-    setup.note("computed in fp32 from the same bf16 inputs, with the conversions in the time");
+    setup.note(fmt::format("computed in fp32 from the same {} inputs, with the conversions in the time",
+                           precision_name<T>));
     const auto a = setup.scratch<float>(m.a.size());
     const auto b = setup.scratch<float>(m.b.size());
     const auto c = setup.scratch<float>(m.c.size());
     return [=](Call call) {
-      cpu::convert(span_of(call, m.a), span_of(call, a), threads);
-      cpu::convert(span_of(call, m.b), span_of(call, b), threads);
+      cpu::convert<T>(span_of(call, m.a), span_of(call, a), threads);
+      cpu::convert<T>(span_of(call, m.b), span_of(call, b), threads);
       multiply(call, span_of(call, a), span_of(call, b), span_of(call, c));
-      cpu::convert(span_of(call, c), span_of(call, m.c), threads);
+      cpu::convert<float>(span_of(call, c), span_of(call, m.c), threads);
     };
   }
 }
@@ -61,14 +65,12 @@ void require_tensor_cores(CodePath path) {
 
 template <class T>
 Function gpu_tuned(Setup& setup, const Matrices<T>& m) {
-  if constexpr (is_fp64<T>) {
-    throw Unavailable("it has no fp64 form");
-  } else if constexpr (is_bf16<T>) {
+  if constexpr (!std::is_same_v<T, float>) {
     const CodePath path = setup.code_path;
     require_tensor_cores(path);
-    const auto scratch = setup.scratch<std::byte>(kernels::matmul_bf16_scratch(m.shape, path));
+    const auto scratch = setup.scratch<std::byte>(kernels::matmul_native_scratch<T>(m.shape, path));
     return [=](Call call) {
-      kernels::matmul_bf16(call[m.a], call[m.b], call[m.c], m.shape, call[scratch], path, call.stream);
+      kernels::matmul_native(call[m.a], call[m.b], call[m.c], m.shape, call[scratch], path, call.stream);
     };
   } else {
     const auto scratch = setup.scratch<std::byte>(kernels::matmul_tuned_scratch(m.shape));
@@ -85,16 +87,21 @@ Function gpu_tensor(Setup& setup, const Matrices<T>& m) {
   } else {
     const CodePath path = setup.code_path;
     require_tensor_cores(path);
-    const auto scratch = setup.scratch<std::byte>(kernels::matmul_tensor_scratch(m.shape, path));
+    const kernels::FloatSplit split = kernels::best_float_split(m.shape, path);
+    if (split == kernels::FloatSplit::tf32)
+      setup.note(
+          "at this shape it takes three TF32 products, which can reach only half the ceiling of fp16 ones");
+    const auto scratch = setup.scratch<std::byte>(kernels::matmul_tensor_scratch(m.shape, split, path));
     return [=](Call call) {
-      kernels::matmul_tensor(call[m.a], call[m.b], call[m.c], m.shape, call[scratch], path, call.stream);
+      kernels::matmul_tensor(call[m.a], call[m.b], call[m.c], m.shape, split, call[scratch], path,
+                             call.stream);
     };
   }
 }
 
 template <class T>
 Function cublas(Setup& setup, const Matrices<T>& m) {
-  if (is_bf16<T> && (m.shape.n % 8 != 0 || m.shape.k % 8 != 0)) {
+  if (is_short<T> && (m.shape.n % 8 != 0 || m.shape.k % 8 != 0)) {
     setup.note(
         "called on the unpadded matrices, though it is faster on rows of a multiple of 16 bytes; gpu-tuned "
         "pads them, within its time");
@@ -102,6 +109,21 @@ Function cublas(Setup& setup, const Matrices<T>& m) {
   return [=, multiply = gpu::cublas_matmul<T>(setup, m.shape)](Call call) {
     multiply(call[m.a], call[m.b], call[m.c]);
   };
+}
+
+/// `kernel` is a function of the three matrices, the shape and the stream.
+template <class T>
+void add_rung(Case& c, const Matrices<T>& m, const char* name, auto kernel) {
+  const auto set_up = [=](auto&) -> Function {
+    if constexpr (std::is_same_v<T, float>) {
+      return [=](Call call) { kernel(call[m.a], call[m.b], call[m.c], m.shape, call.stream); };
+    } else {
+      throw Unavailable("it is for fp32 only");
+    }
+  };
+  rows::gpu(c, name, [=](Setup& setup) {
+    return set_up(setup);
+  }).summary(fmt::format("On the ladder: {}", rung_named(name)->idea));
 }
 
 }  // namespace
@@ -118,19 +140,24 @@ void add_matmul_rows(Case& c, const Matrices<T>& m) {
       .library()
       .summary("OpenBLAS's cblas_sgemm or cblas_dgemm");
 
+  add_rung(c, m, "gpu-uncoalesced", [](auto... all) { kernels::matmul_uncoalesced(all...); });
   rows::gpu_naive(c, {32, 8}, [=](Call call) {
     kernels::matmul_naive(call[m.a], call[m.b], call[m.c], m.shape, call.block, call.stream);
   });
   rows::gpu_tiled(c, {32, 32}, [=](Call call) {
     kernels::matmul_tiled(call[m.a], call[m.b], call[m.c], m.shape, call.block, call.stream);
   });
+  add_rung(c, m, "gpu-coarsened", [](auto... all) { kernels::matmul_coarsened(all...); });
+  add_rung(c, m, "gpu-register-tile", [](auto... all) { kernels::matmul_register_tile(all...); });
+  add_rung(c, m, "gpu-vectorized", [](auto... all) { kernels::matmul_vectorized(all...); });
+  add_rung(c, m, "gpu-double-buffered", [](auto... all) { kernels::matmul_double_buffered(all...); });
   VariantOptions tuned = rows::gpu_tuned(c, [=](Setup& setup) { return gpu_tuned(setup, m); });
   rows::gpu(c, "gpu-tensor", [=](Setup& setup) { return gpu_tensor(setup, m); })
       .arithmetic(Arithmetic::emulated_fp32)
-      .summary("fp32 accuracy from three fp16 products on tensor cores");
+      .summary("fp32 accuracy from three products on tensor cores");
   VariantOptions library = rows::gpu(c, "cublas", [=](Setup& setup) { return cublas(setup, m); });
   library.library().summary("cuBLAS's GEMM, without TF32");
-  if (is_bf16<T>) {  // The other rows widen bf16 to fp32.
+  if (is_short<T>) {  // The other rows widen their inputs to fp32.
     tuned.arithmetic(Arithmetic::tensor);
     library.arithmetic(Arithmetic::tensor);
   }
@@ -139,5 +166,6 @@ void add_matmul_rows(Case& c, const Matrices<T>& m) {
 template void add_matmul_rows(Case&, const Matrices<float>&);
 template void add_matmul_rows(Case&, const Matrices<double>&);
 template void add_matmul_rows(Case&, const Matrices<Bfloat16>&);
+template void add_matmul_rows(Case&, const Matrices<Half>&);
 
 }  // namespace photofinish

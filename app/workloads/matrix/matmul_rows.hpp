@@ -12,7 +12,7 @@ struct Matrices {
   Buffer<T> a, b, c;
 };
 
-/// For float, double and Bfloat16.
+/// For float, double, Bfloat16 and Half.
 template <class T>
 void add_matmul_rows(Case& c, const Matrices<T>& m);
 

@@ -10,6 +10,7 @@ struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
 namespace photofinish {
 
 struct Bfloat16;
+struct Half;
 
 namespace detail {
 
@@ -17,7 +18,7 @@ template <class T>
 constexpr ElementType element_of() {
   if (std::is_same_v<T, float>) return ElementType::f32;
   if (std::is_same_v<T, double>) return ElementType::f64;
-  if (std::is_same_v<T, __half>) return ElementType::f16;
+  if (std::is_same_v<T, __half> || std::is_same_v<T, Half>) return ElementType::f16;
   if (std::is_same_v<T, __nv_bfloat16> || std::is_same_v<T, Bfloat16>) return ElementType::bf16;
   if (!std::is_integral_v<T> || std::is_same_v<T, bool> || sizeof(T) > 8) return ElementType::other;
   if (sizeof(T) == 1) return std::is_signed_v<T> ? ElementType::i8 : ElementType::u8;

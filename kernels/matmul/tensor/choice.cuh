@@ -1,68 +1,87 @@
 // Chooses the tensor-core kernel for a card and a shape.
 #pragma once
 
-#include <array>
-
+#include "kernels/matmul/tensor/tf32_sums.cuh"
 #include "kernels/matmul/tensor/warp_tiles.cuh"
 #include "kernels/matmul/tensor/warpgroup_tiles.cuh"
 
 namespace photofinish::kernels {
 
-template <int Planes, class Sink>
+template <class Product>
 class TensorChoice {
  public:
-  TensorChoice(MatmulShape shape, CodePath path) {
-    const int multiprocessors = multiprocessor_count();
-    if (!path.hopper_instructions) {
-      using Tiling = WarpTiling<Planes>;
-      const TileModel model{Tiling::rows,
-                            Tiling::columns,
-                            Tiling::depth,
-                            Tiling::threads / warp_size,
-                            card_size().blocks_that_fit(Tiling::shared_bytes, Tiling::blocks_per_sm),
-                            1000.0 / products,
-                            1500};
-      best_ = best_schedule(shape, model, multiprocessors);
-      return;
+  using Number = typename Product::Number;
+
+  /// The number after each tiling is its TileModel::products_per_ns.
+  TensorChoice(MatmulShape shape, CodePath path) : shape_(shape) {
+    if constexpr (std::is_same_v<Number, double>) {
+      by_warps<128, 128, 16, 32, 64, 4, 1>(243);
+      by_warps<64, 64, 16, 32, 32, 3, 3>(236);
+    } else if constexpr (std::is_same_v<Number, float>) {
+      by_warps<128, 64, 32, 64, 32, 3, 2>(239);
+      by_warps<64, 64, 32, 32, 32, 4, 3>(229);
+    } else if (!path.hopper_instructions) {
+      if constexpr (Product::planes == 2) {
+        by_warps<128, 128, 32, 64, 32, 3, 1>(550);
+      } else {
+        by_warps<128, 128, 64, 64, 64, 3, 2>(1900);
+        by_warps<64, 64, 64, 32, 32, 3, 4>(900);
+      }
+    } else if constexpr (Product::planes == 2) {
+      // Wider tiles read less shared memory, but two sets of sums leave no room for the widest.
+      by_warpgroups<128, 128, 64>(950);
+      by_warpgroups<128, 64, 64>(790);
+    } else {
+      by_warpgroups<128, 256, 64>(3310);
+      by_warpgroups<128, 192, 64>(3200);
+      by_warpgroups<128, 128, 64>(3050);
+      by_warpgroups<64, 128, 64>(2260);
+      by_warpgroups<128, 64, 64>(2250);
+      by_warpgroups<64, 64, 128>(1600);
+      by_warps<32, 32, 64, 16, 16, 4, 4>(400);  // It starts sooner than the copy engine.
     }
-    // Wider tiles read less shared memory, but two sets of sums leave no room for the widest.
-    if constexpr (Planes == 1) {
-      consider<256>(shape, multiprocessors, 2900);
-      consider<192>(shape, multiprocessors, 2700);
-    }
-    consider<128>(shape, multiprocessors, 2300);
-    consider<64>(shape, multiprocessors, 1500);
   }
 
-  [[nodiscard]] Parts parts() const { return best_.parts; }
+  [[nodiscard]] Schedule schedule() const { return best_; }
 
-  void multiply(Operand<Planes> a, Operand<Planes> b, Sink sink, float* partial_sums, Stream stream) const {
-    const TensorProduct<Planes, Sink> product{a, b, sink, parts(), partial_sums};
-    if (launch_ == nullptr || !launch_(product, stream)) launch_warp_tiles(product, stream);
-    sum_parts(partial_sums, parts(), sink, product.shape(), stream);
+  /// Fills in the product's parts.
+  void multiply(Product product, Stream stream) const {
+    product.parts = best_.parts;
+    launch_(product, stream);
+    sum_parts(product.partial_sums, product.parts, product.sink, shape_, stream);
   }
 
  private:
-  static constexpr int products = Planes == 1 ? 1 : 3;
+  using Launch = void (*)(const Product&, Stream);
 
-  template <int Columns>
-  void consider(MatmulShape shape, int multiprocessors, double products_per_ns) {
-    using Tiling = WarpgroupTiling<Planes, Columns>;
-    const TileModel model{Tiling::rows,
-                          Columns,
-                          Tiling::depth,
-                          Tiling::consumer_warps,
-                          1,
-                          products_per_ns / products,
-                          300 + 4.0 * Columns * Planes};
-    const Schedule schedule = best_schedule(shape, model, multiprocessors);
-    if (launch_ != nullptr && schedule.estimate_ns >= best_.estimate_ns) return;
-    best_ = schedule;
-    launch_ = launch_warpgroup_tiles<Tiling, Sink>;
+  template <int... Sizes>
+  void by_warps(double products_per_ns) {
+    using Tiling = WarpTiling<Product, Sizes...>;
+    consider<Tiling>(card_.blocks_that_fit(Tiling::shared_bytes, Tiling::blocks_per_sm), products_per_ns,
+                     launch_warp_tiles<Tiling, Product>);
   }
 
+  template <int... Sizes>
+  void by_warpgroups(double products_per_ns) {
+    using Tiling = WarpgroupTiling<Product, Sizes...>;
+    consider<Tiling>(1, products_per_ns, launch_warpgroup_tiles<Tiling, Product>);
+  }
+
+  template <class Tiling>
+  void consider(int blocks_per_sm, double products_per_ns, Launch launch) {
+    const TileModel model{
+        Tiling::rows,   Tiling::columns, Tiling::depth, blocks_per_sm, Product::planes * sizeof(Number),
+        products_per_ns};
+    const Schedule schedule = best_schedule(shape_, model, card_.multiprocessors);
+    if (launch_ != nullptr && schedule.estimate_ns >= best_.estimate_ns) return;
+    best_ = schedule;
+    launch_ = launch;
+  }
+
+  MatmulShape shape_;
+  CardSize card_ = card_size();
   Schedule best_{};
-  bool (*launch_)(const TensorProduct<Planes, Sink>&, Stream) = nullptr;
+  Launch launch_ = nullptr;
 };
 
 }  // namespace photofinish::kernels

@@ -5,16 +5,17 @@
 #include <cuda_fp16.h>
 
 #include "kernels/matmul/sum_parts.cuh"
-#include "operators/numbers.hpp"
 
 namespace photofinish::kernels {
 
-/// A matrix of 16-bit numbers whose rows start at multiples of 16 bytes. A bf16 matrix has one plane. An fp32
-/// matrix becomes two planes of fp16, one after the other: the high parts, and the low ones.
-template <int Planes>
-struct Operand {
-  using Number = std::conditional_t<Planes == 1, Bfloat16, half>;
+/// Tensor cores are fed in pieces of 16 bytes.
+template <class Number>
+inline constexpr int piece_numbers = 16 / sizeof(Number);
 
+/// A matrix whose rows are whole pieces, filled up with zeros. Most have one plane. Floats that were split
+/// into halves have two, one after the other: the high parts, and the low ones.
+template <class Number, int Planes = 1>
+struct Operand {
   const Number* first;
   int rows;
   int columns;
@@ -24,20 +25,26 @@ struct Operand {
 };
 
 /// Long rows are padded to whole cache lines, and short ones only as far as they must be.
-constexpr int padded_pitch(int columns) { return round_up(columns, columns >= 512 ? 64 : 8); }
+template <class Number>
+constexpr int padded_pitch(int columns) {
+  return round_up(columns, (columns >= 512 ? 8 : 1) * piece_numbers<Number>);
+}
 
-template <int Planes, class Sink>
+template <class T, int Planes = 1, class Sink = Unchanged<T>>
 struct TensorProduct {
-  Operand<Planes> a, b;
+  using Number = T;
+  static constexpr int planes = Planes;
+
+  Operand<T, Planes> a, b;
   Sink sink;
-  Parts parts;
-  float* partial_sums;
+  SumOf<T>* partial_sums;
+  Parts parts{};
 
   [[nodiscard]] HOST_DEVICE MatmulShape shape() const { return {a.rows, b.columns, a.columns}; }
 };
 
-/// The products of planes, smallest first, since a tensor core cuts off what falls below its sum's last bit.
-/// Low times low lies below the last bit of a float.
+/// The products of a high (0) and a low (1) part, smallest first, since a tensor core cuts off what falls
+/// below its sum's last bit. Low times low lies below the last bit of a float.
 template <int Planes, class Multiply>
 __device__ __forceinline__ void for_each_plane_pair(const Multiply& multiply) {
   if constexpr (Planes == 2) {
@@ -47,50 +54,58 @@ __device__ __forceinline__ void for_each_plane_pair(const Multiply& multiply) {
   multiply(0, 0);
 }
 
-__device__ __forceinline__ uint32_t two_bfloats(float first, float second) {
-  const __nv_bfloat162_raw pair = __floats2bfloat162_rn(first, second);
-  return pair.x | uint32_t{pair.y} << 16;
+/// Two sums, rounded to the type that is stored, for one store.
+template <class T>
+__device__ __forceinline__ auto two_rounded(SumOf<T> first, SumOf<T> second) {
+  if constexpr (std::is_same_v<T, Bfloat16>) {
+    return same_bits<uint32_t>(__floats2bfloat162_rn(first, second));
+  } else if constexpr (std::is_same_v<T, Half>) {
+    return same_bits<uint32_t>(__floats2half2_rn(first, second));
+  } else {
+    return std::conditional_t<std::is_same_v<T, float>, float2, double2>{first, second};
+  }
 }
 
-__device__ __forceinline__ void store_two(float* to, float first, float second) {
-  *reinterpret_cast<float2*>(to) = {first, second};
-}
-
-__device__ __forceinline__ void store_two(Bfloat16* to, float first, float second) {
-  *reinterpret_cast<uint32_t*>(to) = two_bfloats(first, second);
-}
-
-/// A warp holds 16 rows from `corner`. A lane has two neighbours in every 8 columns, of two rows 8 apart.
-template <int Count, class Sink>
-__device__ __forceinline__ void store_to_sink(float (&sums)[Count], const Sink& sink, int2 corner,
-                                              MatmulShape shape) {
+/// A warp holds 16 rows of sums. A lane has two neighbours in every 8 columns, of two rows 8 apart.
+__device__ __forceinline__ int2 place_of_sum(int2 corner, int nth) {
   const int lane = threadIdx.x % warp_size;
-  const auto row = [&](int i) { return corner.y + lane / 4 + i / 2 % 2 * 8; };
-  const auto column = [&](int i) { return corner.x + lane % 4 * 2 + i / 4 * 8 + i % 2; };
+  return {corner.x + lane % 4 * 2 + nth / 4 * 8 + nth % 2, corner.y + lane / 4 + nth / 2 % 2 * 8};
+}
+
+template <class Sum, int Count, class Sink>
+__device__ __forceinline__ void store_to_sink(Sum (&sums)[Count], const Sink& sink, int2 corner,
+                                              MatmulShape shape) {
   // All before the first store, and with no branch, so that whatever the sink loads is in flight together.
 #pragma unroll
-  for (int i = 0; i < Count; ++i)
-    sums[i] = sink.finish(sums[i], min(row(i), shape.m - 1), min(column(i), shape.n - 1));
+  for (int i = 0; i < Count; ++i) {
+    const int2 place = place_of_sum(corner, i);
+    sums[i] = sink.finish(sums[i], min(place.y, shape.m - 1), min(place.x, shape.n - 1));
+  }
+  using Stored = typename Sink::Stored;
+  const int2 first = place_of_sum(corner, 0);
+  Stored* const rows[]{sink.c + row_start(first.y, shape.n) + first.x,
+                       sink.c + row_start(first.y + 8, shape.n) + first.x};
+  const int room[]{first.y < shape.m ? shape.n - first.x : 0, first.y + 8 < shape.m ? shape.n - first.x : 0};
+  if (shape.n % 2 == 0) {
 #pragma unroll
-  for (int i = 0; i < Count; i += 2) {
-    if (row(i) >= shape.m || column(i) >= shape.n) continue;
-    auto* to = sink.c + row_start(row(i), shape.n) + column(i);
-    using Stored = std::remove_pointer_t<decltype(to)>;
-    if (shape.n % 2 == 0) {
-      store_two(to, sums[i], sums[i + 1]);
-    } else {
-      to[0] = Stored(sums[i]);
-      if (column(i + 1) < shape.n) to[1] = Stored(sums[i + 1]);
+    for (int i = 0; i < Count; i += 2) {
+      auto two = two_rounded<Stored>(sums[i], sums[i + 1]);
+      if (i / 4 * 8 < room[i / 2 % 2]) *reinterpret_cast<decltype(two)*>(rows[i / 2 % 2] + i / 4 * 8) = two;
+    }
+  } else {
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      if (const int x = i / 4 * 8 + i % 2; x < room[i / 2 % 2]) rows[i / 2 % 2][x] = Stored(sums[i]);
     }
   }
 }
 
-template <int Count, class Product>
-__device__ __forceinline__ void store_sums(float (&sums)[Count], const Product& product, int part,
+template <class Sum, int Count, class Product>
+__device__ __forceinline__ void store_sums(Sum (&sums)[Count], const Product& product, int part,
                                            int2 corner) {
   const MatmulShape shape = product.shape();
   if (product.parts.count == 1) return store_to_sink(sums, product.sink, corner, shape);
-  store_to_sink(sums, Unchanged<float>{product.partial_sums + part * row_start(shape.m, shape.n)}, corner,
+  store_to_sink(sums, Unchanged<Sum>{product.partial_sums + part * row_start(shape.m, shape.n)}, corner,
                 shape);
 }
 

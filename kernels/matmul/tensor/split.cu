@@ -48,7 +48,7 @@ struct Scale {
 template <class ScaleOf, class Lossy>
 __device__ __forceinline__ void store_four(const Four& four, const SplitMatrix& to, int row, int column,
                                            const ScaleOf& scale_of, const Lossy& lossy) {
-  if (row >= to.rows || column >= to.columns) return;
+  if (row >= to.rows || column >= to.pitch) return;
   __align__(8) half high[4], low[4];
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
@@ -57,7 +57,7 @@ __device__ __forceinline__ void store_four(const Four& four, const SplitMatrix& 
     low[i] = __float2half_rn(scaled - __half2float(high[i]));
     if (four.value[i] != 0 && !(fabsf(scaled) >= smallest_whole_value && isfinite(scaled))) lossy(i);
   }
-  half* first = to.planes + row_start(row, to.pitch) + column;
+  Half* first = to.planes + row_start(row, to.pitch) + column;
   *reinterpret_cast<uint2*>(first) = *reinterpret_cast<const uint2*>(high);
   *reinterpret_cast<uint2*>(first + to.operand().plane_size()) = *reinterpret_cast<const uint2*>(low);
 }
@@ -66,6 +66,7 @@ __device__ __forceinline__ void store_four(const Four& four, const SplitMatrix& 
 __global__ void __launch_bounds__(max_block_threads)
     split_rows(const float* a, SplitMatrix to, Line* b_lines, int b_columns) {
   __shared__ Line line;
+  let_next_kernel_start();
   const int row = blockIdx.x;
   for (size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < b_columns;
        i += size_t{gridDim.x} * blockDim.x) {
@@ -76,7 +77,7 @@ __global__ void __launch_bounds__(max_block_threads)
 
   const auto for_each_four = [&](const auto& use) {
     const int stride = 4 * blockDim.x;
-    for (int first = 4 * threadIdx.x; first < to.columns; first += loads_in_flight * stride) {
+    for (int first = 4 * threadIdx.x; first < to.pitch; first += loads_in_flight * stride) {
       Four held[loads_in_flight];
 #pragma unroll
       for (int i = 0; i < loads_in_flight; ++i) held[i] = load_four(a, to, row, first + i * stride);
@@ -111,6 +112,7 @@ constexpr int scan_rows = 2 * patch_rows;
 
 __global__ void __launch_bounds__(patch_warps* warp_size) find_column_scales(const float* b, SplitMatrix to) {
   __shared__ __align__(16) float warps_largest[patch_warps][patch_columns];
+  let_next_kernel_start();
   const int2 place = place_in_patch(blockIdx.x, to, scan_rows);
   Four held[scan_rows / patch_warps];
 #pragma unroll
@@ -124,6 +126,7 @@ __global__ void __launch_bounds__(patch_warps* warp_size) find_column_scales(con
   }
   __syncthreads();
 
+  wait_for_last_kernel();  // It clears the lines, and leaves B alone.
   const int column = place.x / patch_columns * patch_columns + threadIdx.x;
   if (threadIdx.x >= patch_columns || column >= to.columns) return;
   float largest = 0;
@@ -133,10 +136,12 @@ __global__ void __launch_bounds__(patch_warps* warp_size) find_column_scales(con
 
 /// Starts at the end of B, which the search for scales has just left in the L2 cache.
 __global__ void __launch_bounds__(patch_warps* warp_size) split_columns(const float* b, SplitMatrix to) {
+  let_next_kernel_start();
   const int2 place = place_in_patch(gridDim.x - 1 - blockIdx.x, to, patch_rows);
   Four held[thread_rows];
 #pragma unroll
   for (int i = 0; i < thread_rows; ++i) held[i] = load_four(b, to, place.y + i * patch_warps, place.x);
+  wait_for_last_kernel();
   const auto scale_of = [&](int i) { return Scale(to.lines[min(place.x + i, to.columns - 1)].exponent); };
   const Scale scales[]{scale_of(0), scale_of(1), scale_of(2), scale_of(3)};
 #pragma unroll
@@ -157,8 +162,8 @@ void split_operands(const float* a, const float* b, const SplitMatrix& split_a, 
   const auto patches = [&](int rows) {
     return ceil_div(split_b.rows, rows) * ceil_div(split_b.columns, patch_columns);
   };
-  find_column_scales<<<patches(scan_rows), patch_warps * warp_size, 0, stream>>>(b, split_b);
-  split_columns<<<patches(patch_rows), patch_warps * warp_size, 0, stream>>>(b, split_b);
+  launch_early(find_column_scales, patches(scan_rows), patch_warps * warp_size, stream, b, split_b);
+  launch_early(split_columns, patches(patch_rows), patch_warps * warp_size, stream, b, split_b);
 }
 
 }  // namespace photofinish::kernels

@@ -19,12 +19,12 @@ inline constexpr float smallest_whole_value = 0x1p-3F;  ///< Below this, the low
 
 /// A matrix in two planes, and its lines.
 struct SplitMatrix {
-  half* planes;
+  Half* planes;
   Line* lines;
   int rows, columns;
-  int pitch = padded_pitch(columns);
+  int pitch = padded_pitch<Half>(columns);
 
-  [[nodiscard]] HOST_DEVICE Operand<2> operand() const { return {planes, rows, columns, pitch}; }
+  [[nodiscard]] HOST_DEVICE Operand<Half, 2> operand() const { return {planes, rows, columns, pitch}; }
 };
 
 void split_operands(const float* a, const float* b, const SplitMatrix& split_a, const SplitMatrix& split_b,

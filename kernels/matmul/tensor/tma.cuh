@@ -7,6 +7,8 @@
 #include <cuda.h>
 #include <cuda_runtime.h>
 
+#include <stdexcept>
+
 #include "kernels/common/driver.cuh"
 #include "kernels/matmul/tensor/mbarrier.cuh"
 #include "kernels/matmul/tensor/operands.cuh"
@@ -16,17 +18,32 @@ namespace photofinish::kernels {
 inline constexpr int box_columns = 64;
 inline constexpr int swizzle_bytes = 1024;  ///< Eight rows. A box starts at a multiple of this.
 
-template <int Planes>
-[[nodiscard]] bool describe_boxes(CUtensorMap& map, const Operand<Planes>& matrix, int box_rows) {
+template <class Number, int Planes>
+void describe_boxes(CUtensorMap& map, const Operand<Number, Planes>& matrix, int box_rows) {
   static const auto encode = driver_function<decltype(&cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled");
   const cuuint64_t sizes[]{cuuint64_t(matrix.columns), cuuint64_t(matrix.rows), Planes};
   const cuuint64_t stride_bytes[]{2ULL * matrix.pitch, 2 * matrix.plane_size()};
   const cuuint32_t box[]{box_columns, cuuint32_t(box_rows), 1}, steps[]{1, 1, 1};
-  return encode != nullptr &&
-         encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 3,
-                const_cast<void*>(static_cast<const void*>(matrix.first)), sizes, stride_bytes, box, steps,
-                CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
-                CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
+  const bool described =
+      encode != nullptr &&
+      encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 3,
+             const_cast<void*>(static_cast<const void*>(matrix.first)), sizes, stride_bytes, box, steps,
+             CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+             CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
+  if (!described) throw std::runtime_error("the driver cannot describe a matrix to the copy engine");
+}
+
+/// True in one lane of a warp. From this, the compiler knows that it need not loop over lanes to ask for a
+/// box.
+__device__ __forceinline__ bool is_elected() {
+  uint32_t elected;
+  asm volatile("{ .reg .pred one; elect.sync _|one, 0xffffffff; selp.b32 %0, 1, 0, one; }" : "=r"(elected));
+  return elected != 0;
+}
+
+/// The copy engine reads a description from global memory, which can start before the first box is asked for.
+__device__ __forceinline__ void prefetch_description(const CUtensorMap& map) {
+  asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
 /// `at` is the box's column, row and plane. Its bytes count towards `landed`.
@@ -38,13 +55,12 @@ __device__ __forceinline__ void load_box(void* to, const CUtensorMap& map, int3 
       : "memory");
 }
 
-/// One read of the L2 cache, delivered to the same place in each of the cluster's blocks.
-__device__ __forceinline__ void broadcast_box(void* to, const CUtensorMap& map, int3 at, Barrier& landed,
-                                              int blocks) {
+/// One read of the L2 cache, delivered to the same place in both blocks of a cluster.
+__device__ __forceinline__ void broadcast_box(void* to, const CUtensorMap& map, int3 at, Barrier& landed) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
       "[%0], [%1, {%2,%3,%4}], [%5], %6;" ::"r"(shared_address(to)),
-      "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(landed.address()), "h"(uint16_t((1 << blocks) - 1))
+      "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(landed.address()), "h"(uint16_t(0b11))
       : "memory");
 }
 

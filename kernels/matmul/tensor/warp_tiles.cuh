@@ -1,161 +1,138 @@
-// Tensor cores from Ampere on: with mma.sync, one instruction of a warp multiplies 16×16 by 16×8.
+// Tensor cores from Ampere on: each warp keeps a rectangle of C in registers, and updates it with mma.sync.
 //
-// The operands must lie in the lanes' registers in a fixed pattern, and ldmatrix puts them there from shared
-// memory. As with register tiles, cp.async fetches the next slices meanwhile.
+// As with register tiles, the next slices are on their way to shared memory, and the next fragments on their
+// way to registers, while the current ones are multiplied. What differs between types of number is in
+// warp_sums.cuh.
 #pragma once
 
-#include "kernels/common/async_copy.cuh"
-#include "kernels/matmul/tensor/operands.cuh"
+#include "kernels/matmul/tensor/swizzled_tile.cuh"
+#include "kernels/matmul/tensor/warp_sums.cuh"
+#include "kernels/matmul/tile_order.cuh"
 
 namespace photofinish::kernels {
 
-template <int Planes>
+/// A block computes Rows×Columns of C, Depth of K at a time; each warp WarpRows×WarpColumns of that.
+template <class Product, int Rows, int Columns, int Depth, int WarpRows, int WarpColumns, int Stages,
+          int BlocksPerSm>
 struct WarpTiling {
-  static constexpr int rows = 128, columns = 128, depth = 32;
-  static constexpr int warp_rows = 64, warp_columns = 32;
+  using Number = typename Product::Number;
+  using Sums = WarpSums<Number, Product::planes, WarpRows, WarpColumns>;
+  static constexpr int rows = Rows, columns = Columns, depth = Depth;
+  static constexpr int warp_rows = WarpRows, warp_columns = WarpColumns;
+  static constexpr int stages = Stages, blocks_per_sm = BlocksPerSm;
   static constexpr int threads = rows / warp_rows * (columns / warp_columns) * warp_size;
-  static constexpr int stages = 4 / Planes;  // Within the 99 KiB that every such card has.
-  static constexpr int blocks_per_sm = 2 / Planes;
+  static_assert(depth % (2 * Sums::step) == 0, "two sets of fragments take turns");
 
-  /// The padding puts the eight rows that ldmatrix reads together into different banks.
   struct Stage {
-    uint16_t a[Planes][rows][depth + 8];
-    uint16_t b[Planes][depth][columns + 8];
+    SwizzledTile<Number, rows, depth, Sums::a_together> a[Product::planes];
+    SwizzledTile<Number, depth, columns, Sums::b_together> b[Product::planes];
   };
   static constexpr int shared_bytes = stages * sizeof(Stage);
 };
 
-/// Four 8×8 pieces. Each lane names one row of one piece, and gets two numbers of each.
-template <bool Transposed>
-__device__ __forceinline__ void load_pieces(uint32_t (&to)[4], const uint16_t* row) {
-  if constexpr (Transposed) {
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
-                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
-                 : "r"(shared_address(row))
-                 : "memory");
-  } else {
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
-                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
-                 : "r"(shared_address(row))
-                 : "memory");
-  }
-}
+/// One thread's share of copying a rectangle that moves along a matrix. What lies outside becomes zero.
+template <int Rows, int Columns, int Threads, class Number, int Planes>
+class RectangleCopier {
+ public:
+  __device__ RectangleCopier(const Operand<Number, Planes>& matrix, int2 corner)
+      : matrix_(matrix),
+        from_(matrix.first + row_start(corner.y + row(), matrix.pitch) + corner.x + column()),
+        rows_left_(matrix.rows - corner.y - row()),
+        columns_left_(matrix.columns - corner.x - column()) {}
 
-template <int Planes>
-__device__ __forceinline__ void warp_multiply_add(float* sums, const uint32_t* a, const uint32_t* b) {
-#define MMA(type)                                                  \
-  asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type       \
-      ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
-      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) \
-      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
-  if constexpr (Planes == 1) {
-    MMA("bf16");
-  } else {
-    MMA("f16");
-  }
-#undef MMA
-}
-
-/// Starts copying the rectangle at `corner`. What lies outside the matrix becomes zero.
-template <int Planes, int Rows, int Pitch>
-__device__ __forceinline__ void fetch_rectangle(uint16_t (&to)[Planes][Rows][Pitch],
-                                                const Operand<Planes>& from, int2 corner) {
-  constexpr int across = Pitch / 8 - 1, rows_at_once = WarpTiling<Planes>::threads / across;
-  const int x = threadIdx.x % across * 8;
+  /// Does one of `shares` equal shares, so that the copies can be spread between the multiplications.
+  template <int Together>
+  __device__ __forceinline__ void copy(SwizzledTile<Number, Rows, Columns, Together> (&to)[Planes],
+                                       bool needed, int share, int shares) const {
 #pragma unroll
-  for (int pass = 0; pass < Rows / rows_at_once; ++pass) {
-    const int y = threadIdx.x / across + pass * rows_at_once;
-    const int inside = corner.y + y < from.rows ? max(0, min(8, from.columns - corner.x - x)) : 0;
-    const auto* first = from.first + (inside == 0 ? 0 : row_start(corner.y + y, from.pitch) + corner.x + x);
+    for (int pass = 0; pass < Rows / rows_at_once; ++pass) {
+      if (pass % shares != share) continue;
+      const int y = pass * rows_at_once;
 #pragma unroll
-    for (int plane = 0; plane < Planes; ++plane) {
-      copy_async_or_zero(&to[plane][y][x], first + plane * from.plane_size(), 2 * inside);
-    }
-  }
-}
-
-/// Adds a stage's product to a warp's sums, whose corner in the block's tile is `own`.
-template <int Planes, int RowPieces, int Count>
-__device__ __forceinline__ void multiply_stage(float (&sums)[RowPieces][Count],
-                                               const typename WarpTiling<Planes>::Stage& stage, int2 own) {
-  const int lane = threadIdx.x % warp_size;
-  uint32_t b[Planes][Count / 4][4];  // Each is 32 deep and 8 wide.
-#pragma unroll
-  for (int i = 0; i < Planes * Count / 4; ++i) {
-    load_pieces<true>(b[i % Planes][i / Planes], &stage.b[i % Planes][lane][own.x + i / Planes * 8]);
-  }
-#pragma unroll
-  for (int piece = 0; piece < RowPieces; ++piece) {
-    uint32_t a[Planes][2][4];  // Each is 16 high and 16 deep.
-#pragma unroll
-    for (int i = 0; i < 2 * Planes; ++i) {
-      load_pieces<false>(a[i / 2][i % 2],
-                         &stage.a[i / 2][own.y + piece * 16 + lane % 16][i % 2 * 16 + lane / 16 * 8]);
-    }
-    // For fp32 accuracy, a tensor core sums only one slice, and a rounding addition takes it from there.
-    [[maybe_unused]] float slice_sums[Count] = {};
-    float* target = Planes == 1 ? sums[piece] : slice_sums;
-    for_each_plane_pair<Planes>([&](int a_plane, int b_plane) {
-#pragma unroll
-      for (int i = 0; i < Count / 2; ++i) {
-        const int step = i / (Count / 4), across = i % (Count / 4);
-        warp_multiply_add<Planes>(target + 4 * across, a[a_plane][step], b[b_plane][across] + 2 * step);
+      for (int plane = 0; plane < Planes; ++plane) {
+        copy_async_or_zero(to[plane].at({column(), row() + y % Together}, {0, y / Together * Together}),
+                           from_ + row_start(y, matrix_.pitch) + plane * matrix_.plane_size(),
+                           y < (needed && columns_left_ > 0 ? rows_left_ : 0));
       }
-    });
-    if constexpr (Planes == 2) {
-#pragma unroll
-      for (int i = 0; i < Count; ++i) sums[piece][i] += slice_sums[i];
     }
   }
-}
 
-template <int Planes, class Sink>
-__global__ void __launch_bounds__(WarpTiling<Planes>::threads, WarpTiling<Planes>::blocks_per_sm)
-    warp_tiled_product([[maybe_unused]] const GRID_CONSTANT TensorProduct<Planes, Sink> product) {
+  __device__ __forceinline__ void move_right() { from_ += Columns, columns_left_ -= Columns; }
+  __device__ __forceinline__ void move_down() { from_ += row_start(Rows, matrix_.pitch), rows_left_ -= Rows; }
+
+ private:
+  static constexpr int across = Columns / piece_numbers<Number>, rows_at_once = Threads / across;
+  static_assert(Threads % across == 0 && Rows % rows_at_once == 0);
+
+  __device__ static int row() { return threadIdx.x / across; }
+  __device__ static int column() { return threadIdx.x % across * piece_numbers<Number>; }
+
+  const Operand<Number, Planes>& matrix_;
+  const Number* from_;
+  int rows_left_, columns_left_;
+};
+
+template <class Tiling, class Product>
+__global__ void __launch_bounds__(Tiling::threads, Tiling::blocks_per_sm)
+    warp_tiled_product([[maybe_unused]] const GRID_CONSTANT Product product,
+                       [[maybe_unused]] TileOrder order) {
 #if __CUDA_ARCH__ >= 800
-  using Tiling = WarpTiling<Planes>;
-  extern __shared__ float4 shared_memory[];
-  auto* stages = reinterpret_cast<typename Tiling::Stage*>(shared_memory);
+  using Sums = typename Tiling::Sums;
+  using Number = typename Product::Number;
+  extern __shared__ __align__(128) unsigned char lined_memory[];
+  auto* stages = reinterpret_cast<typename Tiling::Stage*>(lined_memory);
   const MatmulShape shape = product.shape();
-  const int2 tile = tile_in_patch_order(blockIdx.x, ceil_div(shape.n, Tiling::columns),
-                                        ceil_div(shape.m, Tiling::rows), 16);
+  const int2 tile = order[blockIdx.x];
   const int2 corner{tile.x * Tiling::columns, tile.y * Tiling::rows};
-  constexpr int warps_across = Tiling::columns / Tiling::warp_columns;
-  const int warp = threadIdx.x / warp_size, part = blockIdx.y;
+  constexpr int warps_across = Tiling::columns / Tiling::warp_columns, steps = Tiling::depth / Sums::step;
+  const int warp = threadIdx.x / warp_size, part = blockIdx.y, first_k = part * product.parts.depth;
   const int2 own{warp % warps_across * Tiling::warp_columns, warp / warps_across * Tiling::warp_rows};
 
-  const int slices = ceil_div(product.parts.depth_of(part, shape.k), Tiling::depth);
-  const auto fetch = [&](int slice) {
-    const int k = part * product.parts.depth + slice * Tiling::depth;
-    if (slice < slices) {
-      fetch_rectangle(stages[slice % Tiling::stages].a, product.a, {k, corner.y});
-      fetch_rectangle(stages[slice % Tiling::stages].b, product.b, {corner.x, k});
-    }
-    commit_copies();
+  RectangleCopier<Tiling::rows, Tiling::depth, Tiling::threads, Number, Product::planes> a(
+      product.a, {first_k, corner.y});
+  RectangleCopier<Tiling::depth, Tiling::columns, Tiling::threads, Number, Product::planes> b(
+      product.b, {corner.x, first_k});
+  const auto fetch = [&](int stage, bool needed, int share, int shares) {
+    a.copy(stages[stage].a, needed, share, shares), b.copy(stages[stage].b, needed, share, shares);
+    if (share == shares - 1) a.move_right(), b.move_down(), commit_copies();
   };
-  for (int slice = 0; slice < Tiling::stages - 1; ++slice) fetch(slice);
-
-  float sums[Tiling::warp_rows / 16][Tiling::warp_columns / 2] = {};
-  for (int slice = 0; slice < slices; ++slice) {
-    wait_for_copies<Tiling::stages - 2>();
-    __syncthreads();  // This slice is whole, and nobody still reads the one before.
-    fetch(slice + Tiling::stages - 1);
-    multiply_stage<Planes>(sums, stages[slice % Tiling::stages], own);
-  }
+  const int slices = ceil_div(product.parts.depth_of(part, shape.k), Tiling::depth);
 #pragma unroll
-  for (int piece = 0; piece < Tiling::warp_rows / 16; ++piece) {
-    store_sums(sums[piece], product, part, {corner.x + own.x, corner.y + own.y + piece * 16});
+  for (int ahead = 0; ahead < Tiling::stages - 1; ++ahead) fetch(ahead, ahead < slices, 0, 1);
+  wait_for_copies<Tiling::stages - 2>();
+  __syncthreads();
+
+  Sums sums;
+  typename Sums::Fragments fragments[2];
+  Sums::load(fragments[0], stages[0], own, 0);
+  int reading = 0, writing = Tiling::stages - 1;
+  for (int left = slices; left > 0; --left) {
+#pragma unroll
+    for (int step = 0; step < steps; ++step) {
+      // The barrier comes a step early, so that the last products hide the next slice's first loads.
+      if (step == steps - 1) {
+        wait_for_copies<Tiling::stages - 2>();
+        __syncthreads();
+        writing = reading;
+        reading = reading == Tiling::stages - 1 ? 0 : reading + 1;
+      }
+      Sums::load(fragments[(step + 1) % 2], stages[reading], own, (step + 1) % steps * Sums::step);
+      if (step < steps - 1) fetch(writing, left >= Tiling::stages, step, steps - 1);
+      sums.multiply(fragments[step % 2]);
+    }
   }
+  wait_for_copies<0>();
+  sums.finish(product, part, {corner.x + own.x, corner.y + own.y});
 #endif
 }
 
-template <int Planes, class Sink>
-void launch_warp_tiles(const TensorProduct<Planes, Sink>& product, Stream stream) {
-  using Tiling = WarpTiling<Planes>;
-  const auto kernel = warp_tiled_product<Planes, Sink>;
+template <class Tiling, class Product>
+void launch_warp_tiles(const Product& product, Stream stream) {
+  const auto kernel = warp_tiled_product<Tiling, Product>;
   if (!allow_shared_bytes(kernel, Tiling::shared_bytes)) return;
-  const dim3 grid(tile_count(product.shape(), Tiling::rows, Tiling::columns), product.parts.count);
-  kernel<<<grid, Tiling::threads, Tiling::shared_bytes, stream>>>(product);
+  const TileOrder order(product.shape(), Tiling::rows, Tiling::columns);
+  kernel<<<dim3(order.count(), product.parts.count), Tiling::threads, Tiling::shared_bytes, stream>>>(product,
+                                                                                                      order);
 }
 
 }  // namespace photofinish::kernels

@@ -5,11 +5,14 @@
 
 namespace photofinish::kernels {
 
-/// Where an operand lies: its address, the distance between boxes side by side and that between eights of
-/// rows, all in units of 16 bytes, and the flag for the 128-byte swizzle.
-__device__ __forceinline__ uint64_t describe_operand(const void* first, int box_bytes) {
-  return (shared_address(first) & 0x3ffff) >> 4 | uint64_t(box_bytes >> 4) << 16 |
-         uint64_t(swizzle_bytes >> 4) << 32 | 1ULL << 62;
+/// Where an operand lies: its address, and the distance between boxes side by side, in units of 16 bytes.
+__device__ __forceinline__ uint32_t describe_operand(const void* first, int box_bytes) {
+  return (shared_address(first) & 0x3ffff) >> 4 | box_bytes >> 4 << 16;
+}
+
+/// With what is the same for all: the distance between eights of rows, and the flag for the 128-byte swizzle.
+__device__ __forceinline__ uint64_t in_full(uint32_t operand) {
+  return operand | uint64_t(swizzle_bytes >> 4) << 32 | 1ULL << 62;
 }
 
 // PTX wants every register by name.
@@ -39,24 +42,27 @@ __device__ __forceinline__ uint64_t describe_operand(const void* first, int box_
   asm volatile("{ .reg .pred add; setp.ne.b32 add, " flag ", 0;\nwgmma.mma_async.sync.aligned." form \
                " {" NAMES_##count "}, " operands ", add, 1, 1, 0, 1; }"                              \
                : SUMS_##count(0)                                                                     \
-               : "l"(a), "l"(b), "r"(int{add}))
+               : "l"(in_full(a)), "l"(in_full(b)), "r"(int{add}))
 
-/// Starts a product that is added to the sums, or replaces them. One plane is bf16, and two are fp16.
-template <int Planes, int Count>
-__device__ __forceinline__ void start_product(float (&sums)[Count], uint64_t a, uint64_t b, bool add) {
-  if constexpr (Planes == 1 && Count == 128) {
-    WGMMA("m64n256k16.f32.bf16.bf16", 128, "%128, %129", "%130");
-  } else if constexpr (Planes == 1 && Count == 96) {
-    WGMMA("m64n192k16.f32.bf16.bf16", 96, "%96, %97", "%98");
-  } else if constexpr (Planes == 1 && Count == 64) {
-    WGMMA("m64n128k16.f32.bf16.bf16", 64, "%64, %65", "%66");
-  } else if constexpr (Planes == 1 && Count == 32) {
-    WGMMA("m64n64k16.f32.bf16.bf16", 32, "%32, %33", "%34");
-  } else if constexpr (Count == 64) {
-    WGMMA("m64n128k16.f32.f16.f16", 64, "%64, %65", "%66");
+#define WGMMA_OF(type)                                                 \
+  if constexpr (Count == 128) {                                        \
+    WGMMA("m64n256k16.f32." type "." type, 128, "%128, %129", "%130"); \
+  } else if constexpr (Count == 96) {                                  \
+    WGMMA("m64n192k16.f32." type "." type, 96, "%96, %97", "%98");     \
+  } else if constexpr (Count == 64) {                                  \
+    WGMMA("m64n128k16.f32." type "." type, 64, "%64, %65", "%66");     \
+  } else {                                                             \
+    static_assert(Count == 32);                                        \
+    WGMMA("m64n64k16.f32." type "." type, 32, "%32, %33", "%34");      \
+  }
+
+/// Starts a product that is added to the sums, or replaces them.
+template <class Number, int Count>
+__device__ __forceinline__ void start_product(float (&sums)[Count], uint32_t a, uint32_t b, bool add) {
+  if constexpr (std::is_same_v<Number, Bfloat16>) {
+    WGMMA_OF("bf16")
   } else {
-    static_assert(Count == 32);
-    WGMMA("m64n64k16.f32.f16.f16", 32, "%32, %33", "%34");
+    WGMMA_OF("f16")
   }
 }
 

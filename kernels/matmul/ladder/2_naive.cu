@@ -30,5 +30,6 @@ void matmul_naive(const T* a, const T* b, T* c, MatmulShape shape, Block block, 
 template void matmul_naive(const float*, const float*, float*, MatmulShape, Block, Stream);
 template void matmul_naive(const double*, const double*, double*, MatmulShape, Block, Stream);
 template void matmul_naive(const Bfloat16*, const Bfloat16*, Bfloat16*, MatmulShape, Block, Stream);
+template void matmul_naive(const Half*, const Half*, Half*, MatmulShape, Block, Stream);
 
 }  // namespace photofinish::kernels

@@ -54,5 +54,6 @@ void matmul_tiled(const T* a, const T* b, T* c, MatmulShape shape, Block block, 
 template void matmul_tiled(const float*, const float*, float*, MatmulShape, Block, Stream);
 template void matmul_tiled(const double*, const double*, double*, MatmulShape, Block, Stream);
 template void matmul_tiled(const Bfloat16*, const Bfloat16*, Bfloat16*, MatmulShape, Block, Stream);
+template void matmul_tiled(const Half*, const Half*, Half*, MatmulShape, Block, Stream);
 
 }  // namespace photofinish::kernels
