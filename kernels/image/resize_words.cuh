@@ -9,18 +9,18 @@
 
 namespace photofinish::kernels {
 
+/// The image must also be whole words, so that none is read past its end.
 inline bool suits_words(const Resize& resize) {
   return resize.in.depth == Depth::u8 && resize.in.channels == 1 && resize.across.step <= 2 &&
-         resize.in.samples() >= 4 && resize.in.samples() % 4 == 0;
+         resize.in.samples() % 4 == 0;
 }
 
 inline constexpr int word_threads = 128, word_rows = 6;
 
 // Saying how few blocks are enough lets the compiler spend registers on having all loads in flight.
-template <int Rows = word_rows>
-__global__ void __launch_bounds__(word_threads, 8)
+static __global__ void __launch_bounds__(word_threads, 8)
     blend_words(const uint8_t* __restrict__ in, uint8_t* __restrict__ out, Resize resize) {
-  const int column = 4 * (blockIdx.x * word_threads + threadIdx.x), top = block_row() * Rows;
+  const int column = 4 * (blockIdx.x * word_threads + threadIdx.x), top = block_row() * word_rows;
   const int width = resize.out.width, left = resize.across.at(min(column, width - 1)).first;
   uint32_t weights[4], selectors[2] = {};
 #pragma unroll
@@ -46,9 +46,9 @@ __global__ void __launch_bounds__(word_threads, 8)
     return x % 2 == 0 ? __dp2a_lo(weights[x], x < 2 ? pairs.x : pairs.y, 128U)
                       : __dp2a_hi(weights[x], x < 2 ? pairs.x : pairs.y, 128U);
   };
-  uint32_t results[Rows];
+  uint32_t results[word_rows];
 #pragma unroll
-  for (int y = 0; y < Rows; ++y) {
+  for (int y = 0; y < word_rows; ++y) {
     const uint2 upper = pairs_in(__shfl_sync(whole_warp, lanes_rows.first * resize.in.width, y));
     const uint2 lower = pairs_in(__shfl_sync(whole_warp, lanes_rows.second * resize.in.width, y));
     const int weight = __shfl_sync(whole_warp, lanes_rows.weight, y);
@@ -59,7 +59,7 @@ __global__ void __launch_bounds__(word_threads, 8)
   }
   if (column >= width) return;
 #pragma unroll
-  for (int y = 0; y < Rows; ++y) {
+  for (int y = 0; y < word_rows; ++y) {
     if (top + y >= resize.out.height) break;
     uint8_t* to = out + row_start(top + y, width) + column;
     if (width % 4 == 0) {

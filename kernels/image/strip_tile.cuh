@@ -160,7 +160,7 @@ class StripTile {
   }
 
   __align__(16) uint8_t bytes_[Rows][pitch];
-  uint8_t overrun_[chunk];
+  uint8_t overrun_[chunk];  ///< What at() may read after the last row.
 };
 
 }  // namespace photofinish::kernels

@@ -1,0 +1,176 @@
+// The ring of stages in warpgroup_tiles.cuh: the producer that fills them, and the consumers that multiply
+// them.
+#pragma once
+
+#include "kernels/matmul/tensor/wgmma.cuh"
+#include "kernels/matmul/tile_order.cuh"
+
+namespace photofinish::kernels {
+
+template <class Product, int Rows, int Columns, int Depth>
+struct WarpgroupTiling {
+  using Number = typename Product::Number;
+  static constexpr int planes = Product::planes, rows = Rows, columns = Columns, depth = Depth;
+  static constexpr int boxes_across = Columns / box_columns, boxes_deep = Depth / box_columns;
+  static constexpr int warp_rows = 16, consumer_warps = rows / warp_rows;
+  static constexpr int threads = (consumer_warps + 1) * warp_size;
+
+  struct Stage {
+    uint16_t a[planes][boxes_deep][rows][box_columns];
+    uint16_t b[planes][boxes_across][depth][box_columns];
+  };
+  static constexpr int stages = 192 * 1024 / sizeof(Stage);
+
+  using OutputBox = uint16_t[warp_rows][box_columns];
+  struct Shared {
+    Stage ring[stages];
+    OutputBox outputs[consumer_warps][2];
+    Barrier full[stages], empty[stages];
+  };
+  static constexpr int shared_bytes = sizeof(Shared) + swizzle_bytes;
+};
+
+struct BoxMaps {
+  CUtensorMap a, b, c;
+  bool has_c;  ///< Only a finished matrix of 16-bit numbers with aligned rows is stored by the copy engine.
+  int a_rows;  ///< Of a box, which need not be higher than A.
+};
+
+/// One part of K for one tile of C.
+struct TileJob {
+  int2 corner;
+  int part;
+  int slices;
+};
+
+struct TileJobs {
+  TileOrder order;  ///< Of a cluster's tiles, taken as one.
+  Divisor part_count;
+  int paired;  ///< One if a cluster has two blocks, and else zero.
+
+  template <class Tiling, class Work>
+  __device__ __forceinline__ void for_each(Parts parts, int k, const Work& work) const {
+    for (int job = blockIdx.x >> paired; job < order.count() * parts.count; job += gridDim.x >> paired) {
+      const int nth = part_count.quotient(job), part = job - nth * parts.count;
+      const int2 tile = order[nth];
+      const int row = (tile.y << paired) + (blockIdx.x & paired);
+      work(TileJob{{tile.x * Tiling::columns, row * Tiling::rows},
+                   part,
+                   ceil_div(parts.depth_of(part, k), Tiling::depth)});
+    }
+  }
+};
+
+template <class Tiling>
+__device__ __forceinline__ void produce(typename Tiling::Shared& shared, const BoxMaps& maps,
+                                        const TileJobs& jobs, Parts parts, int depth) {
+  RingPlace<Tiling::stages> place;
+  const int stage_bytes = Tiling::planes * (maps.a_rows + Tiling::columns) * Tiling::depth * sizeof(uint16_t);
+  jobs.for_each<Tiling>(parts, depth, [&](const TileJob& job) {
+#pragma unroll 1
+    for (int slice = 0; slice < job.slices; ++slice, place.advance()) {
+      shared.empty[place.stage].wait(place.parity ^ 1);  // On the first lap this passes at once.
+      auto& stage = shared.ring[place.stage];
+      Barrier& full = shared.full[place.stage];
+      full.arrive_and_expect(stage_bytes);
+      const int k = job.part * parts.depth + slice * Tiling::depth;
+#pragma unroll
+      for (int plane = 0; plane < Tiling::planes; ++plane) {
+#pragma unroll
+        for (int box = 0; box < Tiling::boxes_across; ++box) {
+          const int3 at{job.corner.x + box * box_columns, k, plane};
+          if (!jobs.paired) {
+            load_box(stage.b[plane][box], maps.b, at, full);
+          } else if ((plane + box + slice + blockIdx.x) % 2 == 0) {
+            broadcast_box(stage.b[plane][box], maps.b, at, full);
+          }
+        }
+#pragma unroll
+        for (int box = 0; box < Tiling::boxes_deep; ++box)
+          load_box(stage.a[plane][box], maps.a, {k + box * box_columns, job.corner.y, plane}, full);
+      }
+    }
+  });
+}
+
+/// A warpgroup's share of the stages, in the order in which they are filled.
+template <class Tiling>
+class Consumer {
+ public:
+  static constexpr int sum_count = Tiling::columns / 2;
+
+  __device__ Consumer(typename Tiling::Shared& shared, int warp, int cluster_blocks)
+      : shared_(shared),
+        first_a_(describe_operand(shared.ring[0].a[0][0][warp / 4 * 64], sizeof shared.ring[0].a[0][0])),
+        first_b_(describe_operand(shared.ring[0].b, sizeof shared.ring[0].b[0][0])),
+        releases_(threadIdx.x % warp_size < cluster_blocks) {}
+
+  /// All of K stays in the tensor core, and one slice is always under way.
+  __device__ __forceinline__ void accumulate(float (&sums)[sum_count], int slices)
+    requires(Tiling::planes == 1)
+  {
+    pin_in_place(sums);
+    int running = start_slice(sums, true);
+#pragma unroll 1
+    for (int slice = 1; slice < slices; ++slice) {
+      const int next = start_slice(sums, true);
+      wait_for_products<1>();
+      release(running);
+      running = next;
+    }
+    wait_for_products<0>();
+    release(running);
+    pin_in_place(sums);
+  }
+
+  /// A tensor core cuts its sums off where an addition would round them, and that bias builds up. So it sums
+  /// one slice only. While this warpgroup adds that to its total, the other has the tensor cores.
+  __device__ __forceinline__ void accumulate(float (&sums)[sum_count], int slices)
+    requires(Tiling::planes == 2)
+  {
+    float slice_sums[sum_count] = {};
+    for (int slice = 0; slice < slices; ++slice) {
+      pin_in_place(slice_sums);
+      const int running = start_slice(slice_sums, false);
+      wait_for_products<0>();
+      release(running);
+      pin_in_place(slice_sums);
+#pragma unroll
+      for (int i = 0; i < sum_count; ++i) sums[i] += slice_sums[i];
+    }
+  }
+
+ private:
+  /// Returns the stage that the products read.
+  __device__ __forceinline__ int start_slice(float (&sums)[sum_count], bool add) {
+    const int index = place_.stage;
+    shared_.full[index].wait(place_.parity);
+    place_.advance();
+    const auto& stage = shared_.ring[index];
+    open_products();
+    for_each_plane_pair<Tiling::planes>([&](int a_plane, int b_plane) {
+#pragma unroll
+      for (int k = 0; k < Tiling::depth; k += 16, add = true) {
+        const int a = a_plane * sizeof stage.a[0] + k / box_columns * sizeof stage.a[0][0] +
+                      k % box_columns * sizeof(uint16_t);
+        const int b = b_plane * sizeof stage.b[0] + k * sizeof stage.b[0][0][0];
+        const uint32_t ring = index * (sizeof stage / 16);
+        start_product<typename Tiling::Number>(sums, first_a_ + ring + a / 16, first_b_ + ring + b / 16, add);
+      }
+    });
+    close_products();
+    return index;
+  }
+
+  /// Both blocks that share B write to this stage, so each is told.
+  __device__ __forceinline__ void release(int stage) {
+    if (releases_) shared_.empty[stage].arrive_in_block(threadIdx.x % warp_size);
+  }
+
+  typename Tiling::Shared& shared_;
+  uint32_t first_a_, first_b_;
+  bool releases_;
+  RingPlace<Tiling::stages> place_;
+};
+
+}  // namespace photofinish::kernels
