@@ -73,7 +73,8 @@ struct WarpSums<double, 1, Rows, Columns> : WarpRectangle<double, Rows, Columns>
 
   template <class Stage>
   __device__ __forceinline__ static void load(Fragments& to, Stage& stage, int2 own, int k) {
-    const int line = threadIdx.x % warp_size / 4, depth = threadIdx.x % 4;
+    // nvcc 12.0 does not see a use between braces.
+    [[maybe_unused]] const int line = threadIdx.x % warp_size / 4, depth = threadIdx.x % 4;
 #pragma unroll
     for (int y = 0; y < Rows / 8; ++y) to.a[y] = *stage.a[0].at({depth, own.y + line}, {k, 8 * y});
 #pragma unroll
