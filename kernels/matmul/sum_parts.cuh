@@ -7,13 +7,15 @@
 
 namespace photofinish::kernels {
 
-/// A sink puts finished sums into the matrix `c`, after a last step for each. This one has no such step.
+/// A sink puts finished sums into the matrix `c`, after a last step for each. It is told of each row in which
+/// that gave NaN. This one has no such step.
 template <class T>
 struct Unchanged {
   using Stored = T;
   T* c;
 
   __device__ __forceinline__ SumOf<T> finish(SumOf<T> sum, int /*row*/, int /*column*/) const { return sum; }
+  __device__ __forceinline__ void note_nan(int /*row*/) const {}
 };
 
 template <class Sum, class Sink>
@@ -24,7 +26,9 @@ __global__ void add_parts(const Sum* partial_sums, int parts, Sink sink, MatmulS
   Sum sum = 0;
 #pragma unroll 16
   for (int part = 0; part < parts; ++part) sum += partial_sums[row_start(part, count) + index];
-  sink.c[index] = typename Sink::Stored(sink.finish(sum, index / shape.n, index % shape.n));
+  sum = sink.finish(sum, index / shape.n, index % shape.n);
+  if (isnan(sum)) sink.note_nan(index / shape.n);
+  sink.c[index] = typename Sink::Stored(sum);
 }
 
 template <class Sum, class Sink>

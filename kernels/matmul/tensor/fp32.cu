@@ -11,18 +11,6 @@
 namespace photofinish::kernels {
 namespace {
 
-/// The sink that undoes the scaling.
-struct Rescaled {
-  using Stored = float;
-  float* c;
-  const Line* rows;
-  const Line* columns;
-
-  __device__ __forceinline__ float finish(float sum, int row, int column) const {
-    return ldexpf(sum, __ldg(&rows[row].exponent) + __ldg(&columns[column].exponent));
-  }
-};
-
 SplitMatrix room_for(int rows, int columns, int lines, Scratch& scratch) {
   return {scratch.take<Half>(2 * row_start(rows, padded_pitch<Half>(columns))), scratch.take<Line>(lines),
           rows, columns};
@@ -34,11 +22,13 @@ struct HalvesPlan {
         scratch(buffer),
         a(room_for(shape.m, shape.k, shape.m, scratch)),
         b(room_for(shape.k, shape.n, shape.n, scratch)),
+        doubtful_rows(scratch.take<bool>(shape.m)),
         partial_sums(scratch.take<float>(choice.schedule().parts.partial_sums(shape))) {}
 
   TensorChoice<TensorProduct<Half, 2, Rescaled>> choice;
   Scratch scratch;
   SplitMatrix a, b;
+  bool* doubtful_rows;
   float* partial_sums;
 };
 
@@ -63,10 +53,13 @@ void matmul_tensor(const float* a, const float* b, float* c, MatmulShape shape, 
                    std::byte* scratch, CodePath path, Stream stream) {
   if (split == FloatSplit::tf32) return PaddedPlan<float>(shape, path, scratch).multiply(a, b, c, stream);
   const HalvesPlan plan(shape, path, scratch);
-  split_operands(a, b, plan.a, plan.b, stream);
-  plan.choice.multiply(
-      {plan.a.operand(), plan.b.operand(), {c, plan.a.lines, plan.b.lines}, plan.partial_sums}, stream);
-  repair_product(a, b, c, shape, plan.a.lines, plan.b.lines, stream);
+  split_operands(a, b, plan.a, plan.b, plan.doubtful_rows, stream);
+  plan.choice.multiply({plan.a.operand(),
+                        plan.b.operand(),
+                        {c, plan.a.lines, plan.b.lines, plan.doubtful_rows},
+                        plan.partial_sums},
+                       stream);
+  repair_product(a, b, c, shape, plan.doubtful_rows, stream);
 }
 
 }  // namespace photofinish::kernels

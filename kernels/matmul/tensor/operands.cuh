@@ -75,17 +75,22 @@ __device__ __forceinline__ int2 place_of_sum(int2 corner, int nth) {
 template <class Sum, int Count, class Sink>
 __device__ __forceinline__ void store_to_sink(Sum (&sums)[Count], const Sink& sink, int2 corner,
                                               MatmulShape shape) {
+  bool has_nan[2] = {};
   // All before the first store, and with no branch, so that whatever the sink loads is in flight together.
 #pragma unroll
   for (int i = 0; i < Count; ++i) {
     const int2 place = place_of_sum(corner, i);
     sums[i] = sink.finish(sums[i], min(place.y, shape.m - 1), min(place.x, shape.n - 1));
+    has_nan[i / 2 % 2] |= isnan(sums[i]);
   }
   using Stored = typename Sink::Stored;
   const int2 first = place_of_sum(corner, 0);
   Stored* const rows[]{sink.c + row_start(first.y, shape.n) + first.x,
                        sink.c + row_start(first.y + 8, shape.n) + first.x};
   const int room[]{first.y < shape.m ? shape.n - first.x : 0, first.y + 8 < shape.m ? shape.n - first.x : 0};
+  for (int i = 0; i < 2; ++i) {
+    if (has_nan[i] && room[i] > 0) sink.note_nan(first.y + 8 * i);
+  }
   if (shape.n % 2 == 0) {
 #pragma unroll
     for (int i = 0; i < Count; i += 2) {

@@ -62,9 +62,9 @@ __device__ __forceinline__ void store_four(const Four& four, const SplitMatrix& 
   *reinterpret_cast<uint2*>(first + to.operand().plane_size()) = *reinterpret_cast<const uint2*>(low);
 }
 
-/// Also clears B's lines, which saves a launch.
+/// Also clears B's lines and the doubts, which saves a launch.
 __global__ void __launch_bounds__(max_block_threads)
-    split_rows(const float* a, SplitMatrix to, Line* b_lines, int b_columns) {
+    split_rows(const float* a, SplitMatrix to, Line* b_lines, int b_columns, bool* doubtful_rows) {
   __shared__ Line line;
   let_next_kernel_start();
   const int row = blockIdx.x;
@@ -97,7 +97,7 @@ __global__ void __launch_bounds__(max_block_threads)
     store_four(four, to, row, column, [&](int) { return scale; }, [&](int) { atomicAdd(&line.lossy, 1); });
   });
   __syncthreads();
-  if (threadIdx.x == 0) to.lines[row] = line;
+  if (threadIdx.x == 0) to.lines[row] = line, doubtful_rows[row] = false;
 }
 
 /// This thread's first column and row in a patch that is `rows` high.
@@ -155,10 +155,11 @@ __global__ void __launch_bounds__(patch_warps* warp_size) split_columns(const fl
 }  // namespace
 
 void split_operands(const float* a, const float* b, const SplitMatrix& split_a, const SplitMatrix& split_b,
-                    Stream stream) {
+                    bool* doubtful_rows, Stream stream) {
   const int row_threads =
       std::min(round_up(ceil_div(split_a.columns, 4 * loads_in_flight), warp_size), max_block_threads);
-  split_rows<<<split_a.rows, row_threads, 0, stream>>>(a, split_a, split_b.lines, split_b.columns);
+  split_rows<<<split_a.rows, row_threads, 0, stream>>>(a, split_a, split_b.lines, split_b.columns,
+                                                       doubtful_rows);
   const auto patches = [&](int rows) {
     return ceil_div(split_b.rows, rows) * ceil_div(split_b.columns, patch_columns);
   };

@@ -8,7 +8,7 @@
 
 namespace photofinish::kernels {
 
-struct Line {
+struct __align__(8) Line {
   int exponent;  ///< Its values are those of the planes, times two to this power.
   int lossy;     ///< Its values that the planes do not hold in full: tiny, infinite or NaN.
 };
@@ -27,11 +27,35 @@ struct SplitMatrix {
   [[nodiscard]] HOST_DEVICE Operand<Half, 2> operand() const { return {planes, rows, columns, pitch}; }
 };
 
+/// Also clears `doubtful_rows`, which has a flag for each row of C.
 void split_operands(const float* a, const float* b, const SplitMatrix& split_a, const SplitMatrix& split_b,
-                    Stream stream);
+                    bool* doubtful_rows, Stream stream);
 
-/// Computes anew, in plain fp32, each element of C that lossy values may have harmed.
-void repair_product(const float* a, const float* b, float* c, MatmulShape shape, const Line* rows,
-                    const Line* columns, Stream stream);
+/// The sink that undoes the scaling, and keeps the split product from ever being silently wrong.
+///
+/// In the planes' units, a lossy value is off by at most 2^-25 and meets a factor under 2^15. A sum that is
+/// 2^23 times all such errors together has lost nothing. Any other is stored as NaN, for repair_product().
+struct Rescaled {
+  using Stored = float;
+  float* c;
+  const Line* rows;
+  const Line* columns;
+  bool* doubtful_rows;
+
+  __device__ __forceinline__ float finish(float sum, int row, int column) const {
+    const auto read = [](const Line* line) {
+      return same_bits<Line>(__ldg(reinterpret_cast<const int2*>(line)));
+    };
+    const Line across = read(rows + row), down = read(columns + column);
+    const bool safe = (fabsf(sum) >= 0x1p13F * (float(across.lossy) + float(down.lossy))) & isfinite(sum);
+    return ldexpf(safe ? sum : NAN, across.exponent + down.exponent);
+  }
+
+  __device__ __forceinline__ void note_nan(int row) const { doubtful_rows[row] = true; }
+};
+
+/// Computes anew, in plain fp32, each NaN in the doubtful rows of C.
+void repair_product(const float* a, const float* b, float* c, MatmulShape shape, const bool* doubtful_rows,
+                    Stream stream);
 
 }  // namespace photofinish::kernels
