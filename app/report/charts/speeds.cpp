@@ -110,12 +110,13 @@ Document speed_chart(const CaseResult& result) {
 Document ladder_chart(const CaseResult& result) {
   const std::vector<TimedRung> rungs = timed_rungs(result);
   if (rungs.size() < 2) return {};
-  const std::vector<TimedVariant> kernels = own_kernels(result);
+  std::vector<TimedVariant> kernels = own_kernels(result);
+  std::ranges::reverse(kernels);
   std::vector<SpeedBar> bars;
   const auto add_kernels = [&](std::size_t climbed) {
-    for (auto kernel = kernels.rbegin(); kernel != kernels.rend(); ++kernel) {
-      if (rungs_climbed(*kernel, rungs) != climbed) continue;
-      bars.push_back(rate_bar(kernel->label(), kernel->timing->time_ns, *kernel, result.work));
+    for (const TimedVariant& kernel : kernels) {
+      if (rungs_climbed(kernel, rungs) != climbed) continue;
+      bars.push_back(rate_bar(kernel.label(), kernel.timing->time_ns, kernel, result.work));
       bars.back().colour = Colour::ink;
     }
   };
