@@ -70,6 +70,13 @@ int compiled_architecture(Kernel kernel) {
   return 10 * compiled.ptxVersion;
 }
 
+/// False for mapped host memory, which a kernel reads across the bus.
+inline bool is_on_card(const void* pointer) {
+  cudaPointerAttributes memory{};
+  cudaPointerGetAttributes(&memory, pointer);
+  return memory.type == cudaMemoryTypeDevice;
+}
+
 HOST_DEVICE bool is_aligned(const void* pointer, int bytes) {
   return reinterpret_cast<size_t>(pointer) % bytes == 0;
 }

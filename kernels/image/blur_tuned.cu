@@ -31,6 +31,9 @@ void blur_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTap
     cudaMemcpyAsync(out, in, shape.samples(), cudaMemcpyDeviceToDevice, stream);
     return;
   }
+  // Across the bus, the short reads at the sides of a tile cost as much as the tile itself.
+  if (radius <= 2 && shape.channels == 1 && shape.width % 16 == 0 && !is_on_card(in))
+    return launch_register_strips(BlurStencil<2, 1, 4, 4>(taps), in, out, shape, stream);
   with_channels(shape, [&](auto channels) {
     if (radius <= 2) return launch_strips(BlurStencil<2, channels(), 4, 4>(taps), in, out, shape, stream);
     (radius <= 8 ? launch_wide<8, channels()> : launch_wide<16, channels()>)(in, out, shape, taps, stream);

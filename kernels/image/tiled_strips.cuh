@@ -103,9 +103,7 @@ void launch_tiled_strips(const Stencil& stencil, const uint8_t* in, uint8_t* out
   const dim3 grid =
       grid_covering(shape.row_samples(), shape.height, {Storing::bytes, Stencil::warps * Stencil::rows});
   // From mapped host memory, there is no order to gain, and the bytes might cross the bus twice.
-  cudaPointerAttributes input{};
-  cudaPointerGetAttributes(&input, in);
-  const bool prefetches = Stencil::prefetches && input.type == cudaMemoryTypeDevice;
+  const bool prefetches = Stencil::prefetches && is_on_card(in);
   const int share_bytes =
       prefetches ? round_up<size_t>(shape.samples() / (size_t{grid.x} * grid.y * grid.z), 128) : 0;
   walk_tiled_strips<Stencil, Aligned>

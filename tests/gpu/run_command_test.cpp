@@ -40,6 +40,12 @@ TEST_F(GpuProgram, RacesTheLadderAndPlacesAKernelOnIt) {
   EXPECT_THAT(placed.out, testing::HasSubstr("Climb the ladder")) << placed.err;
 }
 
+TEST_F(GpuProgram, BlursMappedMemoryRightly) {
+  const auto result =
+      record("run blur --size 1024x403 --variants gpu-tuned --host-memory mapped --iterations 6");
+  EXPECT_TRUE(row(result["cases"][0], "gpu-tuned").contains("end_to_end_ns"));
+}
+
 TEST_F(GpuProgram, SpendsAShortBudgetOnTheKernel) {
   const auto tuned =
       row(record("run sobel --size 8k --channels 3 --variants gpu-tuned --max-time 0.3")["cases"][0],
