@@ -278,25 +278,20 @@ TEST_F(Race, NamesATuningsWinnerBeforeTheRaceAndKeepsOnlyTheBestFew) {
   EXPECT_THAT(results[0].reason, HasSubstr("dropped after a short trial"));
 }
 
-/// Its yardstick takes twice as long in every `period`th reading, of which a round has `count`.
+/// Its yardstick takes twice as long in every `period`th reading.
 struct UnsteadySide : HostSide {
-  UnsteadySide(int its_period, int its_count)
-      : HostSide(8192, [] { return now_ns; }, 0.03), period(its_period), count(its_count) {}
+  UnsteadySide(int its_period) : HostSide(8192, [] { return now_ns; }, 0.03), period(its_period) {}
   std::vector<YardstickReading> time_yardstick() override {
-    std::vector<YardstickReading> round(count);
-    for (YardstickReading& reading : round) reading = {++readings % period == 0 ? 1.9e5 : 1e5};
-    return round;
+    return {{++readings % period == 0 ? 1.9e5 : 1e5}};
   }
   int period;
-  int count;
   int readings = 0;
 };
 
 TEST_F(Race, WidensItsIntervalsOnAMachineOfTwoSpeeds) {
   add("only", 1e6);
-  // In the last, whole rounds are slow, and show that the variant does not feel it.
-  for (const auto& [period, count, longest_ns] : {std::tuple(3, 3, 1.9e6), {20, 1, 1.03e6}, {3, 1, 1.03e6}}) {
-    UnsteadySide unsteady(period, count);
+  for (const auto& [period, longest_ns] : {std::pair(3, 1.9e6), {20, 1.03e6}}) {
+    UnsteadySide unsteady(period);
     run({.yardstick = true}, &unsteady);
     EXPECT_DOUBLE_EQ(timing(0).time_ns.ci95[1], longest_ns);
   }

@@ -118,21 +118,5 @@ TEST(Swing, ShowsInUnevenThreadsThoughEveryReadingIsAlike) {
   EXPECT_NEAR(swing_of(steady, 1.69), 0.3, 1e-9);
 }
 
-TEST(Statistics, ShowHowMuchOfTheMachinesSwingAVariantFeels) {
-  const auto felt = [](int slow_rounds, double slow_ns) {
-    std::vector<Turn> turns;
-    std::map<int, double> yardstick_ns;
-    for (int round = 0; round < 12; ++round) {
-      yardstick_ns[round] = round < slow_rounds ? 180 : 100;
-      turns.push_back({round, {round < slow_rounds ? slow_ns : 10}});
-    }
-    return swing_felt(turns, yardstick_ns);
-  };
-  EXPECT_EQ(felt(4, 10), 0);
-  EXPECT_EQ(felt(8, 15), 0.5);
-  EXPECT_EQ(felt(3, 10), std::nullopt);
-  EXPECT_EQ(felt(12, 10), std::nullopt);
-}
-
 }  // namespace
 }  // namespace photofinish

@@ -61,20 +61,13 @@ RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, con
   if (conditions.fps) run_at_a_pace(runs, *conditions.fps);
   RaceResult result{.gpu_shared = seen.gpu_shared};
   if (conditions.keep_outputs) result.outputs = outputs_of(runs);
-  double swing = 0;
   if (!seen.yardstick_ns.empty()) {
     result.cpu_yardstick_ns = widened(estimate_from_rounds(seen.yardstick_ns), sides.cpu->least_margin());
-    swing = swing_of(seen.yardstick_ns, median(seen.unevenness));
+    result.cpu_swing = swing_of(seen.yardstick_ns, median(seen.unevenness));
   }
   for (VariantRun& run : runs) {
     // The next run may spend all its time at either of the machine's speeds.
-    const double felt = swing == 0 || run.variant.on_gpu
-                            ? 0
-                            : swing_felt(run.kernel.turns, seen.yardstick_by_round_ns).value_or(swing);
-    if (felt > run.kernel.least_margin && !run.kernel.turns.empty()) {
-      run.kernel.least_margin = felt;
-      result.cpu_swing = std::max(result.cpu_swing, felt);
-    }
+    if (!run.variant.on_gpu) run.kernel.least_margin = std::max(run.kernel.least_margin, result.cpu_swing);
     HostEnds& host = lineup.host_of(run);
     if (host.refusal()) result.memory_refusal = host.refusal();
     if (run.moves_data && result.transfers.empty())

@@ -85,14 +85,11 @@ std::vector<std::pair<VariantRun*, Series*>> order_of_turns(std::span<VariantRun
   return order;
 }
 
-void add_yardstick(Surroundings& seen, Side& side, int round) {
-  std::vector<double> own_ns;
+void add_yardstick(Surroundings& seen, Side& side) {
   for (const auto& [all_ns, unevenness] : side.time_yardstick()) {
-    own_ns.push_back(all_ns);
     seen.yardstick_ns.push_back(all_ns);
     seen.unevenness.push_back(unevenness);
   }
-  if (!own_ns.empty()) seen.yardstick_by_round_ns[round] = median(own_ns);
 }
 
 }  // namespace
@@ -111,7 +108,7 @@ Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race) {
       first.side->move_threads(random());
       first.arena->move_to_other_pages();
       first.attempt([&] { shared_rounds += first.side->warm_up() ? 1 : 0; });
-      if (race.conditions.yardstick) add_yardstick(seen, *first.side, round);
+      if (race.conditions.yardstick) add_yardstick(seen, *first.side);
       for (const auto& turn : turns) {
         VariantRun& run = *turn.first;
         run.attempt([&] {

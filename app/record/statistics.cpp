@@ -72,22 +72,6 @@ double swing_of(const std::vector<double>& readings, double unevenness) {
          1;
 }
 
-std::optional<double> swing_felt(std::span<const Turn> turns, const std::map<int, double>& yardstick_ns) {
-  double quickest_ns = INFINITY;
-  for (const auto& [round, time_ns] : yardstick_ns) quickest_ns = std::min(quickest_ns, time_ns);
-  std::vector<double> quick;
-  std::vector<double> slow;
-  for (const Turn& turn : turns) {
-    const auto found = yardstick_ns.find(turn.round);
-    if (found == yardstick_ns.end()) continue;
-    if (found->second < 1.2 * quickest_ns) quick.push_back(median(turn.samples_ns));
-    if (found->second > 1.5 * quickest_ns) slow.push_back(median(turn.samples_ns));
-  }
-  constexpr std::size_t enough = 4;
-  if (quick.size() < enough || slow.size() < enough) return std::nullopt;
-  return std::max(median(slow) / median(quick), median(quick) / median(slow)) - 1;
-}
-
 double paired_margin(double first, double second, bool same_side) {
   return std::max(first, second) / (same_side ? 4 : 1);
 }

@@ -4,7 +4,6 @@
 // interval from their number would be far too narrow. The unit of evidence is therefore the round.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -41,11 +40,6 @@ Estimate widened(const Estimate& estimate, double margin);
 /// time. A run that spends all its time at the slow speed shows it by `unevenness`: its slowest thread's time
 /// over its quickest's.
 double swing_of(const std::vector<double>& readings, double unevenness = 1);
-
-/// How much of that one variant feels: the share by which its turns in the machine's slow rounds differ from
-/// those in its quick ones. `yardstick_ns` has a figure for each round. None without enough turns at each
-/// speed.
-std::optional<double> swing_felt(std::span<const Turn> turns, const std::map<int, double>& yardstick_ns);
 
 /// The margin for a ratio of two times from the same rounds. On one side, most of what would move both
 /// cancels.
