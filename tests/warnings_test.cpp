@@ -78,6 +78,17 @@ TEST(Ceilings, AreTheLongestOfThreeFloors) {
               testing::FieldsAre(Bound::launch, 0.5, 1e12));
 }
 
+TEST(Ceilings, HoldAWideFilterOfBytesAgainstTensorCores) {
+  const auto units = [](const char* window, const char* depth) {
+    const DeclaredCase declared =
+        declare(workload_named("convolve"), {.params = {{"window", window}, {"depth", depth}}});
+    return std::ranges::find(declared.variants, "gpu-tuned", &detail::VariantSpec::name)->arithmetic;
+  };
+  EXPECT_EQ(units("7", "8"), Arithmetic::tensor);
+  EXPECT_EQ(units("3", "8"), std::nullopt);
+  EXPECT_EQ(units("7", "16"), std::nullopt);
+}
+
 TEST(Ceilings, HoldBf16AgainstTensorCoresOnlyFromAmpereOn) {
   const DeclaredCase bf16 = declare(workload_named("matmul"), {.params = {{"precision", "bf16"}}});
   const Variant library{{.arithmetic = Arithmetic::tensor}};

@@ -50,9 +50,10 @@ void convolve_workload(Case& c) {
       kernels::convolve_plain(call[im.input], call[im.output], im.shape, taps->weights, launch);
     };
   });
-  rows::gpu_tuned(c, [=](Call call) {
+  VariantOptions tuned = rows::gpu_tuned(c, [=](Call call) {
     kernels::convolve_tuned(call[im.input], call[im.output], im.shape, taps->weights, call.stream);
   });
+  if (im.shape.depth == Depth::u8 && window >= 5) tuned.arithmetic(Arithmetic::tensor);
   rows::npp(c, "NPP's nppiFilterBorder32f", [=](Setup& setup) {
     check_loosely(setup, im.shape, allowed, window / 2);
     return im.bind(gpu::npp_convolve(setup, im.shape, taps->weights));
