@@ -29,31 +29,40 @@ publish arrays run add reduce --size 67108864 --variants gpu-naive,gpu-tiled,gpu
 publish transpose run transpose --size 8192,8191x8193 --variants gpu-naive,gpu-tiled,gpu-tuned,cublas --max-time 1
 publish add run add --variants cpu-tuned,gpu-tuned --max-time 1
 
-publish matmul-ladder run matmul --size 4096 --variants gpu-naive,gpu-tiled,gpu-tuned,gpu-tensor --baseline cublas
-publish matmul-fp32 run matmul --size 512,1000,2048,4095,4096,8192,16384x64x4096,256x256x65536 \
-  --variants gpu-tuned,gpu-tensor --baseline cublas
-publish matmul-bf16 run matmul --precision bf16 --size 1000,2048,4095,4096,8192 --variants gpu-tuned --baseline cublas
+publish matmul-ladder run matmul --size 4096 --variants ladder,gpu-tensor --baseline cublas --charts charts
+cp charts/matmul*ladder.svg "$folder/charts/matmul-ladder.svg"
+# Squares, two thin shapes, and those of a language model.
+shapes=128,512,1000,2048,4096,8192,16384x64x4096,256x256x65536
+shapes+=,1x4096x4096,16x4096x11008,64x4096x4096,256x4096x4096,4096x14336x4096
+against_cublas=(run matmul --baseline cublas --max-time 1)
+publish matmul-fp32 "${against_cublas[@]}" --size "$shapes" --variants gpu-tuned,gpu-tensor
+publish matmul-bf16 "${against_cublas[@]}" --size "$shapes,768,1536,4095" --variants gpu-tuned --precision bf16
+publish matmul-fp16 "${against_cublas[@]}" --size "$shapes,768,1536,4095" --variants gpu-tuned --precision fp16
+publish matmul-fp64 "${against_cublas[@]}" --size 1000,2048,4096 --variants gpu-tuned --precision fp64
 publish matmul-cpu run matmul --size 1000,2048,4096 --variants cpu-tuned --baseline openblas
+publish matmul-cpu-fp64 run matmul --size 1000,2048,4096 --variants cpu-tuned --baseline openblas --precision fp64 --max-time 2
 publish matmul-cpu-2-threads run matmul --size 1000,2048,4096 --variants cpu-tuned --baseline openblas --threads 2
 
 windowed=(blur convolve sobel median resize)
-against_npp=(--size 8k --variants gpu-tuned --baseline npp)
+against_npp=(--size 8k --variants gpu-tuned --baseline npp --max-time 1)
 echo 'P2 1 1 255 128' >constant.pgm
 publish images-8k run gray "${windowed[@]}" equalize edges "${against_npp[@]}"
 publish images-8k-blur-15 run blur --window 15 "${against_npp[@]}"
 publish images-8k-median-5 run median --window 5 "${against_npp[@]}"
 publish images-8k-constant run equalize --image constant.pgm "${against_npp[@]}"
+publish images-8k-pixels run threshold normalize "${against_npp[@]}"
+publish images-8k-erode run erode --param window=3,5,15 "${against_npp[@]}"
+publish images-8k-deep run blur --param depth=16,32f "${against_npp[@]}"
+publish images-tiled run blur convolve sobel median erode edges --variants gpu-tiled --baseline gpu-naive --max-time 0.3
 publish images-1-thread run gray "${windowed[@]}" equalize edges --variants cpu-tuned --baseline opencv --threads 1 --max-time 1.5
 
 "$program" run pipeline --size 2448x2048 --depth 16 --fps 60 --stages blur:5,threshold:30000,open:3,resize:640x640,normalize \
   --variants cpu-tuned,opencv,gpu-tuned,npp --max-time 1.5 --json "$folder/camera.json" | tee "$folder/camera.txt"
 
-# Rows that are aligned, and rows that are not.
-odd=(--size '4000x3000,4001x2999' --variants gpu-tuned --max-time 0.3)
-publish images-odd run gray "${windowed[@]}" equalize edges "${odd[@]}"
-publish images-odd-colour run "${windowed[@]}" --channels 3 "${odd[@]}"
-publish images-odd-blur-15 run blur --window 15 "${odd[@]}"
-publish images-odd-blur-15-colour run blur --window 15 --channels 3 "${odd[@]}"
+# Rows that are not aligned, and colour.
+alone=(--variants gpu-tuned --max-time 0.3)
+publish images-odd run "${windowed[@]}" edges --size 7681x4321 "${alone[@]}"
+publish images-colour run "${windowed[@]}" --channels 3 "${alone[@]}"
 
 # The tutorials' own files.
 "$program" template workload >saxpy.cu

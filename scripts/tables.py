@@ -81,7 +81,8 @@ def size(case: Json) -> str:
 
 
 def name_of(case: Json) -> str:
-    return f"{case['workload']} {case['params'].get('window', '')}".strip()
+    depth = {"16": ", 16 bits", "32f": ", floats"}.get(str(case["params"].get("depth")), "")
+    return f"{case['workload']} {case['params'].get('window', '')}".strip() + depth
 
 
 def link(text: str, run: str) -> str:
@@ -125,7 +126,7 @@ def tutorial_break_even() -> str:
 @figures
 def headline() -> str:
     fp32, bf16 = (next(case for case in cases(run) if size(case) == "4096³") for run in ("matmul-fp32", "matmul-bf16"))
-    images = cases("images-8k") + cases("images-8k-blur-15") + cases("images-8k-median-5")
+    images = [case for path in RESULTS.glob("images-8k*.json") for case in cases(path.stem)]
     blur = row(case_of("default", "blur"), "gpu-tuned")
     speedups = [digits(blur[each]["median"]) for each in ("speedup", "end_to_end_speedup", "other_memory_end_to_end_speedup")]
     rows = [
@@ -146,7 +147,7 @@ def headline() -> str:
 @figures
 def ladder() -> str:
     (case,) = cases("matmul-ladder")
-    steps = ["gpu-naive", "gpu-tiled", "gpu-tuned", "gpu-tensor"]
+    steps = [variant["name"] for variant in case["variants"] if not variant["library"]]
     gains = [""] + [digits(time_ns(case, before) / time_ns(case, step)) + "×" for before, step in zip(steps, steps[1:])]
     rows = [[f"`{step}`", teraflops(case, step), gain, ratio(case, step, "cublas")] for step, gain in zip(steps, gains)]
     return table([link("fp32, 4096³", "matmul-ladder"), "TFLOP/s", "Gain", "Of cuBLAS"], rows)
@@ -165,14 +166,28 @@ def fp32_products() -> str:
 
 
 @figures
-def bf16_products() -> str:
-    rows = [[size(case), teraflops(case, "cublas"), ratio(case, "gpu-tuned", "cublas")] for case in cases("matmul-bf16")]
-    return table([link("bf16", "matmul-bf16"), "cuBLAS, TFLOP/s", "`gpu-tuned`"], rows)
+def other_products() -> str:
+    precisions = {name: {size(case): case for case in cases(f"matmul-{name}")} for name in ("bf16", "fp16", "fp64")}
+    rows = [
+        [shape, teraflops(case, "cublas")]
+        + [ratio(own[shape], "gpu-tuned", "cublas") if shape in own else "" for own in precisions.values()]
+        for shape, case in precisions["bf16"].items()
+    ]
+    return table(["`gpu-tuned` against cuBLAS", "cuBLAS in bf16, TFLOP/s"] + [link(name, f"matmul-{name}") for name in precisions], rows)
+
+
+@figures
+def tiled_images() -> str:
+    rows = [
+        [name_of(case), digits(time_ns(case, "gpu-naive") / 1e3) + " µs", ratio(case, "gpu-tiled", "gpu-naive")]
+        for case in cases("images-tiled")
+    ]
+    return table([link("At 4K", "images-tiled"), "`gpu-naive`", "Gain of `gpu-tiled`"], rows)
 
 
 @figures
 def cpu_products() -> str:
-    runs = {"16 threads": "matmul-cpu", "2 threads": "matmul-cpu-2-threads"}
+    runs = {"16 threads": "matmul-cpu", "2 threads": "matmul-cpu-2-threads", "16 threads, fp64": "matmul-cpu-fp64"}
     rows = [[link(text, run)] + [ratio(case, "cpu-tuned", "openblas") for case in cases(run)] for text, run in runs.items()]
     return table(["`cpu-tuned` against OpenBLAS"] + [size(case) for case in cases("matmul-cpu")], rows)
 
@@ -194,7 +209,7 @@ def arrays() -> str:
 
 @figures
 def images_at_8k() -> str:
-    runs = {"images-8k": "", "images-8k-blur-15": "", "images-8k-median-5": "", "images-8k-constant": ", constant image"}
+    runs = {path.stem: ", constant image" if "constant" in path.stem else "" for path in RESULTS.glob("images-8k*.json")}
     rows = [
         [link(name_of(case) + remark, run), digits(time_ns(case, "gpu-tuned") / 1e3) + " µs", of_a_copy(case), ratio(case, "gpu-tuned", "npp")]
         for run, remark in runs.items()
@@ -205,14 +220,9 @@ def images_at_8k() -> str:
 
 @figures
 def odd_images() -> str:
-    rates: dict[str, dict[tuple[str, bool], float]] = {}
-    for run in ("images-odd", "images-odd-blur-15", "images-odd-colour", "images-odd-blur-15-colour"):
-        for case in cases(run):
-            kind = (case["params"]["size"], run.endswith("colour"))
-            rates.setdefault(name_of(case), {})[kind] = case["work"]["bytes"] / time_ns(case, "gpu-tuned")
-    kinds = [("4001x2999", False), ("4000x3000", True), ("4001x2999", True)]
-    rows = [[name] + [f"{own[kind] / own['4000x3000', False]:.0%}" if kind in own else "" for kind in kinds] for name, own in rates.items()]
-    return table(["", "4001×2999", "Colour", "Both"], rows)
+    colour = {name_of(case): of_a_copy(case) for case in cases("images-colour")}
+    rows = [[name_of(case), of_a_copy(case), colour.get(name_of(case), "")] for case in cases("images-odd")]
+    return table(["`gpu-tuned` against a copy", link("7681×4321", "images-odd"), link("Colour at 4K", "images-colour")], rows)
 
 
 @figures
