@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <regex>
 
 #include "app/report/formats/formats.hpp"
 #include "app/report/glossary.hpp"
@@ -16,8 +15,15 @@ namespace {
 
 /// A browser would break an option at its hyphens.
 std::string with_whole_options(std::string_view text) {
-  static const std::regex option("--[a-z][-a-z]*");
-  return std::regex_replace(xml_escaped(text), option, R"(<span class="whole">$&</span>)");
+  std::string html;
+  for (std::size_t first = 0; (first = text.find("--")) != std::string_view::npos;) {
+    const std::size_t end =
+        std::min(text.find_first_not_of("-abcdefghijklmnopqrstuvwxyz", first), text.size());
+    html += fmt::format(R"({}<span class="whole">{}</span>)", xml_escaped(text.substr(0, first)),
+                        text.substr(first, end - first));
+    text.remove_prefix(end);
+  }
+  return html + xml_escaped(text);
 }
 
 std::string class_attribute(std::vector<std::string> names) {
