@@ -1,6 +1,7 @@
 #include "app/engine/holding.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
