@@ -28,9 +28,10 @@ BUSY = "memory = bytearray(1 << 26)\nwhile True: memory.reverse()"
 Record = dict[str, Any]
 
 
-def race(program: str, sides: list[str], path: Path) -> None:
+def race(program: str, sides: list[str], threads: int | None, path: Path) -> None:
     variants = ",".join(name for side in sides for name in ROWS[side])
     command = ["run", *WORKLOADS, "--size", str(SIZE), "--variants", variants, "--max-time", "1"]
+    command += ["--threads", str(threads)] if threads else []
     subprocess.run([program, *command, "--json", path], check=True, stdout=subprocess.DEVNULL)
 
 
@@ -102,18 +103,19 @@ def has_gpu(program: str) -> bool:
     return "gpu" in json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["machine"]
 
 
-def race_all(program: str, runs: dict[str, list[Path]]) -> None:
+def race_all(program: str, threads: int | None, runs: dict[str, list[Path]]) -> None:
     sides = ["cpu", "gpu"] if has_gpu(program) else ["cpu"]
     for condition, paths in runs.items():
         with beside(condition):
             for path in paths:
-                race(program, sides, path)
+                race(program, sides, threads, path)
 
 
 def print_table(program: str, runs: dict[str, list[Path]], scratch: Path) -> None:
     machine = json.loads(runs["quiet"][0].read_text())["machine"]
     card = machine.get("gpu", {}).get("name", "no GPU")
-    print(f"{machine['cpu']['model']}, {machine['cpu']['threads']} threads; {card}\n")
+    cpu = machine["cpu"]
+    print(f"{cpu['model']}, {cpu['threads']} threads on {cpu['threads_allowed']} cores; {card}\n")
     print("| Machine | Rows | Intervals that hold | Their usual width | False alarms | Slowdowns caught |")
     print("|---|---|--:|--:|--:|--:|")
     for (condition, paths), side in itertools.product(runs.items(), ["cpu", "gpu"] if "gpu" in machine else ["cpu"]):
@@ -128,6 +130,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--program", default=str(Path(__file__).parent.parent / "build/photofinish"))
     parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--threads", type=int, help="for the CPU variants; by default all")
     steps = parser.add_mutually_exclusive_group()
     steps.add_argument("--save", type=Path, metavar="FOLDER", help="only race, and keep the runs")
     steps.add_argument("--load", type=Path, metavar="FOLDER", help="only make the table, from runs that were kept")
@@ -138,7 +141,7 @@ def main() -> None:
         runs = {name: [folder / f"{name}-{run}.json" for run in range(options.runs)] for name in ("quiet", "busy")}
         if not options.load:
             folder.mkdir(exist_ok=True)
-            race_all(options.program, runs)
+            race_all(options.program, options.threads, runs)
         if not options.save:
             print_table(options.program, runs, Path(temporary) / "planted.json")
 
