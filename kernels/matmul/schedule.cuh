@@ -28,6 +28,7 @@ struct TileModel {
   int blocks_per_sm;       ///< Zero for a kernel that the card cannot hold.
   int number_bytes;        ///< Of A and B.
   double products_per_ns;  ///< Of one busy multiprocessor.
+  bool splits = true;      ///< Whether it can take K in parts.
 };
 
 struct Schedule {
@@ -61,7 +62,8 @@ inline double estimate_ns(MatmulShape shape, const TileModel& model, Parts parts
 }
 
 inline Schedule best_schedule(MatmulShape shape, const TileModel& model, int multiprocessors) {
-  constexpr int most_waves = 4, most_parts = 256;
+  constexpr int most_waves = 4;
+  const int most_parts = model.splits ? 256 : 1;
   const int slices = ceil_div(shape.k, model.depth);
   const int room =
       most_waves * multiprocessors * model.blocks_per_sm / tile_count(shape, model.rows, model.columns);

@@ -38,6 +38,12 @@ class TensorChoice {
       by_warpgroups<64, 128, 64>(2260);
       by_warpgroups<128, 64, 64>(2250);
       by_warpgroups<64, 64, 128>(1600);
+      if (shape.n % piece_numbers<Number> == 0) {
+        // These heights share out what the others leave uneven. Only the copy engine can store them.
+        by_warpgroups<144, 128, 64>(3000);
+        by_warpgroups<96, 128, 64>(2700);
+        by_warpgroups<80, 64, 128>(1800);
+      }
       by_warps<32, 32, 64, 16, 16, 4, 4>(400);  // It starts sooner than the copy engine.
     }
   }
@@ -64,14 +70,14 @@ class TensorChoice {
   template <int... Sizes>
   void by_warpgroups(double products_per_ns) {
     using Tiling = WarpgroupTiling<Product, Sizes...>;
-    consider<Tiling>(1, products_per_ns, launch_warpgroup_tiles<Tiling, Product>);
+    consider<Tiling>(1, products_per_ns, launch_warpgroup_tiles<Tiling, Product>, !Tiling::turned);
   }
 
   template <class Tiling>
-  void consider(int blocks_per_sm, double products_per_ns, Launch launch) {
+  void consider(int blocks_per_sm, double products_per_ns, Launch launch, bool splits = true) {
     const TileModel model{
-        Tiling::rows,   Tiling::columns, Tiling::depth, blocks_per_sm, Product::planes * sizeof(Number),
-        products_per_ns};
+        Tiling::rows,    Tiling::columns, Tiling::depth, blocks_per_sm, Product::planes * sizeof(Number),
+        products_per_ns, splits};
     const Schedule schedule = best_schedule(shape_, model, card_.multiprocessors);
     if (launch_ != nullptr && schedule.estimate_ns >= best_.estimate_ns) return;
     best_ = schedule;

@@ -39,7 +39,6 @@ __device__ __forceinline__ int exponent_for(float largest) {
 struct Scale {
   __device__ explicit Scale(int exponent)
       : first(power_of_two(-exponent / 2)), second(power_of_two(-exponent - -exponent / 2)) {}
-  __device__ static float power_of_two(int exponent) { return __int_as_float((127 + exponent) << 23); }
 
   float first, second;
 };

@@ -17,6 +17,9 @@ inline constexpr int top_exponent = 14;
 inline constexpr int lowest_exponent = -149 - top_exponent;
 inline constexpr float smallest_whole_value = 0x1p-3F;  ///< Below this, the low half runs out of exponents.
 
+/// For an exponent from -126 to 127.
+__device__ __forceinline__ float power_of_two(int exponent) { return __int_as_float((127 + exponent) << 23); }
+
 /// A matrix in two planes, and its lines.
 struct SplitMatrix {
   Half* planes;
@@ -48,7 +51,11 @@ struct Rescaled {
     };
     const Line across = read(rows + row), down = read(columns + column);
     const bool safe = (fabsf(sum) >= 0x1p13F * (float(across.lossy) + float(down.lossy))) & isfinite(sum);
-    return ldexpf(safe ? sum : NAN, across.exponent + down.exponent);
+    // In two steps, as ldexpf() would, but with half of each line's exponent in each, which is found once for
+    // a line. Only the second can round: a sum that the first makes so small ends as zero.
+    const auto step = [](int first, int second) { return power_of_two(max(first + second, -126)); };
+    return (safe ? sum : NAN) * step(across.exponent / 2, down.exponent / 2) *
+           step(across.exponent - across.exponent / 2, down.exponent - down.exponent / 2);
   }
 
   __device__ __forceinline__ void note_nan(int row) const { doubtful_rows[row] = true; }

@@ -7,12 +7,17 @@
 
 namespace photofinish::kernels {
 
+/// wgmma takes exactly 64 rows, but nearly any number of columns, while our columns must be whole boxes. So a
+/// tile of another height is *turned*: it computes its transpose, in which each warpgroup has 64 columns of
+/// C.
 template <class Product, int Rows, int Columns, int Depth>
 struct WarpgroupTiling {
   using Number = typename Product::Number;
   static constexpr int planes = Product::planes, rows = Rows, columns = Columns, depth = Depth;
   static constexpr int boxes_across = Columns / box_columns, boxes_deep = Depth / box_columns;
-  static constexpr int warp_rows = 16, consumer_warps = rows / warp_rows;
+  static constexpr bool turned = Rows % 64 != 0;
+  static constexpr int warp_rows = 16, consumer_warps = (turned ? columns : rows) / warp_rows;
+  static constexpr int sum_count = (turned ? rows : columns) / 2;
   static constexpr int threads = (consumer_warps + 1) * warp_size;
 
   struct Stage {
@@ -21,10 +26,12 @@ struct WarpgroupTiling {
   };
   static constexpr int stages = 192 * 1024 / sizeof(Stage);
 
-  using OutputBox = uint16_t[warp_rows][box_columns];
+  /// Two for each warp; or if the tile is turned, a tall one for each warpgroup.
+  static constexpr int output_rows = turned ? rows : warp_rows;
+  using OutputBox = uint16_t[output_rows][box_columns];
   struct Shared {
     Stage ring[stages];
-    OutputBox outputs[consumer_warps][2];
+    OutputBox outputs[turned ? boxes_across : 2 * consumer_warps];
     Barrier full[stages], empty[stages];
   };
   static constexpr int shared_bytes = sizeof(Shared) + swizzle_bytes;
@@ -97,12 +104,14 @@ __device__ __forceinline__ void produce(typename Tiling::Shared& shared, const B
 template <class Tiling>
 class Consumer {
  public:
-  static constexpr int sum_count = Tiling::columns / 2;
+  static constexpr int sum_count = Tiling::sum_count;
 
   __device__ Consumer(typename Tiling::Shared& shared, int warp, int cluster_blocks)
       : shared_(shared),
-        first_a_(describe_operand(shared.ring[0].a[0][0][warp / 4 * 64], sizeof shared.ring[0].a[0][0])),
-        first_b_(describe_operand(shared.ring[0].b, sizeof shared.ring[0].b[0][0])),
+        first_a_(describe_operand(shared.ring[0].a[0][0][Tiling::turned ? 0 : warp / 4 * 64],
+                                  sizeof shared.ring[0].a[0][0])),
+        first_b_(describe_operand(shared.ring[0].b[0][Tiling::turned ? warp / 4 : 0],
+                                  sizeof shared.ring[0].b[0][0])),
         releases_(threadIdx.x % warp_size < cluster_blocks) {}
 
   /// All of K stays in the tensor core, and one slice is always under way.
@@ -155,7 +164,8 @@ class Consumer {
                       k % box_columns * sizeof(uint16_t);
         const int b = b_plane * sizeof stage.b[0] + k * sizeof stage.b[0][0][0];
         const uint32_t ring = index * (sizeof stage / 16);
-        start_product<typename Tiling::Number>(sums, first_a_ + ring + a / 16, first_b_ + ring + b / 16, add);
+        start_product<typename Tiling::Number, Tiling::turned>(sums, first_a_ + ring + a / 16,
+                                                               first_b_ + ring + b / 16, add);
       }
     });
     close_products();

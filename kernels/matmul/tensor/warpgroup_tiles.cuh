@@ -5,36 +5,10 @@
 // the other, may form a cluster in which each fetches half of B for both.
 #pragma once
 
+#include "kernels/matmul/tensor/box_stores.cuh"
 #include "kernels/matmul/tensor/stage_ring.cuh"
 
 namespace photofinish::kernels {
-
-/// A warp rounds its sums into boxes, and goes on to its next tile while the copy engine stores them.
-template <class Number, int Count, class Box>
-__device__ __forceinline__ void store_in_boxes(const float (&sums)[Count], Box (&boxes)[2],
-                                               const CUtensorMap& map, int2 corner) {
-  constexpr int box_sums = box_columns / 2;
-  const int lane = threadIdx.x % warp_size, row = lane % 16;
-#pragma unroll
-  for (int box = 0; box < Count / box_sums; ++box) {
-    // After an odd number of boxes, the next tile starts in the one that was used last.
-    if (lane == 0)
-      box == 0 && Count / box_sums % 2 == 1 ? wait_for_stored_boxes<0>() : wait_for_stored_boxes<1>();
-    __syncwarp();
-#pragma unroll
-    for (int piece = 0; piece < box_columns / 8; piece += 2) {
-      const float* from = &sums[box * box_sums + piece * 4];
-      asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1,%2,%3,%4};" ::"r"(
-                       shared_address(&boxes[box % 2][row][((piece + lane / 16) ^ row % 8) * 8])),
-                   "r"(two_rounded<Number>(from[0], from[1])), "r"(two_rounded<Number>(from[2], from[3])),
-                   "r"(two_rounded<Number>(from[4], from[5])), "r"(two_rounded<Number>(from[6], from[7]))
-                   : "memory");
-    }
-    publish_to_copy_engine();
-    __syncwarp();
-    if (lane == 0) store_box(boxes[box % 2], map, {corner.x + box * box_columns, corner.y});
-  }
-}
 
 template <class Tiling, class Product>
 __global__ void __launch_bounds__(Tiling::threads, 1)
@@ -63,10 +37,14 @@ __global__ void __launch_bounds__(Tiling::threads, 1)
     jobs.for_each<Tiling>(product.parts, product.a.columns, [&](const TileJob& job) {
       float sums[Consumer<Tiling>::sum_count] = {};
       consumer.accumulate(sums, job.slices);
-      const int2 corner{job.corner.x, job.corner.y + warp * Tiling::warp_rows};
-      if (Tiling::planes == 1 && maps.has_c)
-        return store_in_boxes<typename Tiling::Number>(sums, shared.outputs[warp], maps.c, corner);
-      store_sums(sums, product, job.part, corner);
+      if constexpr (Tiling::turned) {
+        store_turned<typename Tiling::Number>(sums, shared.outputs, maps.c, job.corner, warp);
+      } else {
+        const int2 corner{job.corner.x, job.corner.y + warp * Tiling::warp_rows};
+        if (Tiling::planes == 1 && maps.has_c)
+          return store_in_boxes<typename Tiling::Number>(sums, &shared.outputs[2 * warp], maps.c, corner);
+        store_sums(sums, product, job.part, corner);
+      }
     });
     wait_for_stored_boxes<0>();
   } else if (is_elected()) {
@@ -101,7 +79,7 @@ void launch_warpgroup_tiles(const Product& product, Stream stream) {
   if constexpr (Tiling::planes == 1) {
     const Operand<typename Tiling::Number> c{product.sink.c, shape.m, shape.n, shape.n};
     maps.has_c = product.parts.count == 1 && shape.n % 8 == 0;
-    if (maps.has_c) describe_boxes(maps.c, c, Tiling::warp_rows);
+    if (maps.has_c) describe_boxes(maps.c, c, Tiling::output_rows);
   }
 
   const auto kernel = warpgroup_tiled_product<Tiling, Product>;
