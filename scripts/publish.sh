@@ -51,7 +51,7 @@ publish images-8k-blur-15 run blur --window 15 "${against_npp[@]}"
 publish images-8k-median-5 run median --window 5 "${against_npp[@]}"
 publish images-8k-constant run equalize --image constant.pgm "${against_npp[@]}"
 publish images-8k-pixels run threshold normalize "${against_npp[@]}"
-publish images-8k-erode run erode --param window=3,5,15 "${against_npp[@]}"
+publish images-8k-erode run erode --param window=3,5,15,51 "${against_npp[@]}"
 publish images-8k-deep run blur --param depth=16,32f "${against_npp[@]}"
 publish images-tiled run blur convolve sobel median erode edges --variants gpu-tiled --baseline gpu-naive --max-time 0.3
 publish images-1-thread run gray "${windowed[@]}" equalize edges --variants cpu-tuned --baseline opencv --threads 1 --max-time 1.5

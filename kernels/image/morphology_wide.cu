@@ -13,7 +13,7 @@
 namespace photofinish::kernels {
 namespace {
 
-constexpr int usual_threads = 256, most_threads = 512;
+constexpr int fewest_threads = 128, most_threads = 512;
 constexpr int word_rows = 16;
 
 /// All the samples of a word. Bytes take two comparisons, one of them shifted up by a byte.
@@ -133,8 +133,9 @@ __device__ __forceinline__ void go_along(const uint32_t* row, int window, uint32
   }
 }
 
+// Left to itself, the widest grey kernel takes so many registers that a third fewer threads fit.
 template <class T, int Channels, int Group>
-__global__ void __launch_bounds__(most_threads)
+__global__ void __launch_bounds__(most_threads, Channels == 1 && Group == 16 ? 2 : 0)
     erode_tiles(const T* __restrict__ in, T* __restrict__ out, ImageShape shape, int window, uint32_t flip) {
   using Tile = Tiling<T, Channels>;
   __shared__ uint32_t tile[word_rows][Tile::pitch];
@@ -188,7 +189,11 @@ void launch(const T* in, T* out, ImageShape shape, Morphology morphology, Stream
                       : window > 8 ? erode_tiles<T, Channels, 8>
                                    : erode_tiles<T, Channels, 4>;
   const dim3 grid = grid_covering(shape.row_samples(), shape.height, {Tile::samples, Tile::rows});
-  const int threads = grid.x * grid.y <= 2 * multiprocessor_count() ? most_threads : usual_threads;
+  // Small blocks wait less at their barriers, if there are enough of them to fill the card.
+  int threads = most_threads;
+  while (threads > fewest_threads &&
+         size_t{grid.x} * grid.y * threads > size_t{1024} * multiprocessor_count())
+    threads /= 2;
   const int staging_bytes = shape.row_bytes() % 16 == 0 ? 0 : Tile::rows * Tile::staging_pitch * sizeof(T);
   kernel<<<grid, threads, staging_bytes, stream>>>(in, out, shape, window, flip_for<T>(morphology));
 }

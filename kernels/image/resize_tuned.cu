@@ -54,8 +54,9 @@ void resize_tuned(const uint8_t* in, uint8_t* out, const Resize& resize, Stream 
   if (resize.in.width == 1 || resize.in.height == 1 || has_threads_to_spare(resize.out.samples(), 1.25))
     return resize_plain(in, out, resize, {false, {32, 8}, stream});
   if (suits_words(resize)) {
-    return blend_words<<<grid_covering(resize.out.width, resize.out.height, {4 * word_threads, word_rows}),
-                         word_threads, 0, stream>>>(in, out, resize);
+    const auto kernel = resize.in.samples() % 4 == 0 ? blend_words<true> : blend_words<false>;
+    return kernel<<<grid_covering(resize.out.width, resize.out.height, {4 * word_threads, word_rows}),
+                    word_threads, 0, stream>>>(in, out, resize);
   }
   const dim3 grid = grid_covering(resize.out.row_samples(), resize.out.height, {threads, thread_rows});
   with_sample(resize.in, [&]<class T>(T) {

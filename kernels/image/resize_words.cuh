@@ -4,21 +4,21 @@
 #pragma once
 
 #include "kernels/common/grid.cuh"
+#include "kernels/image/image_words.cuh"
 #include "kernels/image/packed_row.cuh"
 #include "operators/resize.hpp"
 
 namespace photofinish::kernels {
 
-/// The image must also be whole words, so that none is read past its end.
 inline bool suits_words(const Resize& resize) {
-  return resize.in.depth == Depth::u8 && resize.in.channels == 1 && resize.across.step <= 2 &&
-         resize.in.samples() % 4 == 0;
+  return resize.in.depth == Depth::u8 && resize.in.channels == 1 && resize.across.step <= 2;
 }
 
 inline constexpr int word_threads = 128, word_rows = 6;
 
 // Saying how few blocks are enough lets the compiler spend registers on having all loads in flight.
-static __global__ void __launch_bounds__(word_threads, 8)
+template <bool WholeWords>
+__global__ void __launch_bounds__(word_threads, 8)
     blend_words(const uint8_t* __restrict__ in, uint8_t* __restrict__ out, Resize resize) {
   const int column = 4 * (blockIdx.x * word_threads + threadIdx.x), top = block_row() * word_rows;
   const int width = resize.out.width, left = resize.across.at(min(column, width - 1)).first;
@@ -31,13 +31,10 @@ static __global__ void __launch_bounds__(word_threads, 8)
   }
   const Blend lanes_rows = resize.down.at(top + threadIdx.x % warp_size);
 
-  // An image has at most 2^30 pixels. Words beyond its end are never used, so the last stands in for them.
-  const unsigned last_word = resize.in.samples() / 4 - 1;
+  const ImageWords<WholeWords> words(in, resize.in.samples());
   const auto pairs_in = [&](unsigned row_offset) {
     const unsigned first = row_offset + left;
-    const auto word = [&](int i) {
-      return reinterpret_cast<const uint32_t*>(in)[min(first / 4 + i, last_word)];
-    };
+    const auto word = [&](int i) { return words[first / 4 + i]; };
     const uint32_t low = __funnelshift_r(word(0), word(1), first * 8),
                    high = __funnelshift_r(word(1), word(2), first * 8);
     return uint2{__byte_perm(low, high, selectors[0]), __byte_perm(low, high, selectors[1])};

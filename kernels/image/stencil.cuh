@@ -24,8 +24,10 @@ struct StripStencil {
   static constexpr Border border = Rule;
   static constexpr int spare_lanes = 0;     ///< At each end of a warp, that only serve their neighbours.
   static constexpr bool prefetches = true;  ///< Only if the input has the shape of the output.
-  static constexpr bool fits_registers =
-      false;  ///< Whether it does better with no tile: see register_strips.cuh.
+  /// Whether it does better with no tile: see register_strips.cuh.
+  static constexpr bool fits_registers = false;
+  /// How few are enough on aligned rows, so that the compiler spends registers on loads. Zero leaves it free.
+  static constexpr int blocks_per_sm = 0;
   template <int TileRows, bool Aligned>
   using Tile = StripTile<TileRows, Radius, Channels, Rule, Aligned>;
 };

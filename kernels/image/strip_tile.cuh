@@ -6,6 +6,7 @@
 
 #include "kernels/common/async_copy.cuh"
 #include "kernels/common/grid.cuh"
+#include "kernels/image/image_words.cuh"
 #include "kernels/image/packed_row.cuh"
 #include "operators/border.hpp"
 
@@ -124,18 +125,12 @@ class StripTile {
         return words;
       });
     }
-    // The image's last bytes may not fill a word.
-    const size_t whole = shape.samples() / 4;
-    uint32_t last = 0;
-    for (int i = 0; i < 3; ++i) last |= (i < shape.samples() % 4 ? image[4 * whole + i] : 0) << 8 * i;
-    const auto word = [&](size_t nth) {
-      return nth < whole ? __ldg(reinterpret_cast<const uint32_t*>(image) + nth) : last;
-    };
+    const ImageWords words(image, shape.samples());
     int row = top + first_row;
     const auto next_row = [&]<bool Tall>(std::bool_constant<Tall>) {
       const std::ptrdiff_t first = start_of<Tall>(row, shape) + left + column;
       row += rows_at_once;
-      return uint4{word(first >> 2), word((first >> 2) + 1), word((first >> 2) + 2), uint32_t(first) * 8};
+      return uint4{words[first >> 2], words[(first >> 2) + 1], words[(first >> 2) + 2], uint32_t(first) * 8};
     };
     // The last blocks of all come this way, so a branch between their loads would hold up the whole kernel.
     if (shape.height > Radius)

@@ -74,7 +74,7 @@ __device__ __forceinline__ void prefetch_share([[maybe_unused]] const uint8_t* i
 }
 
 template <class Stencil, bool Aligned>
-__global__ void __launch_bounds__(Stencil::warps* warp_size)
+__global__ void __launch_bounds__(Stencil::warps* warp_size, Aligned ? Stencil::blocks_per_sm : 0)
     walk_tiled_strips(const GRID_CONSTANT Stencil stencil, const uint8_t* in, uint8_t* out, ImageShape shape,
                       int share_bytes) {
   constexpr int block_rows = Stencil::warps * Stencil::rows;

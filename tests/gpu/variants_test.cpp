@@ -99,6 +99,7 @@ TEST_P(GpuVariants, MatchTheReferenceAtSizesThatFillTheCard) {
     for (const Size& size : {Size{1920, 1080}, Size{2001, 999}, Size{2002, 998}}) {
       expect_right({.size = size}, std::nullopt);
       if (GetParam() == "median") expect_right({size, {{"window", "5"}, {"channels", "3"}}}, std::nullopt);
+      if (GetParam() == "erode") expect_tuned_right({Size{3 * size[0], 2 * size[1]}, {{"window", "51"}}});
       if (GetParam() == "resize") {
         for (const char* scale : {"0.5", "0.501", "1.13"})
           expect_right({size, {{"scale", scale}}}, std::nullopt);
@@ -132,7 +133,7 @@ TEST_P(GpuStencils, MatchTheReference) {
                                                         {"sobel", {0}}};
   for (const int window : windows.at(GetParam())) {
     for (const Size& size : {Size{16, 1}, Size{35, 1}, Size{32, 2}, Size{528, 3}, Size{33, 34},
-                             Size{528, 401}, Size{503, 671}}) {
+                             Size{528, 601}, Size{503, 671}}) {
       for (const char* channels : {"1", "3"}) {
         Request request{size, {{"channels", channels}}};
         if (window > 0) request.params["window"] = std::to_string(window);
@@ -160,6 +161,21 @@ TEST_P(GpuVariants, ShareMemorySafely) {
       if (shares && (!variant.block || declared.operation_count() < 3e6))
         expect_right_in_exact_buffers(ready->loaded, variant);
     }
+  }
+  // Kernels that no case so small gets.
+  if (GetParam() == "blur") expect_tuned_right({Size{528, 601}, {{"window", "15"}}});
+  if (GetParam() == "matmul") expect_tuned_right({Size{761, 776, 300}, {{"precision", "bf16"}}});
+}
+
+class GpuProducts : public GpuVariants {};
+
+// On an H100 these get tiles of 80, 96 and 144 rows, which hang over both edges; then several to a block, and
+// in pairs.
+TEST_P(GpuProducts, MatchTheReferenceInTurnedTiles) {
+  for (const char* precision : {"bf16", "fp16"}) {
+    for (const Size& size :
+         {Size{761, 776, 300}, Size{1141, 1144, 200}, Size{2551, 2552, 520}, Size{2551, 2560, 2100}})
+      expect_tuned_right({size, {{"precision", precision}}});
   }
 }
 
@@ -199,6 +215,8 @@ TEST_F(GpuPipelines, RandomChainsAgreeWithOpenCv) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, GpuStencils, testing::Values("blur", "convolve", "median", "erode", "sobel"),
+                         [](const auto& each) { return each.param; });
+INSTANTIATE_TEST_SUITE_P(, GpuProducts, testing::Values("matmul"),
                          [](const auto& each) { return each.param; });
 INSTANTIATE_TEST_SUITE_P(, GpuVariants, testing::ValuesIn(workload_names()),
                          [](const auto& each) { return each.param; });
