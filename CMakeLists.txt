@@ -3,6 +3,7 @@ project(photofinish VERSION 0.1.0 LANGUAGES CXX)
 
 option(PHOTOFINISH_CUDA "Build the GPU variants if a CUDA toolkit is found" ON)
 option(PHOTOFINISH_TESTS "Build the tests" ON)
+option(PHOTOFINISH_OLD_CPUS "Tune for x86 CPUs without AVX2 too, even if this one has it" $ENV{PHOTOFINISH_OLD_CPUS})
 option(PHOTOFINISH_UNITY "Compile the files of each folder together, which is quicker from scratch" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -23,6 +23,9 @@ foreach(layer record report user check cli)
   target_compile_options(photofinish_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
+# The longest file of the last layer. With the rest, it would keep one core busy after the others have finished.
+set_source_files_properties(cli/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 if(TARGET reproc++)
   target_sources(photofinish_support PRIVATE support/child_process/reproc.cpp)
   target_link_libraries(photofinish_support PRIVATE reproc++)

@@ -11,10 +11,16 @@ target_link_libraries(photofinish_cpu PUBLIC photofinish_operators OpenMP::OpenM
 target_compile_options(photofinish_cpu PRIVATE -Wno-psabi)  # A remark on GCC 4.6, for every wide vector.
 set_source_files_properties(no_highway.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 
-# On x86, SIMD code is compiled for AVX-512, AVX2, SSE4 and the baseline; the other targets add only build time. On
-# Arm it is compiled for NEON, since an SVE vector has no fixed size and so cannot stand in an array.
+# On x86, SIMD code is compiled for AVX-512, AVX2 and the baseline, and for SSE4 where that may be the best there is;
+# the other targets add only build time. On Arm it is compiled for NEON, since an SVE vector has no fixed size and so
+# cannot stand in an array.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  target_compile_definitions(photofinish_cpu PUBLIC "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|HWY_SSSE3)")
+  set(unused "(HWY_AVX3-1)|HWY_SSSE3")
+  file(STRINGS /proc/cpuinfo has_avx2 REGEX " avx2 " LIMIT_COUNT 1)
+  if(has_avx2 AND NOT PHOTOFINISH_OLD_CPUS)
+    string(APPEND unused "|HWY_SSE4")
+  endif()
+  target_compile_definitions(photofinish_cpu PUBLIC "HWY_DISABLED_TARGETS=(${unused})")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
   target_compile_definitions(photofinish_cpu PUBLIC "HWY_DISABLED_TARGETS=(HWY_NEON-1)")
 endif()

@@ -18,7 +18,7 @@ else
 fi
 if (($#)); then
   name=portable-cuda$2 directory=build/portable-$2 programs=(photofinish)
-  export CONDA_OVERRIDE_GLIBC=2.28
+  export CONDA_OVERRIDE_GLIBC=2.28 PHOTOFINISH_OLD_CPUS=ON
 fi
 
 # Always conda-forge's libraries: they run on older systems, and Debian's OpenCV alone would pass the limit.
