@@ -34,10 +34,11 @@ cp charts/matmul*ladder.svg "$folder/charts/matmul-ladder.svg"
 # Squares, two thin shapes, and those of a language model.
 shapes=128,512,1000,2048,4096,8192,16384x64x4096,256x256x65536
 shapes+=,1x4096x4096,16x4096x11008,64x4096x4096,256x4096x4096,4096x14336x4096
+nearby=768,1024,1536,4095,384x4096x4096,1024x1024x8192
 against_cublas=(run matmul --baseline cublas --max-time 1)
 publish matmul-fp32 "${against_cublas[@]}" --size "$shapes" --variants gpu-tuned,gpu-tensor
-publish matmul-bf16 "${against_cublas[@]}" --size "$shapes,768,1536,4095" --variants gpu-tuned --precision bf16
-publish matmul-fp16 "${against_cublas[@]}" --size "$shapes,768,1536,4095" --variants gpu-tuned --precision fp16
+publish matmul-bf16 "${against_cublas[@]}" --size "$shapes,$nearby" --variants gpu-tuned --precision bf16
+publish matmul-fp16 "${against_cublas[@]}" --size "$shapes,$nearby" --variants gpu-tuned --precision fp16
 publish matmul-fp64 "${against_cublas[@]}" --size 1000,2048,4096 --variants gpu-tuned --precision fp64
 publish matmul-cpu run matmul --size 1000,2048,4096 --variants cpu-tuned --baseline openblas
 publish matmul-cpu-fp64 run matmul --size 1000,2048,4096 --variants cpu-tuned --baseline openblas --precision fp64 --max-time 2
