@@ -97,13 +97,21 @@ TEST_F(Compare, JudgesByQuickCallsOnAVirtualMachineWithCoresToSpare) {
       last_variant()["turns"].push_back(
           {{"round", round}, {"samples_ns", {round % 3 == 0 ? quick_ns : disturbed_ns}}});
   };
+  const auto set_yardstick = [&](double quick_ns) {
+    json["cases"].back()["cpu_yardstick_ns"] = {{"median", 140}, {"ci95", {quick_ns, 160}}};
+  };
   set_rounds(1000, 1300);
+  set_yardstick(100);
   write("old.json", json.dump());
   set_rounds(1080, 1900);
   EXPECT_EQ(against_old("--fail-if-slower 5").status, 0);
   set_rounds(1250, 1500);
   expect_failed_check("takes 25% longer in new, in its quick calls");
   EXPECT_THAT(against_old().out, ContainsRegex("1.00 µs,[ \n]and[ \n]then[ \n]1.25 µs"));
+
+  set_yardstick(120);  // The machine was slower even at its best.
+  EXPECT_EQ(against_old("--fail-if-slower 5").status, 0);
+  set_yardstick(100);
 
   cpu["threads"] = 5;
   const Outcome crowded = against_old("--fail-if-slower 5");

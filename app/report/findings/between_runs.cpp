@@ -7,6 +7,8 @@
 namespace photofinish {
 namespace {
 
+Estimate exactly(double value) { return {value, {value, value}}; }
+
 /// Threads move to other cores in each round. So few of them will often all be on cores that no other guest
 /// of the hardware is using. Zero where there are no other guests, or for a variant that they do not slow.
 int threads_that_find_free_cores(const ComparedTime& time) {
@@ -23,22 +25,17 @@ std::optional<Estimate> quick_time(const ComparedTime& time) {
   std::vector<double> samples_ns;
   for (const Turn& turn : time.timed.timing->turns)
     samples_ns.insert(samples_ns.end(), turn.samples_ns.begin(), turn.samples_ns.end());
-  const double quick_ns = quantile(samples_ns, 0.1);
-  return widened({quick_ns, {quick_ns, quick_ns}}, std::max(least_margin, 1.0 / cpu.threads_allowed));
+  return widened(exactly(quantile(samples_ns, 0.1)), std::max(least_margin, 1.0 / cpu.threads_allowed));
 }
 
-/// Where a fixed piece of work shows that the machine itself ran at another speed, so much may not be the
-/// code's doing.
-Estimate allowing_for_machine(Estimate speed, const ComparedTime& reference, const ComparedTime& later) {
+/// The machine's own speed in the later run, by a fixed piece of work. One if that is not known.
+Estimate machine_speed(const ComparedTime& reference, const ComparedTime& later, bool when_quick) {
   const auto& before = reference.result->cpu_yardstick_ns;
   const auto& after = later.result->cpu_yardstick_ns;
-  if (before && after && !later.timed.on_gpu() &&
-      reference.run->record.machine.cpu.model == later.run->record.machine.cpu.model) {
-    const Estimate machine = ratio_of(*before, *after);
-    speed.ci95 = {speed.ci95[0] / std::max(1.0, machine.ci95[0]),
-                  speed.ci95[1] / std::min(1.0, machine.ci95[1])};
-  }
-  return speed;
+  if (!before || !after || later.timed.on_gpu() ||
+      reference.run->record.machine.cpu.model != later.run->record.machine.cpu.model)
+    return exactly(1);
+  return when_quick ? exactly(before->ci95[0] / after->ci95[0]) : ratio_of(*before, *after);
 }
 
 }  // namespace
@@ -54,18 +51,24 @@ void judge_against(const ComparedTime& reference, ComparedTime& later) {
                               few_rounds ? 0 : fewest_for_interval, margin);
     return;
   }
-  const auto speed_from = [&](const Estimate& before, const Estimate& after) {
-    return speed_ratio(allowing_for_machine(ratio_of(before, after), reference, later),
-                       std::min(reference.timed.rounds(), later.timed.rounds()), margin);
+  const auto speed_from = [&](const Estimate& before, const Estimate& after, bool quick) {
+    Estimate speed = ratio_of(before, after);
+    // As far as the machine itself ran at another speed, a difference may not be the code's doing.
+    const Estimate machine = machine_speed(reference, later, quick);
+    speed.ci95 = {speed.ci95[0] / std::max(1.0, machine.ci95[0]),
+                  speed.ci95[1] / std::min(1.0, machine.ci95[1])};
+    return speed_ratio(speed, std::min(reference.timed.rounds(), later.timed.rounds()), margin);
   };
-  later.speed = speed_from(reference.timed.timing->time_ns, later.timed.timing->time_ns);
+  later.speed = speed_from(reference.timed.timing->time_ns, later.timed.timing->time_ns, false);
   if (!later.speed->undecided() || later.speed->few_rounds) return;
 
   const std::optional<Estimate> before = quick_time(reference);
   const std::optional<Estimate> after = quick_time(later);
-  if (!before || !after || speed_from(*before, *after).undecided()) return;
-  later.speed = speed_from(*before, *after);
-  later.quick_ns = {before->median, after->median};
+  if (!before || !after) return;
+  if (const SpeedRatio speed = speed_from(*before, *after, true); !speed.undecided()) {
+    later.speed = speed;
+    later.quick_ns = {before->median, after->median};
+  }
 }
 
 std::string how_to_decide(const ComparedTime& later) {
