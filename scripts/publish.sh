@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes results/ on this machine's first GPU, in about ten minutes, and from that the figures in the docs. It needs
+# Makes results/ on this machine's first GPU, in about twelve minutes, and from that the figures in the docs. It needs
 # nvcc, ncu and PyTorch. The files repeats-*.md and cpu-rows-*.md are what scripts/repeat.py and
 # scripts/cpu_rows.py print, each on its own machine.
 # Usage: scripts/publish.sh [PROGRAM [FOLDER]], by default build/photofinish and results.
@@ -59,6 +59,8 @@ publish images-1-thread run gray "${windowed[@]}" equalize edges --variants cpu-
 
 "$program" run pipeline --size 2448x2048 --depth 16 --fps 60 --stages blur:5,threshold:30000,open:3,resize:640x640,normalize \
   --variants cpu-tuned,opencv,gpu-tuned,npp --max-time 1.5 --json "$folder/camera.json" | tee "$folder/camera.txt"
+
+publish routes run blur --variants gpu-tuned --host-memory pinned,pageable,staged,mapped --max-time 0.7
 
 # Rows that are not aligned, and colour.
 alone=(--variants gpu-tuned --max-time 0.3)
