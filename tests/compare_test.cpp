@@ -107,7 +107,7 @@ TEST_F(Compare, JudgesByQuickCallsOnAVirtualMachineWithCoresToSpare) {
   EXPECT_EQ(against_old("--fail-if-slower 5").status, 0);
   set_rounds(1250, 1500);
   expect_failed_check("takes 25% longer in new, in its quick calls");
-  EXPECT_THAT(against_old().out, ContainsRegex("1.00 µs,[ \n]and[ \n]then[ \n]1.25 µs"));
+  EXPECT_THAT(against_old().out, ContainsRegex("beat[ \n]+1.25 µs,[ \na-z]+1.00 µs"));
 
   set_yardstick(120);  // The machine was slower even at its best.
   EXPECT_EQ(against_old("--fail-if-slower 5").status, 0);

@@ -9,8 +9,9 @@ namespace {
 
 Estimate exactly(double value) { return {value, {value, value}}; }
 
-/// Threads move to other cores in each round. So few of them will often all be on cores that no other guest
-/// of the hardware is using. Zero where there are no other guests, or for a variant that they do not slow.
+/// Threads move to other cores in each round. Up to this many will often all land on cores that no other
+/// guest of the hardware is using. Zero where there are no other guests, and for the GPU, which they do not
+/// slow.
 int threads_that_find_free_cores(const ComparedTime& time) {
   const CpuInfo& cpu = time.run->record.machine.cpu;
   return cpu.virtual_machine == true && !time.timed.on_gpu() ? cpu.threads_allowed / 4 : 0;
@@ -21,7 +22,7 @@ int threads_that_find_free_cores(const ComparedTime& time) {
 std::optional<Estimate> quick_time(const ComparedTime& time) {
   constexpr double least_margin = 0.06;
   const CpuInfo& cpu = time.run->record.machine.cpu;
-  if (cpu.threads > threads_that_find_free_cores(time) || time.timed.on_gpu()) return std::nullopt;
+  if (cpu.threads > threads_that_find_free_cores(time)) return std::nullopt;
   std::vector<double> samples_ns;
   for (const Turn& turn : time.timed.timing->turns)
     samples_ns.insert(samples_ns.end(), turn.samples_ns.begin(), turn.samples_ns.end());

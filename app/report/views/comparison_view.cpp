@@ -102,10 +102,10 @@ Document verdict_notes(const ComparedCase& compared) {
     if (time.speed && time.speed->undecided())
       notes.add(fmt::format("Undecided: {}.", how_to_decide(time)), true);
     if (!time.quick_ns) continue;
-    notes.add(fmt::format("The medians leave {} in {} undecided, so its speed is from the times that a tenth "
-                          "of the samples beat: {}, and then {}.",
-                          time.timed.label(), time.run->name, format_time(time.quick_ns->first),
-                          format_time(time.quick_ns->second)),
+    const auto [before_ns, after_ns] = time.quick_ns.value();
+    notes.add(fmt::format("In {}: the medians leave {} undecided, so its speed is from its quick calls. A "
+                          "tenth of the samples beat {}, and in the reference {}.",
+                          time.run->name, time.timed.label(), format_time(after_ns), format_time(before_ns)),
               true);
   }
   Document document;
