@@ -82,6 +82,18 @@ class GpuVariants : public OnCard<testing::TestWithParam<std::string>> {
       if (!results[i].library) expect_right_in_exact_buffers(ready->loaded, ready->variants[i]);
     }
   }
+
+  void expect_right_in_each_form(const Size& size) {
+    expect_right({.size = size}, std::nullopt);
+    if (GetParam() == "median") expect_right({size, {{"window", "5"}, {"channels", "3"}}}, std::nullopt);
+    if (GetParam() == "erode") expect_tuned_right({Size{3 * size[0], 2 * size[1]}, {{"window", "51"}}});
+    if (GetParam() == "resize") {
+      for (const char* scale : {"0.5", "0.501", "1.13"})
+        expect_right({size, {{"scale", scale}}}, std::nullopt);
+    }
+    if (GetParam() == "transpose" || GetParam() == "equalize") return;
+    for (const char* depth : {"16", "32f"}) expect_right({size, {{"depth", depth}}}, std::nullopt);
+  }
 };
 
 TEST_P(GpuVariants, MatchTheReference) {
@@ -97,15 +109,7 @@ TEST_P(GpuVariants, MatchTheReferenceAtSizesThatFillTheCard) {
   if (dimensions == 1) return expect_right({.size = Size{70'000'003}}, std::nullopt);
   if (dimensions == 2) {
     for (const Size& size : {Size{1920, 1080}, Size{2001, 999}, Size{2002, 998}}) {
-      expect_right({.size = size}, std::nullopt);
-      if (GetParam() == "median") expect_right({size, {{"window", "5"}, {"channels", "3"}}}, std::nullopt);
-      if (GetParam() == "erode") expect_tuned_right({Size{3 * size[0], 2 * size[1]}, {{"window", "51"}}});
-      if (GetParam() == "resize") {
-        for (const char* scale : {"0.5", "0.501", "1.13"})
-          expect_right({size, {{"scale", scale}}}, std::nullopt);
-      }
-      if (GetParam() == "transpose" || GetParam() == "equalize") continue;
-      for (const char* depth : {"16", "32f"}) expect_right({size, {{"depth", depth}}}, std::nullopt);
+      expect_right_in_each_form(size);
     }
     return;
   }
