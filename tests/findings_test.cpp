@@ -69,8 +69,10 @@ TEST(Answer, OpensThePageWithWhoKeepsUp) {
   timing_of(result, 1).paced = Paced{100, {1e6, 2e6, 3e6}, 50, 0};
   const std::string page =
       to_html("", page_view({.complete = true, .machine = machine_with_card(), .cases = {result}}));
-  EXPECT_THAT(page.substr(0, page.find("<table")),
-              HasSubstr("a frame has 10.0 ms. gpu-tuned keeps up; cpu-tuned falls behind."));
+  EXPECT_THAT(
+      page.substr(0, page.find("<table")),
+      HasSubstr(
+          "a frame has 10.0<span class=\"whole\"> ms</span>. gpu-tuned keeps up; cpu-tuned falls behind."));
 }
 
 TEST(Answer, NeverRestsOnAnImpossibleTime) {
@@ -133,6 +135,24 @@ std::vector<std::string> steps_for(const CaseResult& result) {
   std::vector<std::string> steps;
   for (const Advice& advice : advise(result, machine_with_card())) steps.push_back(advice.step);
   return steps;
+}
+
+TEST(Routes, HaveABestOnlyAsFarAsTheIntervalsShow) {
+  const CaseResult pinned = cpu_and_gpu(512, 1e6, 1e4, 3e5);
+  const auto text_of = [](const CaseResult& result) { return to_markdown("", routes_view(result)); };
+  EXPECT_TRUE(routes_view(pinned).empty());
+  EXPECT_THAT(
+      text_of(with_routes(pinned, within(7e5), within(2.9e5))),
+      AllOf(ContainsRegex("staged . 700 µs ±0.1% .\n. pinned . 300 µs ±0.1% .\n. mapped . 290 µs"),
+            Not(HasSubstr("pageable")),
+            HasSubstr(
+                "mapped memory, with gpu-tuned: 290 µs from end to end, against 1.00 ms for cpu-tuned.\n")));
+
+  CaseResult close = with_routes(pinned, within(7e5), within(2.9e5, 0.05));
+  EXPECT_THAT(text_of(close), HasSubstr("Its lead over pinned is undecided."));
+  timing_of(close, 1).turns.resize(1);
+  EXPECT_THAT(text_of(close), AllOf(HasSubstr("The best is undecided: there are too few rounds"),
+                                    HasSubstr("±?"), Not(HasSubstr("%"))));
 }
 
 TEST(Advice, SettlesFirstWhereTheDataShouldLive) {

@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include "app/report/formats/formats.hpp"
+#include "app/report/views/views.hpp"
 #include "app/support/text.hpp"
 #include "tests/helpers/program.hpp"
+#include "tests/helpers/records.hpp"
 
 namespace photofinish::test {
 namespace {
@@ -32,12 +34,25 @@ function inspect(frame) {
   const cross = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom - slack && b.top < a.bottom - slack;
   const crossesAnother = text =>
     [...text.ownerSVGElement.querySelectorAll("text")].some(other => other != text && cross(box(text), box(other)));
+  const partsAFigureFromItsUnit = paragraph => {
+    const lines = [], walk = page.createTreeWalker(paragraph, NodeFilter.SHOW_TEXT), range = page.createRange();
+    while (walk.nextNode()) {
+      for (let at = 0; at < walk.currentNode.length; ++at) {
+        range.setStart(walk.currentNode, at);
+        range.setEnd(walk.currentNode, at + 1);
+        lines.push(box(range).top);
+      }
+    }
+    return [...paragraph.textContent.matchAll(/\d [nµm]s\b/g)].some(match => lines[match.index] != lines[match.index + 2]);
+  };
   const target = link => page.getElementById(link.getAttribute("href").slice(1));
   const words = elements => elements.map(element => element.textContent);
   const summary = page.querySelector("table");
   return {
     scrolls_sideways: page.documentElement.scrollWidth > frame.clientWidth,
+    scrolling_tables: words(all('.wide').filter(grid => grid.scrollWidth > grid.clientWidth)),
     tables_cut_off: words(all('.grid:not(.wide)').filter(grid => grid.scrollWidth > grid.clientWidth)),
+    lone_units: words(all("p").filter(partsAFigureFromItsUnit)),
     dark: paper < 0.2,
     contrast: Math.min(...inks.map(ink => Math.max(ink / paper, paper / ink))),
     charts: all("svg").length,
@@ -66,12 +81,16 @@ class Page : public Program {
     if (shell("command -v chromium").status != 0) GTEST_SKIP() << "chromium is not on PATH";
   }
 
-  /// On a desk in light, and on a phone in dark.
   [[nodiscard]] nlohmann::json inspect(const nlohmann::json& record) const {
     write("run.json", record.dump());
     EXPECT_EQ(run("report run.json --html run.html").status, 0);
+    return inspect_page(read("run.html"));
+  }
+
+  /// On a desk in light, and on a phone in dark.
+  [[nodiscard]] nlohmann::json inspect_page(const std::string& html) const {
     std::string page;
-    for (const std::string& line : lines_of(read("run.html"))) page += xml_escaped(line) + '\n';
+    for (const std::string& line : lines_of(html)) page += xml_escaped(line) + '\n';
     write("frames.html", fmt::format(R"(<!doctype html><meta charset="utf-8">{0}
 <iframe style="width: 1200px; color-scheme: light" srcdoc="{1}"></iframe>
 <iframe style="width: 360px; color-scheme: dark" srcdoc="{1}"></iframe>)",
@@ -93,6 +112,7 @@ TEST_F(Page, CanBeReadOnADeskAndOnAPhoneInTheDark) {
     EXPECT_EQ(frame["first_heading"], "The answers");
     EXPECT_EQ(frame["scrolls_sideways"], false);
     EXPECT_EQ(frame["tables_cut_off"], nlohmann::json::array());
+    EXPECT_EQ(frame["lone_units"], nlohmann::json::array());
     EXPECT_GE(frame["contrast"], 4.5);
     EXPECT_EQ(frame["charts"], 12);
     EXPECT_EQ(frame["cut_off"], nlohmann::json::array());
@@ -129,6 +149,18 @@ TEST_F(Page, LongNamesPushNoFigureOutOfSight) {
   }
   for (const nlohmann::json& frame : inspect(record))
     EXPECT_EQ(frame["tables_cut_off"], nlohmann::json::array());
+}
+
+TEST_F(Page, ShowsEveryRouteOnAPhone) {
+  CaseResult result =
+      with_routes(with_pageable(cpu_and_gpu(512, 1e6, 1e4, 3e5), 2e6), within(7e5), within(2e5));
+  for (const char* name : {"gpu-naive 32x8", "gpu-tiled 32x8", "npp"})
+    result.variants.emplace_back(VariantResult(result.variants[1])).name = name;
+  for (const nlohmann::json& frame :
+       inspect_page(to_html("", page_view({.machine = machine_with_card(), .cases = {result}})))) {
+    EXPECT_EQ(frame["tables_cut_off"], nlohmann::json::array());
+    EXPECT_EQ(frame["scrolling_tables"], nlohmann::json::array());
+  }
 }
 
 TEST_F(Page, KeepsTextAsText) {

@@ -60,6 +60,12 @@ inline CaseResult with_pageable(CaseResult result, double end_to_end_ns) {
   return result;
 }
 
+/// Gives the second variant times from staged and from mapped memory.
+inline CaseResult with_routes(CaseResult result, const Estimate& staged_ns, const Estimate& mapped_ns) {
+  timing_of(result, 1).routes = {{HostMemory::staged, {staged_ns}}, {HostMemory::mapped, {mapped_ns}}};
+  return result;
+}
+
 /// Its context takes a second to start, and an empty launch a microsecond.
 inline Machine machine_with_card() {
   return {.gpu = GpuInfo{.name = "A card",

@@ -13,15 +13,29 @@
 namespace photofinish {
 namespace {
 
-/// A browser would break an option at its hyphens.
-std::string with_whole_options(std::string_view text) {
+/// How much at the start of the text must not be broken: an option, or a unit with the space before it.
+std::size_t whole_length(std::string_view text) {
+  if (text.starts_with("--"))
+    return std::min(text.find_first_not_of("-abcdefghijklmnopqrstuvwxyz"), text.size());
+  if (!text.starts_with(' ')) return 0;
+  const std::string_view word = text.substr(1, text.find_first_of(" .,;:)", 1) - 1);
+  static const std::set<std::string_view> units{"ns", "µs", "ms", "s", "B", "kB", "MB", "GB"};
+  return units.contains(word) || word.ends_with("/s") ? 1 + word.size() : 0;
+}
+
+/// A browser would break an option at its hyphens, and put a unit on the line after its figure.
+std::string html_prose(std::string_view text) {
   std::string html;
-  for (std::size_t first = 0; (first = text.find("--")) != std::string_view::npos;) {
-    const std::size_t end =
-        std::min(text.find_first_not_of("-abcdefghijklmnopqrstuvwxyz", first), text.size());
+  for (std::size_t first = 0; first < text.size();) {
+    const std::size_t length = whole_length(text.substr(first));
+    if (length == 0) {
+      ++first;
+      continue;
+    }
     html += fmt::format(R"({}<span class="whole">{}</span>)", xml_escaped(text.substr(0, first)),
-                        text.substr(first, end - first));
-    text.remove_prefix(end);
+                        xml_escaped(text.substr(first, length)));
+    text.remove_prefix(first + length);
+    first = 0;
   }
   return html + xml_escaped(text);
 }
@@ -69,7 +83,7 @@ std::string html_row(const Grid& grid, const GridRow& row) {
   if (!row.remark.empty()) {
     text += fmt::format(R"(<td class="remark" colspan="{}">{}</td>)",
                         std::max(grid.header.size(), row.cells.size() + 1) - row.cells.size(),
-                        with_whole_options(row.remark));
+                        html_prose(row.remark));
   } else {
     for (std::size_t i = row.cells.size(); i < grid.header.size(); ++i) text += html_cell(grid, i, "td", "");
   }
@@ -100,8 +114,7 @@ struct Html {
 
   std::string operator()(const Paragraph& paragraph) const {
     const std::string label = paragraph.label.empty() ? "" : "<b>" + xml_escaped(paragraph.label) + "</b> ";
-    return fmt::format("<p{}>{}{}</p>\n", class_of(paragraph.tone), label,
-                       with_whole_options(paragraph.text));
+    return fmt::format("<p{}>{}{}</p>\n", class_of(paragraph.tone), label, html_prose(paragraph.text));
   }
 
   std::string operator()(const Grid& grid) const {

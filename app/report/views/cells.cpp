@@ -10,11 +10,12 @@
 
 namespace photofinish {
 
-std::string time_cell(const TimedVariant& timed) {
-  const Estimate& time_ns = timed.timing->time_ns;
+std::string time_cell(const Estimate& time_ns, std::size_t rounds) {
   return fmt::format("{} {:>5}", format_time(time_ns.median),
-                     timed.rounds() < fewest_for_interval ? "±?" : format_margin(relative_margin(time_ns)));
+                     rounds < fewest_for_interval ? "±?" : format_margin(relative_margin(time_ns)));
 }
+
+std::string time_cell(const TimedVariant& timed) { return time_cell(timed.timing->time_ns, timed.rounds()); }
 
 std::string CellMarks::ratio(const std::optional<SpeedRatio>& ratio) {
   if (!ratio) return "";
@@ -52,6 +53,12 @@ GridRow untimed_row(const VariantResult& variant, const CaseResult& result) {
   return {{variant.label()},
           is_faulty(variant, result) ? Tone::bad : Tone::faint,
           fmt::format("{}: {}", status_word(variant, result), reason_for(variant, result))};
+}
+
+void add_variant_column(Grid& grid, const TimedVariant& timed) {
+  if (grid.header.size() > 2) grid.minor_columns.insert(timed.label());
+  grid.header.push_back(timed.label());
+  grid.splits = true;
 }
 
 void drop_empty_columns(Grid& grid) {

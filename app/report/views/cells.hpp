@@ -7,6 +7,7 @@
 namespace photofinish {
 
 /// Such as "12.3 µs ±0.4%". Too few rounds give no interval, and "±?".
+std::string time_cell(const Estimate& time_ns, std::size_t rounds);
 std::string time_cell(const TimedVariant& timed);
 
 /// Writes the cells that may need a mark, and then explains the marks that it has used.
@@ -31,6 +32,9 @@ std::string transfers_header(HostMemory memory);
 
 /// The variant's label, and then why it has no time.
 GridRow untimed_row(const VariantResult& variant, const CaseResult& result);
+
+/// Heads a further column with the variant's label. A narrow screen keeps the first two such columns.
+void add_variant_column(Grid& grid, const TimedVariant& timed);
 
 /// Leaves out the columns in which no row has anything.
 void drop_empty_columns(Grid& grid);

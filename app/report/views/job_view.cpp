@@ -1,4 +1,4 @@
-// What a real job adds to a case: the ways across the bus, a pipeline's stages, and a camera's pace.
+// What a real job adds to a case: a pipeline's stages and a camera's pace, beside its routes and frames.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,38 +12,6 @@
 
 namespace photofinish {
 namespace {
-
-Document routes_of(const CaseResult& result) {
-  const std::optional<TimedVariant> fastest = fastest_on(Processor::gpu, result);
-  if (!fastest || (!fastest->timing->routes && result.params.host_memory <= HostMemory::pageable)) return {};
-  std::vector<HostMemory> routes;
-  Grid grid{.header = {"with transfers"}};
-  for (const HostMemory route :
-       {HostMemory::pageable, HostMemory::staged, HostMemory::pinned, HostMemory::mapped}) {
-    if (!end_to_end_ns(*fastest, route, result)) continue;
-    routes.push_back(route);
-    grid.header.emplace_back(name_of(route));
-  }
-  std::optional<std::tuple<double, HostMemory, TimedVariant>> best;
-  for (const TimedVariant& timed : fastest_first(result)) {
-    if (!timed.on_gpu()) continue;
-    GridRow& row = grid.rows.emplace_back(GridRow{{timed.label()}});
-    for (const HostMemory route : routes) {
-      const std::optional<Estimate> time_ns = end_to_end_ns(timed, route, result);
-      row.cells.push_back(
-          time_ns ? format_time(time_ns->median) + " " + format_margin(relative_margin(*time_ns)) : "-");
-      if (time_ns && (!best || time_ns->median < std::get<0>(*best)))
-        best.emplace(time_ns->median, route, timed);
-    }
-  }
-  if (!best) return {};
-  const auto& [time_ns, route, timed] = *best;
-  std::string text = fmt::format("The best that was measured is {} memory, with {}: {} from end to end",
-                                 name_of(route), timed.label(), format_time(time_ns));
-  if (const std::optional<TimedVariant> cpu = fastest_on(Processor::cpu, result))
-    text += fmt::format(", against {} for {}", format_time(cpu->time_ns()), cpu->label());
-  return {grid, Paragraph{text + ".", Tone::plain, "Route"}};
-}
 
 /// The GPU's time for the first stages has the upload, and a download of what the last of them writes.
 std::string where_the_gpu_pays(const CaseResult& result) {
@@ -70,14 +38,13 @@ std::string where_the_gpu_pays(const CaseResult& result) {
 }
 
 Document stages_of(const CaseResult& result) {
-  Grid grid{.header = {"stage"}, .splits = true};
+  Grid grid{.header = {"stage"}};
   for (const TimedVariant& timed : fastest_first(result)) {
     const std::vector<StageTime> stages = timed.timing->stages.value_or(std::vector<StageTime>());
     if (stages.empty() || (!grid.rows.empty() && grid.rows.size() != stages.size())) continue;
     double total_ns = 0;
     for (const StageTime& stage : stages) total_ns += stage.time_ns;
-    if (grid.header.size() > 2) grid.minor_columns.insert(timed.label());
-    grid.header.push_back(timed.label());
+    add_variant_column(grid, timed);
     grid.rows.resize(stages.size());
     for (std::size_t i = 0; i < stages.size(); ++i) {
       if (grid.rows[i].cells.empty()) grid.rows[i].cells.push_back(stages[i].name);
@@ -133,7 +100,7 @@ Document pace_of(const CaseResult& result) {
 }  // namespace
 
 Document job_view(const CaseResult& result) {
-  Document document = routes_of(result);
+  Document document = routes_view(result);
   append(document, stages_of(result));
   append(document, frames_view(result));
   append(document, pace_of(result));
@@ -141,7 +108,7 @@ Document job_view(const CaseResult& result) {
 }
 
 Document job_answers(const CaseResult& result) {
-  Document document = routes_of(result);
+  Document document = routes_view(result);
   append(document, pace_of(result));
   std::erase_if(document, [](const Element& element) { return std::holds_alternative<Grid>(element); });
   return document;

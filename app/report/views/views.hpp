@@ -28,6 +28,8 @@ Document case_view(const CaseResult& result, const Machine& machine);
 Document job_view(const CaseResult& result);
 /// Its sentences on the best route and on who keeps up.
 Document job_answers(const CaseResult& result);
+/// Its part for the ways across the bus that --host-memory named.
+Document routes_view(const CaseResult& result);
 /// Its part for a folder or list of files.
 Document frames_view(const CaseResult& result);
 
