@@ -61,6 +61,18 @@ TEST(SweepView, ShowsTwoVariantsAgainstEachOtherAtEverySize) {
                   "fastest. At 64, cublas is fastest."));
 }
 
+TEST(SweepView, GivesEachWarningOnceWithTheRangeOfItsFigure) {
+  std::vector cases{cpu_and_gpu(1, 20, 10, 30), cpu_and_gpu(2, 20, 10, 30), cpu_and_gpu(4, 20, 10, 30)};
+  cases[0].warnings = {{"two-speeds", "Uncertain by 69%", "Wait."},
+                       {"few-rounds", "No 95% interval: gpu-naive 8x8", "Go on."}};
+  cases[1].warnings = {{"two-speeds", "Uncertain by 100%", "Wait."},
+                       {"few-rounds", "No 95% interval: cpu-tuned", "Go on."}};
+  cases[2].warnings = {{"two-speeds", "Uncertain by 54%", "Wait."}, {"busy-gpu", "In use", "Find it."}};
+  EXPECT_THAT(printed_sweep(cases), HasSubstr("  Warning: At every size: Uncertain by 54–100%. Wait.\n"
+                                              "  Warning: At 1 and 2: No 95% interval. Go on.\n"
+                                              "  Warning: At 4: In use. Find it.\n"));
+}
+
 TEST(SweepView, TakesSizesOfOneTwoOrThreeDimensions) {
   std::vector cases{cpu_and_gpu(1, 20, 10, 30), cpu_and_gpu(2, 20, 10, 30), cpu_and_gpu(3, 20, 10, 30)};
   cases[0].params.size = "67108864";

@@ -13,6 +13,7 @@
 #include "app/report/views/overview.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/grouped.hpp"
+#include "app/support/text.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
@@ -95,6 +96,36 @@ void add_absences(Remarks& remarks, const CaseResult* result, const Machine& mac
   }
 }
 
+/// A warning's message without its names, cut before and after its first figure.
+struct Message {
+  explicit Message(const Warning& warning) {
+    const std::string text = warning.message.substr(0, warning.message.find(": "));
+    const std::size_t first = std::min(text.find_first_of("0123456789"), text.size());
+    const std::size_t end = std::min(text.find_first_not_of("0123456789.", first), text.size());
+    before = text.substr(0, first);
+    figure = text.substr(first, end - first);
+    after = text.substr(end);
+  }
+
+  std::string before, figure, after;
+};
+
+/// The warning as all sizes that have it can share it: its figure becomes the range of theirs.
+Warning over_all_sizes(Warning warning, const Sweep& sweep) {
+  const Message own(warning);
+  std::map<double, std::string> figures;
+  for (const CaseResult* result : sweep) {
+    for (const Warning& other : result->warnings) {
+      const std::string figure = Message(other).figure;
+      if (other.code == warning.code) figures[parse_number<double>(figure).value_or(0)] = figure;
+    }
+  }
+  const std::string range =
+      figures.size() > 1 ? figures.begin()->second + "–" + figures.rbegin()->second : own.figure;
+  warning.message = own.before + range + own.after;
+  return warning;
+}
+
 Document remarks_on(const Sweep& sweep, const Machine& machine) {
   Remarks steps;
   Remarks notes;
@@ -104,10 +135,8 @@ Document remarks_on(const Sweep& sweep, const Machine& machine) {
     for (const std::string& note : input_notes(*result)) notes.add({note, Tone::caution, "Input"}, result);
     add_absences(notes, result, machine);
     for (const std::string& note : measurement_notes(*result)) notes.add({note, Tone::faint}, result);
-    for (Warning warning : result->warnings) {
-      warning.message = warning.message.substr(0, warning.message.find(": "));  // Without its names.
-      notes.add(warning_paragraph(warning), result);
-    }
+    for (const Warning& warning : result->warnings)
+      notes.add(warning_paragraph(over_all_sizes(warning, sweep)), result);
   }
   Document document = steps.document(sweep);
   append(document, notes.document(sweep));
