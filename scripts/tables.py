@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 ROOT = Path(__file__).parent.parent
@@ -40,14 +41,22 @@ def time_ns(case: Json, name: str) -> float:
     return float(row(case, name)["time_ns"]["median"])
 
 
+def rounds_ns(case: Json, name: str) -> dict[int, float]:
+    return {turn["round"]: median(turn["samples_ns"]) for turn in row(case, name)["turns"]}
+
+
 def digits(value: float) -> str:
     """Three significant ones."""
     return f"{value:.{2 if value < 9.995 else 1 if value < 99.95 else 0}f}"
 
 
 def speed(case: Json, name: str, over: str) -> float:
+    """As in the reports: the median of the ratios within rounds."""
     recorded = row(case, name).get("speedup", {})
-    return float(recorded["median"]) if recorded.get("baseline") == over else time_ns(case, over) / time_ns(case, name)
+    if recorded.get("baseline") == over:
+        return float(recorded["median"])
+    own, theirs = rounds_ns(case, name), rounds_ns(case, over)
+    return median(theirs[each] / own[each] for each in own.keys() & theirs.keys())
 
 
 def ratio(case: Json, name: str, over: str) -> str:
@@ -148,7 +157,7 @@ def headline() -> str:
 def ladder() -> str:
     (case,) = cases("matmul-ladder")
     steps = [variant["name"] for variant in case["variants"] if not variant["library"]]
-    gains = [""] + [digits(time_ns(case, before) / time_ns(case, step)) + "×" for before, step in zip(steps, steps[1:])]
+    gains = [""] + [digits(speed(case, step, before)) + "×" for before, step in zip(steps, steps[1:])]
     rows = [[f"`{step}`", teraflops(case, step), gain, ratio(case, step, "cublas")] for step, gain in zip(steps, gains)]
     return table([link("fp32, 4096³", "matmul-ladder"), "TFLOP/s", "Gain", "Of cuBLAS"], rows)
 
