@@ -62,9 +62,10 @@ set(PHOTOFINISH_CUDA OFF CACHE BOOL "")
 END
   export PHOTOFINISH_TOOLCHAIN=none CMAKE_TOOLCHAIN_FILE=$PWD/toolchain.cmake CXX=aarch64-linux-gnu-g++
   export LDFLAGS=-Wl,-rpath-link,$search QEMU_LD_PREFIX=$system QEMU_SET_ENV=LD_LIBRARY_PATH=$search QEMU_CPU=neoverse-n1
-  # This machine's nvcc builds for x86. And under qemu, posix_spawn() cannot say that a program is missing.
+  # This machine's nvcc builds for x86. And under qemu, posix_spawn() cannot say that a program is missing,
+  # and a process cannot limit its own addresses.
   ln -s /bin/false bin/nvcc
-  left_out=(--exclude-regex AMissingProgram)
+  left_out=(--exclude-regex 'AMissingProgram|StatusOneIfOneFails')
 }
 
 try_row() (

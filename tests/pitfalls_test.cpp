@@ -1,7 +1,10 @@
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include <cstdlib>
 
+#include "app/cli/commands.hpp"
+#include "app/machine/host.hpp"
 #include "app/pitfalls/source.hpp"
 #include "app/pitfalls/verdict.hpp"
 #include "app/report/findings/changed_lines.hpp"
@@ -99,6 +102,25 @@ TEST(Pitfalls, FailIfTheyCrashAndAreSkippedOnlyForWhatIsMissing) {
               testing::ContainsRegex("dead-code +failed +it broke.*0 of 1 reproduced, and 1 failed"));
   EXPECT_EQ(outcome_of([](OpenMachine&) -> Findings { throw Unavailable("needs more"); }).verdict,
             Verdict::skipped);
+}
+
+/// Runs first-touch, and ends the process with its exit status, where there is no room for its 64 MiB.
+[[noreturn]] void first_touch_without_room() {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  limit.rlim_cur = std::min(limit.rlim_max, rlim_t{1} << 46);
+  setrlimit(RLIMIT_AS, &limit);
+  limit.rlim_cur -= static_cast<rlim_t>(free_address_bytes().value()) - (48 << 20);
+  setrlimit(RLIMIT_AS, &limit);
+  std::_Exit(dispatch({"pitfalls", "first-touch", "--threads", "1", "--json", "-"}, built_in_catalogue()));
+}
+
+TEST(Pitfalls, EndWithStatusOneIfOneFails) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer ends a process that is refused memory";
+#endif
+  testing::GTEST_FLAG(death_test_style) = "threadsafe";  // A new process has no free memory in its heap.
+  EXPECT_EXIT(first_touch_without_room(), testing::ExitedWithCode(1), "first-touch +failed");
 }
 
 TEST(Pitfalls, MarkTheLinesThatDiffer) {
