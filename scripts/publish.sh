@@ -29,7 +29,8 @@ publish arrays run add reduce --size 67108864 --variants gpu-naive,gpu-tiled,gpu
 publish transpose run transpose --size 8192,8191x8193 --variants gpu-naive,gpu-tiled,gpu-tuned,cublas --max-time 1
 publish add run add --variants cpu-tuned,gpu-tuned --max-time 1
 
-publish matmul-ladder run matmul --size 4096 --variants ladder,gpu-tensor --baseline cublas --charts charts
+publish matmul-ladder run matmul --size 4096 --variants ladder,gpu-tensor --baseline cublas
+"$program" report "$folder/matmul-ladder.json" --charts charts >/dev/null
 cp charts/matmul*ladder.svg "$folder/charts/matmul-ladder.svg"
 # Squares, two thin shapes, and those of a language model.
 shapes=128,512,1000,2048,4096,8192,16384x64x4096,256x256x65536
@@ -70,7 +71,8 @@ publish images-colour run "${windowed[@]}" --channels 3 "${alone[@]}"
 # The tutorials' own files.
 "$program" template workload >saxpy.cu
 publish saxpy run saxpy.cu --max-time 2 | tee "$folder/saxpy.txt"
-publish saxpy-sweep run saxpy.cu --size 1024..16777216 --max-time 0.5 --charts charts | tee "$folder/saxpy-sweep.txt"
+publish saxpy-sweep run saxpy.cu --size 1024..16777216 --max-time 0.5 | tee "$folder/saxpy-sweep.txt"
+"$program" report "$folder/saxpy-sweep.json" --charts charts >/dev/null
 cp charts/saxpy-sizes.svg "$folder/charts"
 "$program" template matmul >my.cu
 awk '/^```$/ { shown = 0 } shown; /^```cuda$/ { shown = 1 }' "$root/docs/own-kernels.md" >tiled.cu
