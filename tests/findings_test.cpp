@@ -75,6 +75,19 @@ TEST(Answer, OpensThePageWithWhoKeepsUp) {
           "a frame has 10.0<span class=\"whole\"> ms</span>. gpu-tuned keeps up; cpu-tuned falls behind."));
 }
 
+TEST(Answer, LeavesWhoKeepsUpUndecidedAfterOneIteration) {
+  CaseResult result = cpu_and_gpu(100, 90e6, 1e5, 1e6);
+  timing_of(result, 0).paced = Paced{100, {90e6, 90e6, 90e6}, 1, 1};
+  timing_of(result, 1).paced = Paced{100, {1e6, 2e6, 3e6}, 6, 0};
+  const auto verdict = [&] { return to_markdown("", job_answers(result)); };
+  EXPECT_THAT(verdict(), HasSubstr("gpu-tuned keeps up; cpu-tuned falls behind."));
+
+  timing_of(result, 1).paced = Paced{100, {1e6, 1e6, 1e6}, 1, 0};
+  timing_of(result, 1).turns.resize(1);
+  EXPECT_THAT(verdict(),
+              AllOf(ContainsRegex("Who keeps up is undecided: .*--iterations"), Not(HasSubstr("gpu-tuned"))));
+}
+
 TEST(Answer, NeverRestsOnAnImpossibleTime) {
   CaseResult marked = cpu_and_gpu(8, 1e6, 1e4, 5e5);
   marked.variants.push_back(timed_variant("user-cheat", 1e3, 4e5, 1e6));

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "app/record/names.hpp"
+#include "app/record/statistics.hpp"
 #include "app/report/findings/costs.hpp"
 #include "app/report/views/cells.hpp"
 #include "app/report/views/views.hpp"
@@ -58,15 +59,32 @@ Document stages_of(const CaseResult& result) {
                     Tone::plain, "Stages"}};
 }
 
+/// The names of the variants that are never late, at times, and mostly.
+using ByLateness = std::array<std::vector<std::string>, 3>;
+
+std::string who_keeps_up(const ByLateness& variants) {
+  const auto& [never, at_times, mostly] = variants;
+  std::string text = never.empty() ? "No variant keeps up with every frame"
+                                   : fmt::format("{} keep{} up", listed(never), never.size() == 1 ? "s" : "");
+  if (!at_times.empty())
+    text += fmt::format("; {} {} late at times", listed(at_times), at_times.size() == 1 ? "is" : "are");
+  if (!mostly.empty())
+    text += fmt::format("; {} fall{} behind", listed(mostly), mostly.size() == 1 ? "s" : "");
+  return text;
+}
+
 Document pace_of(const CaseResult& result) {
   Grid grid{.header = {"paced", "latency", "p99", "worst", "late frames", "CPU time a frame"},
             .minor_columns = {"p99", "CPU time a frame"}};
-  std::array<std::vector<std::string>, 3> by_lateness;  // Never, at times, and mostly.
+  ByLateness by_lateness;
+  bool few_frames = false;
   double fps = 0;
   for (const TimedVariant& timed : fastest_first(result)) {
     const std::optional<Paced>& paced = timed.timing->paced;
     if (!paced) continue;
     fps = paced->fps;
+    // Not by the frames alone: a variant that falls far behind is stopped after a few.
+    few_frames |= std::max<std::uint64_t>(paced->frames, timed.rounds()) < fewest_for_interval;
     const std::size_t lateness =
         paced->late_frames == 0 ? 0 : 1 + static_cast<std::size_t>(paced->latency_ns.median > 1e9 / fps);
     by_lateness.at(lateness).push_back(timed.label());
@@ -78,14 +96,9 @@ Document pace_of(const CaseResult& result) {
          lateness == 0 ? Tone::plain : Tone::caution});
   }
   if (grid.rows.empty()) return {};
-  const auto& [never, at_times, mostly] = by_lateness;
   std::string text = fmt::format("At {:g} frames a second, a frame has {}. ", fps, format_time(1e9 / fps));
-  text += never.empty() ? "No variant keeps up with every frame"
-                        : fmt::format("{} keep{} up", listed(never), never.size() == 1 ? "s" : "");
-  if (!at_times.empty())
-    text += fmt::format("; {} {} late at times", listed(at_times), at_times.size() == 1 ? "is" : "are");
-  if (!mostly.empty())
-    text += fmt::format("; {} fall{} behind", listed(mostly), mostly.size() == 1 ? "s" : "");
+  text += few_frames ? fmt::format("Who keeps up is undecided: {}", how_to_decide(true))
+                     : who_keeps_up(by_lateness);
   if (fastest_on(Processor::gpu, result))
     text +=
         fmt::format(". A GPU's latency has its transfers from {} memory", name_of(result.params.host_memory));
