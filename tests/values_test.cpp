@@ -52,5 +52,10 @@ TEST(Text, WrapsAt100Columns) {
   EXPECT_EQ(wrap(">", word + " " + word), ">" + word + " " + word + "\n");
 }
 
+TEST(Text, WrapsAUnitWithItsFigure) {
+  EXPECT_EQ(wrap("", "It takes 29.7 µs, at 2.5 GB/s", 13), "It takes\n29.7 µs, at\n2.5 GB/s\n");
+  EXPECT_EQ(wrap("", "It takes 29.7 samples", 13), "It takes 29.7\nsamples\n");
+}
+
 }  // namespace
 }  // namespace photofinish

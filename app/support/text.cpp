@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "app/support/units.hpp"
 #include "photofinish/errors.hpp"
 
 namespace photofinish {
@@ -123,8 +124,10 @@ std::string wrap(std::string_view lead, std::string_view text, std::size_t colum
   std::string result(lead);
   std::size_t used = indent;
   while (!text.empty()) {
-    const std::string word = printable(text.substr(0, text.find(' ')));
-    text.remove_prefix(std::min(text.find(' '), text.size() - 1) + 1);
+    std::size_t end = std::min(text.find(' '), text.size());
+    if (unit_length(text.substr(end)) > 0) end = text.find(' ', end + 1);
+    const std::string word = printable(text.substr(0, end));
+    text.remove_prefix(std::min(end, text.size() - 1) + 1);
     if (used > indent) {
       const bool fits = used + 1 + display_width(word) <= columns;
       result += fits ? " " : "\n" + std::string(indent, ' ');

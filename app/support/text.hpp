@@ -51,8 +51,8 @@ std::size_t display_width(std::string_view text);
 /// At most `most` characters, with an ellipsis in place of the middle.
 std::string shortened(std::string_view text, std::size_t most);
 
-/// Breaks text at spaces into lines of at most `columns`. The first line starts with `lead`, and the others
-/// are indented to match. Ends with a newline.
+/// Breaks text at spaces, but not before a unit, into lines of at most `columns`. The first line starts with
+/// `lead`, and the others are indented to match. Ends with a newline.
 std::string wrap(std::string_view lead, std::string_view text, std::size_t columns = terminal_columns);
 
 /// Throws a UsageError that suggests the nearest of `known`, unless `name` is one of them.

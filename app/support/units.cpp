@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <set>
 #include <span>
 
 namespace photofinish {
@@ -74,6 +75,13 @@ std::string format_quantity(double value, std::string_view unit) {
   const bool whole = value >= 0 && value < 1e15 && value == std::floor(value);
   const std::string number = whole ? format_count(static_cast<std::uint64_t>(value)) : format_number(value);
   return unit.empty() ? number : fmt::format("{} {}", number, unit);
+}
+
+std::size_t unit_length(std::string_view text) {
+  if (!text.starts_with(' ')) return 0;
+  const std::string_view word = text.substr(1, text.find_first_of(" .,;:)", 1) - 1);
+  static const std::set<std::string_view> units{"ns", "µs", "ms", "s", "B", "kB", "MB", "GB"};
+  return units.contains(word) || word.ends_with("/s") ? 1 + word.size() : 0;
 }
 
 }  // namespace photofinish

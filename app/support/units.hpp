@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -22,5 +23,9 @@ std::string format_calls(double count);                          ///< 1 call, 12
 
 /// By the rule for its unit: ns, B, B/s, FLOP/s, % or ×. Any other unit follows the number as a word.
 std::string format_quantity(double value, std::string_view unit);
+
+/// The length of a space and a unit, such as " µs" or " GB/s", that the text starts with, or 0. A line should
+/// not break there.
+std::size_t unit_length(std::string_view text);
 
 }  // namespace photofinish

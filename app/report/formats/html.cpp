@@ -9,6 +9,7 @@
 #include "app/report/glossary.hpp"
 #include "app/support/embedded.hpp"
 #include "app/support/text.hpp"
+#include "app/support/units.hpp"
 
 namespace photofinish {
 namespace {
@@ -17,10 +18,7 @@ namespace {
 std::size_t whole_length(std::string_view text) {
   if (text.starts_with("--"))
     return std::min(text.find_first_not_of("-abcdefghijklmnopqrstuvwxyz"), text.size());
-  if (!text.starts_with(' ')) return 0;
-  const std::string_view word = text.substr(1, text.find_first_of(" .,;:)", 1) - 1);
-  static const std::set<std::string_view> units{"ns", "µs", "ms", "s", "B", "kB", "MB", "GB"};
-  return units.contains(word) || word.ends_with("/s") ? 1 + word.size() : 0;
+  return unit_length(text);
 }
 
 /// A browser would break an option at its hyphens, and put a unit on the line after its figure.
