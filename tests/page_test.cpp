@@ -154,8 +154,9 @@ TEST_F(Page, LongNamesPushNoFigureOutOfSight) {
 TEST_F(Page, ShowsEveryRouteOnAPhone) {
   CaseResult result =
       with_routes(with_pageable(cpu_and_gpu(512, 1e6, 1e4, 3e5), 2e6), within(7e5), within(2e5));
+  const VariantResult tuned = result.variants[1];
   for (const char* name : {"gpu-naive 32x8", "gpu-tiled 32x8", "npp"})
-    result.variants.emplace_back(VariantResult(result.variants[1])).name = name;
+    result.variants.emplace_back(tuned).name = name;
   for (const nlohmann::json& frame :
        inspect_page(to_html("", page_view({.machine = machine_with_card(), .cases = {result}})))) {
     EXPECT_EQ(frame["tables_cut_off"], nlohmann::json::array());
