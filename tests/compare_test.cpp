@@ -86,41 +86,6 @@ TEST_F(Compare, TellsASlowerMachineFromSlowerCode) {
   EXPECT_EQ(against_old("--fail-if-slower 5").status, 0);
 }
 
-TEST_F(Compare, JudgesByQuickCallsOnAVirtualMachineWithCoresToSpare) {
-  nlohmann::json& cpu = json["machine"]["cpu"];
-  cpu.update({{"virtual_machine", true}, {"threads_allowed", 16}, {"threads", 4}});
-  // Other guests slow down two rounds in three.
-  const auto set_rounds = [&](double quick_ns, double disturbed_ns) {
-    set_time(disturbed_ns, 0.5);
-    last_variant().update({{"side", "cpu"}, {"turns", nlohmann::json::array()}});
-    for (int round = 0; round < 24; ++round)
-      last_variant()["turns"].push_back(
-          {{"round", round}, {"samples_ns", {round % 3 == 0 ? quick_ns : disturbed_ns}}});
-  };
-  const auto set_yardstick = [&](double quick_ns) {
-    json["cases"].back()["cpu_yardstick_ns"] = {{"median", 140}, {"ci95", {quick_ns, 160}}};
-  };
-  set_rounds(1000, 1300);
-  set_yardstick(100);
-  write("old.json", json.dump());
-  set_rounds(1080, 1900);
-  EXPECT_EQ(against_old("--fail-if-slower 5").status, 0);
-  set_rounds(1250, 1500);
-  expect_failed_check("takes 25% longer in new, in its quick calls");
-  EXPECT_THAT(against_old().out, ContainsRegex("beat[ \n]+1.25 µs,[ \na-z]+1.00 µs"));
-
-  set_yardstick(120);  // The machine was slower even at its best.
-  EXPECT_EQ(against_old("--fail-if-slower 5").status, 0);
-  set_yardstick(100);
-
-  cpu["threads"] = 5;
-  const Outcome crowded = against_old("--fail-if-slower 5");
-  EXPECT_EQ(crowded.status, 0);
-  EXPECT_THAT(crowded.out, HasSubstr("--threads 4"));
-  cpu.update({{"virtual_machine", false}, {"threads", 4}});
-  EXPECT_EQ(against_old("--fail-if-slower 5").status, 0);
-}
-
 TEST_F(Compare, GivesTheRatioWithItsIntervalInEveryFormat) {
   set_time(500, 0.1);
   const Outcome outcome = against_old("--csv c.csv --markdown c.md --html c.html");

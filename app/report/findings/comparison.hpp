@@ -35,8 +35,6 @@ struct ComparedTime {
   std::string baseline;                     ///< Empty unless one was named.
   std::optional<SpeedRatio> over_baseline;  ///< Within its own run.
   std::optional<SpeedRatio> speed;          ///< Over the reference, which itself has none.
-  /// The reference's quick time and its own, if `speed` is their ratio and not that of the medians.
-  std::optional<std::pair<double, double>> quick_ns;
 
   /// "reference", "faster", "slower", "tie" or "undecided".
   [[nodiscard]] std::string_view verdict() const { return speed ? word_for(speed->difference) : "reference"; }

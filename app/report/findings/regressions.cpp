@@ -8,7 +8,6 @@
 #include <set>
 
 #include "app/report/findings/answer.hpp"
-#include "app/report/findings/between_runs.hpp"
 #include "app/support/grouped.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
@@ -20,10 +19,9 @@ bool is_over_limit(const SpeedRatio& speed, double percent) { return 1 / speed.m
 
 std::string slowdown_clause(const ComparedTime& later) {
   const double factor = 1 / later.speed.value().median;
-  return fmt::format("{}: {} takes {} in {}{}{}", case_title(*later.result), later.timed.label(),
+  return fmt::format("{}: {} takes {} in {}{}", case_title(*later.result), later.timed.label(),
                      factor < 2 ? format_share(factor - 1) + " longer" : format_ratio(factor) + " as long",
-                     later.run->name, later.baseline.empty() ? "" : ", relative to " + later.baseline,
-                     later.quick_ns ? ", in its quick calls" : "");
+                     later.run->name, later.baseline.empty() ? "" : ", relative to " + later.baseline);
 }
 
 /// The runs, and the variants asked for by name, of which nothing was compared.
@@ -68,7 +66,7 @@ RegressionCheck check_regressions(const Comparison& comparison, double percent) 
         check.failures.push_back(slowdown_clause(time) + ".");
       } else if (time.speed->undecided() && is_over_limit(*time.speed, percent)) {
         check.doubts.push_back(
-            fmt::format("{}, but that is undecided: {}.", slowdown_clause(time), how_to_decide(time)));
+            fmt::format("{}, but that is undecided: {}.", slowdown_clause(time), how_to_decide(false)));
       }
     }
   }

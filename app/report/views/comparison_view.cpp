@@ -8,7 +8,6 @@
 
 #include "app/report/charts/charts.hpp"
 #include "app/report/findings/answer.hpp"
-#include "app/report/findings/between_runs.hpp"
 #include "app/report/findings/notes.hpp"
 #include "app/report/findings/regressions.hpp"
 #include "app/report/views/cells.hpp"
@@ -96,23 +95,6 @@ Grid cases_index(const Comparison& comparison) {
   return grid;
 }
 
-Document verdict_notes(const ComparedCase& compared) {
-  Grouped<bool> notes;
-  for (const ComparedTime& time : compared.times) {
-    if (time.speed && time.speed->undecided())
-      notes.add(fmt::format("Undecided: {}.", how_to_decide(time)), true);
-    if (!time.quick_ns) continue;
-    const auto [before_ns, after_ns] = time.quick_ns.value();
-    notes.add(fmt::format("In {}: the medians leave {} undecided, so its speed is from its quick calls. A "
-                          "tenth of the samples beat {}, and in the reference {}.",
-                          time.run->name, time.timed.label(), format_time(after_ns), format_time(before_ns)),
-              true);
-  }
-  Document document;
-  for (const auto& [note, present] : notes) document.emplace_back(Paragraph{note, Tone::faint});
-  return document;
-}
-
 Document compared_case_view(const ComparedCase& compared) {
   const std::string over_baseline = "over " + compared.times.front().baseline;
   Grid grid{.header = {"variant", "file", "time ±95%", over_baseline, "speed", "95% interval", "verdict"},
@@ -138,7 +120,13 @@ Document compared_case_view(const ComparedCase& compared) {
   Document document{Heading{case_title(*compared.reference)}, grid};
   for (const auto& [note, names] : notes)
     document.emplace_back(Paragraph{fmt::format("In {}: {}", listed(names), note), Tone::caution, "Input"});
-  append(document, verdict_notes(compared));
+  for (const bool few_rounds : {true, false}) {
+    const auto is_undecided = [&](const ComparedTime& time) {
+      return time.speed && time.speed->undecided() && time.speed->few_rounds == few_rounds;
+    };
+    if (std::ranges::any_of(compared.times, is_undecided))
+      document.emplace_back(Paragraph{fmt::format("Undecided: {}.", how_to_decide(few_rounds)), Tone::faint});
+  }
   append(document, comparison_chart(compared));
   return document;
 }
