@@ -20,6 +20,12 @@ class Compare : public Program {
 
   nlohmann::json& last_variant() { return json["cases"].back()["variants"].back(); }
 
+  void keep_only_the_last_variant() {
+    json["cases"].back()["variants"] = nlohmann::json::array({last_variant()});
+    json["cases"] = nlohmann::json::array({json["cases"].back()});
+    write("old.json", json.dump());
+  }
+
   void set_time(double median_ns, double margin) {
     last_variant()["time_ns"] = {{"median", median_ns},
                                  {"ci95", {median_ns * (1 - margin), median_ns * (1 + margin)}}};
@@ -84,6 +90,29 @@ TEST_F(Compare, TellsASlowerMachineFromSlowerCode) {
   EXPECT_EQ(against_old("--fail-if-slower 5").status, 1);
   set_yardstick(3000);
   EXPECT_EQ(against_old("--fail-if-slower 5").status, 0);
+}
+
+TEST_F(Compare, AsksForMoreTimeOnlyIfThatCouldDecide) {
+  keep_only_the_last_variant();
+  set_time(1200, 0.4);
+  EXPECT_THAT(against_old().out, HasSubstr("Undecided: the interval is too wide; raise --max-time"));
+  last_variant()["least_margin"] = 0.4;
+  EXPECT_THAT(against_old("--fail-if-slower 5").out,
+              AllOf(HasSubstr("Undecided: the machine's own speed"), Not(HasSubstr("--max-time"))));
+}
+
+TEST_F(Compare, SaysHowLargeASlowdownWouldHavePassed) {
+  keep_only_the_last_variant();
+  const std::string options = "--fail-if-slower 5 --markdown c.md";
+  EXPECT_THAT(against_old(options).out, Not(HasSubstr("still pass")));
+  set_time(1000, 0.2);
+  EXPECT_EQ(against_old(options).status, 0);
+  EXPECT_THAT(read("c.md"),
+              ContainsRegex("For 1 of them the noise is over 5%.* about 25% longer .* still pass"));
+  for (const auto& [time_ns, status] : {std::pair(1220.0, 0), {1290.0, 1}}) {
+    set_time(time_ns, 0.2);
+    EXPECT_EQ(against_old(options).status, status) << time_ns;
+  }
 }
 
 TEST_F(Compare, GivesTheRatioWithItsIntervalInEveryFormat) {

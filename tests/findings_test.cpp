@@ -55,6 +55,17 @@ TEST(Answer, CallsAWideIntervalUndecidedThoughAnOlderFileSaysTie) {
   EXPECT_THAT(to_terminal(case_view(result, machine_with_card()), true), Not(HasSubstr("\x1b[1;32m")));
 }
 
+TEST(Answer, AsksForMoreTimeOnlyIfThatCouldDecide) {
+  CaseResult result = cpu_and_gpu(8, 1e6, 0.8e6, 0.9e6);
+  timing_of(result, 1).speedup = Speedup{{1.25, {0.8, 1.9}}, "cpu-tuned"};
+  timing_of(result, 0).least_margin = 0.2;
+  EXPECT_THAT(answer(result), HasSubstr("raise --max-time"));
+  timing_of(result, 0).least_margin = 0.3;
+  EXPECT_THAT(answer(result), HasSubstr("a longer run would not help"));
+  EXPECT_THAT(printed(result),
+              AllOf(ContainsRegex("with a \\? is undecided: the machine's"), Not(HasSubstr("--max-time"))));
+}
+
 TEST(Answer, ShowsNoShareAboveTheCeilingAsALimit) {
   CaseResult result = cpu_and_gpu(8, 1e6, 8e3, 9e3);
   timing_of(result, 1).ceiling.fraction = 1.37;

@@ -62,6 +62,8 @@ Estimate widened(const Estimate& estimate, double margin) {
            std::max(estimate.ci95[1], estimate.median * (1 + margin))}};
 }
 
+Estimate give_or_take(double value, double margin) { return widened({value, {value, value}}, margin); }
+
 double swing_of(const std::vector<double>& readings, double unevenness) {
   // Other work interrupts some readings on any machine, so more of the slow ones are left out.
   const double in_time = quantile(readings, 0.9) / quantile(readings, 0.05);

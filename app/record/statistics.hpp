@@ -35,6 +35,9 @@ Estimate estimate_time(std::span<const Turn> turns);
 /// With an interval that reaches at least a factor of 1 + `margin` each way: what no run can see from within.
 Estimate widened(const Estimate& estimate, double margin);
 
+/// A value with just that margin around it.
+Estimate give_or_take(double value, double margin);
+
 /// The share by which a machine's slow readings of fixed work exceed its quick ones, if it moved between two
 /// speeds that are far apart; else zero. A thread does that when it has its core to itself only some of the
 /// time. A run that spends all its time at the slow speed shows it by `unevenness`: its slowest thread's time

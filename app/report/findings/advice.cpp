@@ -155,8 +155,7 @@ std::vector<Advice> advise(const CaseResult& result, const Machine& machine) {
   std::vector<Advice> steps;
   std::vector<TimedVariant> kernels = own_kernels(result);
   if (const std::optional<Speedups> gpu = gpu_against_cpu(result)) {
-    if (gpu->kernel.undecided())
-      return {{"measure again", std::string(how_to_decide(gpu->kernel.few_rounds))}};
+    if (gpu->kernel.undecided()) return {{"measure again", std::string(how_to_decide(gpu->kernel.doubt))}};
     if (gpu->kernel.wins()) {
       const bool has_bus = !machine.gpu || machine.gpu->integrated != true;
       steps = has_bus ? advise_on_transfers(*gpu, result) : advise_on_shared_memory(*gpu);

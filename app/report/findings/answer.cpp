@@ -92,7 +92,7 @@ std::string fastest_clause(const CaseResult& result) {
   if (order.empty()) return "no variant has a time";
   if (order.size() == 1) return fmt::format("only {} has a time", order.front().label());
   const Lead lead = lead_among(order);
-  if (lead.few_rounds) return "the fastest is undecided";
+  if (lead.doubt == Doubt::few_rounds) return "the fastest is undecided";
   if (!lead.undecided.empty()) return "the fastest is undecided between " + names_in_lead(lead);
   return lead.tied.empty() ? lead.first.label() + " is fastest" : names_in_lead(lead) + " tie for fastest";
 }
@@ -106,10 +106,9 @@ std::string answer(const CaseResult& result) {
                        limit_sentence(lead.first));
   }
   std::string text = fastest_clause(result);
-  if (!lead.undecided.empty())
-    text = fmt::format("{}: {}", capitalised(text), how_to_decide(lead.few_rounds));
+  if (!lead.undecided.empty()) text = fmt::format("{}: {}", capitalised(text), how_to_decide(lead.doubt));
   text += '.';
-  if (lead.few_rounds) return text;
+  if (lead.doubt == Doubt::few_rounds) return text;
 
   const TimedVariant baseline = baseline_of(result).value();
   TimedVariant subject = featured_variant(result).value();

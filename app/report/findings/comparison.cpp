@@ -7,6 +7,7 @@
 #include <set>
 
 #include "app/report/findings/answer.hpp"
+#include "app/report/findings/between_runs.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish {
@@ -33,31 +34,6 @@ const VariantResult* same_variant(const CaseResult& result, const VariantResult&
   if (const auto fastest = fastest_named(wanted.name, result)) return fastest->variant;
   const auto named = std::ranges::find(result.variants, wanted.name, &VariantResult::name);
   return named == result.variants.end() ? nullptr : &*named;
-}
-
-/// Kernel times of separate runs cannot be paired, so their ratio gets the widest interval that theirs allow.
-SpeedRatio speed_between_runs(const ComparedTime& reference, const ComparedTime& later) {
-  // The intervals of a file without this field do not allow for how runs differ, so a difference must be
-  // larger.
-  const double margin =
-      reference.timed.timing->least_margin && later.timed.timing->least_margin ? 0.01 : 0.02;
-  if (reference.over_baseline && later.over_baseline) {
-    const bool few_rounds = reference.over_baseline->few_rounds || later.over_baseline->few_rounds;
-    return speed_ratio(ratio_of(*later.over_baseline, *reference.over_baseline),
-                       few_rounds ? 0 : fewest_for_interval, margin);
-  }
-  Estimate speed = ratio_of(reference.timed.timing->time_ns, later.timed.timing->time_ns);
-  // Where a fixed piece of work shows that the machine itself ran at another speed, so much may not be the
-  // code's doing.
-  const auto& before = reference.result->cpu_yardstick_ns;
-  const auto& after = later.result->cpu_yardstick_ns;
-  if (before && after && !later.timed.on_gpu() &&
-      reference.run->record.machine.cpu.model == later.run->record.machine.cpu.model) {
-    const Estimate machine = ratio_of(*before, *after);
-    speed.ci95 = {speed.ci95[0] / std::max(1.0, machine.ci95[0]),
-                  speed.ci95[1] / std::min(1.0, machine.ci95[1])};
-  }
-  return speed_ratio(speed, std::min(reference.timed.rounds(), later.timed.rounds()), margin);
 }
 
 class Matcher {

@@ -17,11 +17,30 @@ namespace {
 
 bool is_over_limit(const SpeedRatio& speed, double percent) { return 1 / speed.median > 1 + percent / 100; }
 
+std::string longer_by(double factor) {
+  return factor < 2 ? format_share(factor - 1) + " longer" : format_ratio(factor) + " as long";
+}
+
 std::string slowdown_clause(const ComparedTime& later) {
-  const double factor = 1 / later.speed.value().median;
   return fmt::format("{}: {} takes {} in {}{}", case_title(*later.result), later.timed.label(),
-                     factor < 2 ? format_share(factor - 1) + " longer" : format_ratio(factor) + " as long",
-                     later.run->name, later.baseline.empty() ? "" : ", relative to " + later.baseline);
+                     longer_by(1 / later.speed.value().median), later.run->name,
+                     later.baseline.empty() ? "" : ", relative to " + later.baseline);
+}
+
+std::string blind_spot(const Comparison& comparison, double percent) {
+  std::multimap<double, const ComparedTime*> hidden;
+  for (const ComparedCase& shared : comparison.cases) {
+    for (const ComparedTime& time : shared.times) {
+      if (!time.speed) continue;
+      const double factor = time.speed->ci95[1] / time.speed->median;
+      if (factor > 1 + percent / 100) hidden.emplace(factor, &time);
+    }
+  }
+  if (hidden.empty()) return "";
+  const auto [factor, worst] = *hidden.rbegin();
+  return fmt::format(
+      "For {} of them the noise is over {:g}%. At worst, {} could take about {} in {} and still pass.",
+      hidden.size(), percent, worst->timed.label(), longer_by(factor), case_title(*worst->result));
 }
 
 /// The runs, and the variants asked for by name, of which nothing was compared.
@@ -54,25 +73,26 @@ bool is_regression(const ComparedTime& later, double percent) {
 }
 
 RegressionCheck check_regressions(const Comparison& comparison, double percent) {
-  RegressionCheck check{.failures = omission_sentences(comparison, Omission::Kind::faulty)};
+  RegressionCheck check{.failures = omission_sentences(comparison, Omission::Kind::faulty),
+                        .blind_spot = blind_spot(comparison, percent)};
   std::set<std::string> too_short;
   for (const ComparedCase& shared : comparison.cases) {
     for (const ComparedTime& time : shared.times) {
       if (!time.speed) continue;
       ++check.compared;
-      if (time.speed->few_rounds) {
+      if (time.speed->few_rounds()) {
         too_short.insert(time.run->name);
       } else if (is_regression(time, percent)) {
         check.failures.push_back(slowdown_clause(time) + ".");
       } else if (time.speed->undecided() && is_over_limit(*time.speed, percent)) {
-        check.doubts.push_back(
-            fmt::format("{}, but that is undecided: {}.", slowdown_clause(time), how_to_decide(false)));
+        check.doubts.push_back(fmt::format("{}, but that is undecided: {}.", slowdown_clause(time),
+                                           how_to_decide(time.speed->doubt)));
       }
     }
   }
   for (const std::string& name : too_short) {
     check.failures.push_back(fmt::format("{} cannot be judged against {}: {}.", name,
-                                         comparison.runs.front().name, how_to_decide(true)));
+                                         comparison.runs.front().name, how_to_decide(Doubt::few_rounds)));
   }
   std::ranges::move(omission_sentences(comparison, Omission::Kind::lost), std::back_inserter(check.failures));
   require_coverage(comparison, check.failures);

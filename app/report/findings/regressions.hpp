@@ -12,6 +12,7 @@ struct RegressionCheck {
   std::size_t compared = 0;
   std::vector<std::string> failures;  ///< A sentence each.
   std::vector<std::string> doubts;    ///< Times that are over the limit, but within the noise.
+  std::string blind_spot;  ///< How large a slowdown the noise could hide, if that is over the limit.
 
   [[nodiscard]] bool passed() const { return failures.empty(); }
 };

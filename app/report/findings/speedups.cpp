@@ -7,10 +7,6 @@
 namespace photofinish {
 namespace {
 
-std::size_t shared_rounds(const TimedVariant& first, const TimedVariant& second) {
-  return std::min(first.rounds(), second.rounds());
-}
-
 /// A variant's time and speedup by that route, as the record has them.
 std::pair<std::optional<Latency>, std::optional<Speedup>> recorded_for(const TimedVariant& timed,
                                                                        HostMemory memory,
@@ -31,24 +27,35 @@ double margin_between(const TimedVariant& first, const TimedVariant& second) {
                        first.on_gpu() == second.on_gpu());
 }
 
+SpeedRatio within_one_run(const Estimate& ratio, const TimedVariant& first, const TimedVariant& second) {
+  return speed_ratio(ratio, give_or_take(ratio.median, margin_between(first, second)),
+                     std::min(first.rounds(), second.rounds()));
+}
+
 /// Paired round by round where the record allows; else only the two times are left.
 std::optional<SpeedRatio> speed_with_transfers(const TimedVariant& subject, const TimedVariant& baseline,
                                                HostMemory memory, const CaseResult& result) {
-  const std::size_t rounds = shared_rounds(subject, baseline);
+  const auto judged = [&](const Estimate& ratio) { return within_one_run(ratio, subject, baseline); };
   const auto [own, recorded] = recorded_for(subject, memory, result);
-  if (recorded && recorded->baseline == baseline.label()) return speed_ratio(*recorded, rounds);
-  if (subject == baseline) return speed_ratio({1, {1, 1}}, rounds);
+  if (recorded && recorded->baseline == baseline.label()) return judged(*recorded);
+  if (subject == baseline) return judged({1, {1, 1}});
   const std::optional<Latency> theirs = recorded_for(baseline, memory, result).first;
   if (!own || !theirs) return std::nullopt;
-  if (!own->turns || !theirs->turns) return speed_ratio(ratio_of(*theirs, *own), rounds);
-  return speed_ratio(widened(paired_speedup(*theirs->turns, *own->turns), margin_between(subject, baseline)),
-                     rounds);
+  if (!own->turns || !theirs->turns) return judged(ratio_of(*theirs, *own));
+  return judged(widened(paired_speedup(*theirs->turns, *own->turns), margin_between(subject, baseline)));
 }
 
 }  // namespace
 
-SpeedRatio speed_ratio(const Estimate& ratio, std::size_t rounds, double margin) {
-  return {ratio, difference_of(ratio, rounds, margin), rounds < fewest_for_interval};
+SpeedRatio speed_ratio(const Estimate& ratio, const Estimate& at_best, std::size_t rounds, double margin) {
+  SpeedRatio speed{ratio, difference_of(ratio, rounds, margin), Doubt::none, at_best};
+  if (rounds < fewest_for_interval) {
+    speed.doubt = Doubt::few_rounds;
+  } else if (speed.undecided()) {
+    const bool time_would_help = difference_of(at_best, rounds, margin) != Difference::undecided;
+    speed.doubt = time_would_help ? Doubt::wide_interval : Doubt::unsteady_machine;
+  }
+  return speed;
 }
 
 std::string_view word_for(Difference difference) {
@@ -56,10 +63,12 @@ std::string_view word_for(Difference difference) {
   return words.at(static_cast<std::size_t>(difference));
 }
 
-std::string_view how_to_decide(bool few_rounds) {
+std::string_view how_to_decide(Doubt doubt) {
   static_assert(fewest_for_interval == 6);
-  return few_rounds ? "there are too few rounds; use --iterations 6 or more"
-                    : "the interval is too wide; raise --max-time, or --iterations if you gave that";
+  if (doubt == Doubt::few_rounds) return "there are too few rounds; use --iterations 6 or more";
+  if (doubt == Doubt::unsteady_machine)
+    return "the machine's own speed varies too much; a longer run would not help, a steadier machine would";
+  return "the interval is too wide; raise --max-time, or --iterations if you gave that";
 }
 
 SpeedRatio speed_over(const TimedVariant& first, const TimedVariant& second) {
@@ -68,7 +77,7 @@ SpeedRatio speed_over(const TimedVariant& first, const TimedVariant& second) {
   const Estimate ratio = recorded && recorded->baseline == second.label()
                              ? Estimate{recorded->median, recorded->ci95}
                              : widened(paired_speedup(second.timing->turns, first.timing->turns), margin);
-  return speed_ratio(ratio, shared_rounds(first, second));
+  return within_one_run(ratio, first, second);
 }
 
 std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory,
@@ -102,7 +111,7 @@ Lead lead_among(std::span<const TimedVariant> order) {
     const SpeedRatio ratio = speed_over(lead.first, other);
     if (ratio.wins()) continue;
     (ratio.difference == Difference::tie ? lead.tied : lead.undecided).push_back(other);
-    lead.few_rounds = lead.few_rounds || ratio.few_rounds;
+    lead.doubt = std::max(lead.doubt, ratio.doubt);
   }
   return lead;
 }

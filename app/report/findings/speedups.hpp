@@ -9,23 +9,30 @@
 
 namespace photofinish {
 
+/// Why a ratio is undecided. Of several reasons, the last is the one to mend first.
+enum class Doubt : std::uint8_t { none, unsteady_machine, wide_interval, few_rounds };
+
 /// A ratio of speeds. Its verdict comes from its figures, so that a file is read alike whichever release
 /// wrote it.
 struct SpeedRatio : Estimate {
   Difference difference = Difference::undecided;
-  bool few_rounds = false;  ///< Its interval is then only a range, and is not shown.
+  Doubt doubt = Doubt::none;
+  Estimate at_best;  ///< With only the least margins around it, which no amount of measuring removes.
 
+  /// Its interval is then only a range, and is not shown.
+  [[nodiscard]] bool few_rounds() const { return doubt == Doubt::few_rounds; }
   [[nodiscard]] bool wins() const { return difference == Difference::faster; }
   [[nodiscard]] bool undecided() const { return difference == Difference::undecided; }
 };
 
-SpeedRatio speed_ratio(const Estimate& ratio, std::size_t rounds, double margin = 0.01);
+SpeedRatio speed_ratio(const Estimate& ratio, const Estimate& at_best, std::size_t rounds,
+                       double margin = 0.01);
 
 /// "faster", "slower", "tie" or "undecided".
 std::string_view word_for(Difference difference);
 
-/// Why something is undecided, and the option that would decide it.
-std::string_view how_to_decide(bool few_rounds);
+/// Why something is undecided, and what would decide it.
+std::string_view how_to_decide(Doubt doubt);
 
 /// How many times faster `first` ran than `second`, round by round and without transfers.
 SpeedRatio speed_over(const TimedVariant& first, const TimedVariant& second);
@@ -57,7 +64,7 @@ struct Lead {
   TimedVariant first;
   std::vector<TimedVariant> tied;
   std::vector<TimedVariant> undecided;
-  bool few_rounds = false;
+  Doubt doubt = Doubt::none;
 };
 
 /// `order` is fastest first, and not empty.

@@ -21,7 +21,7 @@ std::string CellMarks::ratio(const std::optional<SpeedRatio>& ratio) {
   if (!ratio) return "";
   if (ratio->difference == Difference::tie) return "tie";
   if (!ratio->undecided()) return format_ratio(ratio->median);
-  (ratio->few_rounds ? few_rounds_ : wide_interval_) = true;
+  doubt_ = std::max(doubt_, ratio->doubt);
   return format_ratio(ratio->median) + "?";
 }
 
@@ -33,9 +33,9 @@ std::string CellMarks::share(double share) {
 
 Document CellMarks::notes() const {
   Document document;
-  if (few_rounds_ || wide_interval_) {
-    document.emplace_back(Paragraph{
-        fmt::format("A ratio with a ? is undecided: {}.", how_to_decide(few_rounds_)), Tone::faint});
+  if (doubt_ != Doubt::none) {
+    document.emplace_back(
+        Paragraph{fmt::format("A ratio with a ? is undecided: {}.", how_to_decide(doubt_)), Tone::faint});
   }
   if (beaten_ceiling_) {
     document.emplace_back(

@@ -22,8 +22,7 @@ class CellMarks {
   [[nodiscard]] Document notes() const;
 
  private:
-  bool few_rounds_ = false;
-  bool wide_interval_ = false;
+  Doubt doubt_ = Doubt::none;
   bool beaten_ceiling_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "app/report/charts/charts.hpp"
@@ -101,10 +102,12 @@ Document compared_case_view(const ComparedCase& compared) {
             .left_columns = 2,
             .minor_columns = {"time ±95%", over_baseline, "95% interval"}};
   Grouped<std::string> notes;
+  std::set<Doubt> doubts;
   std::string label;
   for (const ComparedTime& time : compared.times) {
     // A later run repeats the label only if its block is another.
     if (!time.speed) label = time.timed.label();
+    if (time.speed && time.speed->undecided()) doubts.insert(time.speed->doubt);
     GridRow& row = grid.rows.emplace_back(GridRow{
         {time.speed && time.timed.label() == label ? "" : time.timed.label(), time.run->name,
          time_cell(time.timed), time.over_baseline ? format_ratio(time.over_baseline.value().median) : ""}});
@@ -112,7 +115,7 @@ Document compared_case_view(const ComparedCase& compared) {
     if (!time.speed) continue;
     const SpeedRatio& speed = time.speed.value();
     row.cells.insert(row.cells.end(),
-                     {format_ratio(speed.median), speed.few_rounds ? "" : format_interval(speed.ci95),
+                     {format_ratio(speed.median), speed.few_rounds() ? "" : format_interval(speed.ci95),
                       std::string(time.verdict())});
     if (speed.difference == Difference::slower) row.tone = Tone::caution;
   }
@@ -120,13 +123,8 @@ Document compared_case_view(const ComparedCase& compared) {
   Document document{Heading{case_title(*compared.reference)}, grid};
   for (const auto& [note, names] : notes)
     document.emplace_back(Paragraph{fmt::format("In {}: {}", listed(names), note), Tone::caution, "Input"});
-  for (const bool few_rounds : {true, false}) {
-    const auto is_undecided = [&](const ComparedTime& time) {
-      return time.speed && time.speed->undecided() && time.speed->few_rounds == few_rounds;
-    };
-    if (std::ranges::any_of(compared.times, is_undecided))
-      document.emplace_back(Paragraph{fmt::format("Undecided: {}.", how_to_decide(few_rounds)), Tone::faint});
-  }
+  for (const Doubt doubt : doubts)
+    document.emplace_back(Paragraph{fmt::format("Undecided: {}.", how_to_decide(doubt)), Tone::faint});
   append(document, comparison_chart(compared));
   return document;
 }
@@ -180,6 +178,7 @@ Document regression_check_view(const Comparison& comparison, std::optional<doubl
     document.emplace_back(
         Paragraph{fmt::format("Of {} time{} compared, none is longer by more than {:g}% and the noise.",
                               check.compared, check.compared == 1 ? "" : "s", *percent)});
+    if (!check.blind_spot.empty()) document.emplace_back(Paragraph{check.blind_spot, Tone::caution});
   }
   for (const std::string& doubt : check.doubts) document.emplace_back(Paragraph{doubt, Tone::caution});
   if (std::ranges::count(comparison.omissions, Omission::Kind::lost, &Omission::kind) > 0)

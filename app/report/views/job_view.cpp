@@ -97,7 +97,7 @@ Document pace_of(const CaseResult& result) {
   }
   if (grid.rows.empty()) return {};
   std::string text = fmt::format("At {:g} frames a second, a frame has {}. ", fps, format_time(1e9 / fps));
-  text += few_frames ? fmt::format("Who keeps up is undecided: {}", how_to_decide(true))
+  text += few_frames ? fmt::format("Who keeps up is undecided: {}", how_to_decide(Doubt::few_rounds))
                      : who_keeps_up(by_lateness);
   if (fastest_on(Processor::gpu, result))
     text +=

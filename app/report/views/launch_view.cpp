@@ -42,11 +42,11 @@ std::string blocks_of(std::span<const TimedVariant> shapes) {
 std::string best_block(std::span<const TimedVariant> shapes) {
   const Lead lead = lead_among(shapes);
   const std::string& name = lead.first.variant->name;
-  if (lead.few_rounds)
-    return fmt::format("The best block for {} is undecided: {}.", name, how_to_decide(true));
+  if (lead.doubt == Doubt::few_rounds)
+    return fmt::format("The best block for {} is undecided: {}.", name, how_to_decide(lead.doubt));
   if (!lead.undecided.empty()) {
     return fmt::format("For {}, {} against {} is undecided: {}.", name, blocks_of(shapes.first(1)),
-                       blocks_of(lead.undecided), how_to_decide(false));
+                       blocks_of(lead.undecided), how_to_decide(lead.doubt));
   }
   std::string text = fmt::format("{} is best with {}", name, blocks_of(shapes.first(1)));
   if (!lead.tied.empty()) text += ", which ties with " + blocks_of(lead.tied);

@@ -24,9 +24,10 @@ void Overview::add(const std::string& name, const std::string& link, const CaseR
                    const Machine& machine, CellMarks& marks) {
   GridRow& row = rows_.emplace_back(GridRow{.cells = {name}, .link = link});
   const std::optional<TimedVariant> subject = featured_variant(result);
-  if (!subject || lead_among(fastest_first(result)).few_rounds) {
+  if (!subject || lead_among(fastest_first(result)).doubt == Doubt::few_rounds) {
     row.tone = Tone::faint;
-    row.remark = subject ? fmt::format("undecided: {}", how_to_decide(true)) : "no variant has a time";
+    row.remark =
+        subject ? fmt::format("undecided: {}", how_to_decide(Doubt::few_rounds)) : "no variant has a time";
     return;
   }
   const std::optional<TimedVariant> baseline = baseline_of(result);

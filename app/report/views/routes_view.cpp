@@ -26,7 +26,7 @@ std::string best_route(std::span<const Trip> trips, const CaseResult& result) {
   const Trip& best =
       *std::ranges::min_element(trips, {}, [](const Trip& trip) { return trip.time_ns.median; });
   if (best.variant.rounds() < fewest_for_interval)
-    return fmt::format("The best is undecided: {}.", how_to_decide(true));
+    return fmt::format("The best is undecided: {}.", how_to_decide(Doubt::few_rounds));
   std::string text = fmt::format("The best that was measured is {} memory, with {}: {} from end to end",
                                  name_of(best.route), best.variant.label(), format_time(best.time_ns.median));
   if (const std::optional<TimedVariant> cpu = fastest_on(Processor::cpu, result))
