@@ -86,7 +86,7 @@ TEST(Answer, IsAboutTheUsersKernel) {
 
 TEST(Answer, CallsAWideIntervalUndecidedThoughAnOlderFileSaysTie) {
   CaseResult result = cpu_and_gpu(8, 1e6, 0.9e6, 2e6);
-  timing_of(result, 1).end_to_end_speedup = Speedup{{0.465, {0.3, 1.2}}, "cpu-tuned", true};
+  timing_of(result, 1).routes[0].end_to_end_speedup = Speedup{{0.465, {0.3, 1.2}}, "cpu-tuned", true};
   EXPECT_THAT(answer(result),
               ContainsRegex("^Unsure: From pinned memory.*not clearly faster or slower.*0.300–1.20"));
   EXPECT_THAT(printed(result),
@@ -286,10 +286,10 @@ TEST(Findings, PairTwoGpuVariantsWithTransfersRoundByRound) {
   CaseResult result = gpu_and_library(512, 1000, 1010);
   for (std::size_t i = 0; i < 2; ++i) {
     Timing& timing = timing_of(result, i);
-    timing.end_to_end_ns = Latency{within(25'000, 0.06), 0, 6, timing.turns};
+    timing.routes[0].end_to_end_ns = Latency{within(25'000, 0.06), 0, 6, timing.turns};
   }
   const std::vector<TimedVariant> both = timed_variants(result);
-  EXPECT_EQ(speedups_of(both[0], both[1], result).pinned().value().difference, Difference::tie);
+  EXPECT_EQ(speedups_of(both[0], both[1]).pinned().value().difference, Difference::tie);
 }
 
 TEST(Findings, DoNotSendTheDataOfAnIntegratedGpuAcrossABus) {
@@ -301,8 +301,7 @@ TEST(Findings, DoNotSendTheDataOfAnIntegratedGpuAcrossABus) {
 
 TEST(Findings, StandWithoutATimeFromPinnedMemory) {
   CaseResult result = with_pageable(cpu_and_gpu(512, 1e6, 1e5, 2e5), 5e5);
-  timing_of(result, 1).end_to_end_ns.reset();
-  timing_of(result, 1).end_to_end_speedup.reset();
+  timing_of(result, 1).routes.erase(timing_of(result, 1).routes.begin());
   EXPECT_THAT(answer(result),
               AllOf(HasSubstr("From a std::vector, the GPU is 2.00 times faster"), Not(HasSubstr("pinned"))));
   EXPECT_EQ(time_sentence(result), "");

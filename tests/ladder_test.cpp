@@ -1,6 +1,5 @@
 // Which rungs race, and what is concluded from their times.
 #include "app/record/ladder.hpp"
-
 #include "app/report/charts/charts.hpp"
 #include "app/report/findings/advice.hpp"
 #include "app/report/formats/formats.hpp"
@@ -21,7 +20,7 @@ CaseResult ladder_with_kernel(double own_ns) {
   CaseResult result{.workload = "matmul", .params = {.size = "1024x1024x1024"}, .work = {2e9, 1.2e7}};
   const auto add = [&](const std::string& name, double time_ns) {
     Timing& timing = result.variants.emplace_back(timed_variant(name, time_ns, time_ns, 1)).timing.value();
-    timing.speedup = timing.end_to_end_speedup = std::nullopt;
+    timing.speedup = timing.routes[0].end_to_end_speedup = std::nullopt;
     timing.ceiling.fraction = 0.1;
   };
   for (std::size_t i = 0; i < ladder.size(); ++i) add(std::string(ladder.at(i).variant), 128e6 / (1 << i));

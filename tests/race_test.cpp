@@ -1,14 +1,14 @@
 // The measuring engine, against a clock that only the variants move.
-#include "app/engine/race.hpp"
-
 #include <gmock/gmock.h>
 
 #include <cstring>
 #include <set>
 
+#include "app/engine/race.hpp"
 #include "app/machine/host_side.hpp"
 #include "photofinish/errors.hpp"
 #include "tests/helpers/cases.hpp"
+#include "tests/helpers/fake_card.hpp"
 #include "tests/helpers/faults.hpp"
 
 namespace photofinish::test {
@@ -45,7 +45,7 @@ class Race : public testing::Test {
     add(name, [=] { return cost_ns; });
   }
 
-  void run(const Conditions& conditions = {}, Side* cpu = nullptr) {
+  void run(const Conditions& conditions = {}, HostSide* cpu = nullptr) {
     const auto workload = [&](Case& c) {
       c.input<std::uint8_t>("in", in.size());
       c.output<std::uint8_t>("out", out.size());
@@ -66,7 +66,7 @@ class Race : public testing::Test {
   std::vector<std::function<void(Case&)>> declarations;
   std::set<std::string> named;
   HostSide side{cache_bytes, [] { return now_ns; }};
-  Side* card = nullptr;
+  CardSide* card = nullptr;
   bool tuned = false;
   bool users_code = false;
   std::vector<VariantResult> results;
@@ -91,7 +91,7 @@ TEST_F(Race, TakesAPercentileFromSingleCalls) {
   add("stutters", [calls = std::make_shared<int>()] { return ++*calls % 16 == 0 ? 17e3 : 1e3; });
   run();
   EXPECT_EQ(timing(0).time_ns.median, 2e3);
-  EXPECT_EQ(timing(0).end_to_end_ns.value().p99, 17e3);
+  EXPECT_EQ(timing(0).routes.at(0).end_to_end_ns.p99, 17e3);
 }
 
 TEST_F(Race, UsesTheNamedBaseline) {
@@ -278,8 +278,8 @@ TEST_F(Race, NamesATuningsWinnerBeforeTheRaceAndKeepsOnlyTheBestFew) {
   EXPECT_THAT(results[0].reason, HasSubstr("dropped after a short trial"));
 }
 
-/// A card that is really the CPU, on a host that pins no memory. A transfer takes a millisecond.
-struct UnpinnedSide : HostSide {
+/// A card on a host that pins no memory. A transfer takes a millisecond.
+struct UnpinnedSide : FakeCard {
   struct Pageable : Transfers {
     std::unique_ptr<Timer> make_timer(Rotation rotation) override {
       rotation.function = [function = rotation.function](Call call) {
@@ -293,7 +293,7 @@ struct UnpinnedSide : HostSide {
     HostSide clock{8192, [] { return now_ns; }};
   };
 
-  using HostSide::HostSide;
+  using FakeCard::FakeCard;
   std::unique_ptr<Transfers> make_transfers(std::span<const Transfer> /*buffers*/, HostMemory memory,
                                             std::size_t /*rotation_bytes*/) override {
     if (memory == HostMemory::pinned) throw Unavailable("none is left");
@@ -313,14 +313,15 @@ TEST_F(Race, LosesOnlyThePinnedFiguresIfNoMemoryCanBePinned) {
   card = &unpinned;
   run();
   EXPECT_EQ(speedup(1).median, 8);
-  EXPECT_FALSE(timing(1).end_to_end_ns || timing(1).end_to_end_speedup);
-  EXPECT_EQ(timing(1).other_memory_end_to_end_speedup.value().median, 4);
+  ASSERT_EQ(timing(1).routes.size(), 1);
+  EXPECT_EQ(timing(1).routes[0].host_memory, HostMemory::pageable);
+  EXPECT_EQ(timing(1).routes[0].end_to_end_speedup.value().median, 4);
 }
 
 /// A card on which other processes take turns of 10 ms, so that a shorter hold holds nothing back.
-class SharedCard : public HostSide {
+class SharedCard : public FakeCard {
  public:
-  using HostSide::HostSide;
+  using FakeCard::FakeCard;
 
   void hold(double duration_ns) override { held_ = duration_ns > 10e6; }
   void fill(Bytes bytes, std::byte value) override {
@@ -333,7 +334,7 @@ class SharedCard : public HostSide {
   }
   void wait() override {
     held_ = false;
-    for (const auto& [bytes, value] : std::exchange(queued_, {})) HostSide::fill(bytes, value);
+    for (const auto& [bytes, value] : std::exchange(queued_, {})) FakeCard::fill(bytes, value);
   }
 
  private:

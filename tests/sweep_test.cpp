@@ -42,7 +42,7 @@ TEST(BreakEven, MayBeNeverOrAlwaysOrNeither) {
   std::vector cases{cpu_and_gpu(1, 20, 10, 30), cpu_and_gpu(2, 20, 10, 30), cpu_and_gpu(4, 20, 10, 30)};
   EXPECT_THAT(break_even_of(cases), ElementsAre("at every size", "at no size", "not timed"));
   cases[1] = cpu_and_gpu(2, 5, 10, 30);
-  timing_of(cases[2], 1).end_to_end_speedup = Speedup{{2, {0.9, 3}}, "cpu-tuned"};
+  timing_of(cases[2], 1).routes[0].end_to_end_speedup = Speedup{{2, {0.9, 3}}, "cpu-tuned"};
   EXPECT_THAT(break_even_of(cases), ElementsAre("at 1 and 4", "undecided at 4", "not timed"));
 }
 

@@ -37,7 +37,6 @@ void build_custom_stages(const RunOptions& options, std::vector<DeclaredCase>& c
       stage->variants.push_back(rows[0]);
       declared.users_code = declared.identified_by_answer = true;
     }
-    if (declared.users_code && !declared.stages.empty()) link_stages(declared);
   }
 }
 

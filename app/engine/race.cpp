@@ -59,7 +59,7 @@ RaceResult race(const LoadedCase& loaded, std::span<const Variant> variants, con
   if (conditions.transfers) add_transfers(prepared_variants);
   allot_time(runs, conditions.stopping);
 
-  const Surroundings seen = run_rounds(runs, context);
+  const Surroundings seen = run_rounds(runs, context, sides.cpu);
   if (conditions.fps) run_at_a_pace(runs, *conditions.fps);
   RaceResult result{.gpu_shared = seen.gpu_shared};
   if (conditions.is_stage) result.outputs = outputs_of(runs);

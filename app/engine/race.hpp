@@ -7,6 +7,7 @@
 #include "app/engine/4_timing/schedule.hpp"
 #include "app/engine/observer.hpp"
 #include "app/engine/variant.hpp"
+#include "app/machine/sides.hpp"
 
 namespace photofinish {
 

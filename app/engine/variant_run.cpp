@@ -29,9 +29,14 @@ double call_limit_s(const RaceContext& race) {
 
 }  // namespace
 
+const Series* VariantRun::end_to_end() const {
+  const auto found = routes.find(race.conditions.host_memory);
+  return found != routes.end() && found->second.timer ? &found->second : nullptr;
+}
+
 std::vector<Series*> VariantRun::series() {
   std::vector<Series*> timed;
-  for (Series* each : {&kernel, &host, &card_alone, &end_to_end, &other_memory, &stream}) {
+  for (Series* each : {&kernel, &host, &card_alone, &stream}) {
     if (each->timer) timed.push_back(each);
   }
   for (auto& [memory, each] : routes) {
@@ -88,7 +93,7 @@ void VariantRun::attempt(const std::function<void()>& step) {
   if (variant.users_code && !racing()) wait_for_other_threads(call_limit_s(race));
   threads = omp_get_max_threads();
   omp_set_num_threads(common_threads);
-  if (const auto fault = racing() || side == nullptr ? std::nullopt : side->fault()) {
+  if (const auto fault = racing() || card == nullptr ? std::nullopt : card->fault()) {
     const std::string reason = *fault + ". To find the line, run this command under compute-sanitizer";
     retire(Status::failed, reason);
     race.observer.card_lost(reason);

@@ -31,7 +31,8 @@ struct VariantRun {
   const Variant& variant;
   const RaceContext& race;
   Side* side = nullptr;
-  VariantResult result;  ///< Its status is ok for as long as it is in the race.
+  CardSide* card = nullptr;  ///< The same side, for a GPU variant.
+  VariantResult result;      ///< Its status is ok for as long as it is in the race.
   Arena* arena = nullptr;
   Prepared prepared;
   Accuracy accuracy;
@@ -42,16 +43,16 @@ struct VariantRun {
   std::size_t output_hash = 0;  ///< Of what a user's variant first wrote.
 
   Series kernel;
-  Series host;        ///< A GPU variant's calls by the host's clock, not waited for.
-  Series card_alone;  ///< Only where `kernel` has work on the host in it.
-  Series end_to_end;  ///< These have a timer only where data has to move.
-  Series other_memory;
+  Series host;                          ///< A GPU variant's calls by the host's clock, not waited for.
+  Series card_alone;                    ///< Only where `kernel` has work on the host in it.
+  std::map<HostMemory, Series> routes;  ///< With upload and download, where data has to move.
   Series stream;
-  std::map<HostMemory, Series> routes;
   std::optional<Paced> paced;
 
   [[nodiscard]] bool racing() const { return result.status == Status::ok; }
 
+  /// With transfers from the case's own kind of host memory. Null if that has no timer.
+  [[nodiscard]] const Series* end_to_end() const;
   /// Those that have a timer.
   [[nodiscard]] std::vector<Series*> series();
 

@@ -5,12 +5,12 @@
 #include <memory>
 #include <string>
 
-#include "app/machine/side.hpp"
+#include "app/machine/card_side.hpp"
 
 namespace photofinish::gpu {
 
 struct Card {
-  std::unique_ptr<Side> side;
+  std::unique_ptr<CardSide> side;
   GpuInfo info;
 };
 

@@ -127,7 +127,7 @@ void HostSide::move_pages(Bytes bytes) {
   // ones.
   void* fresh = mmap(nullptr, pages.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (fresh == MAP_FAILED) return;
-  copy(pages, {static_cast<std::byte*>(fresh), pages.size()});
+  cpu::copy_cached(pages, {static_cast<std::byte*>(fresh), pages.size()});
   if (mremap(fresh, pages.size(), pages.size(), MREMAP_MAYMOVE | MREMAP_FIXED, pages.data()) == MAP_FAILED)
     throw std::bad_alloc();
 }

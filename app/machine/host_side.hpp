@@ -30,14 +30,19 @@ class HostSide : public Side {
   double call_once(const Function& function, const Call& call) override;
   std::unique_ptr<Timer> make_timer(Rotation rotation, Capture capture) override;
 
-  void move_threads(std::uint64_t seed) override;
-  void move_pages(Bytes bytes) override;
-  std::vector<double> time_yardstick() override;
   void begin_turn() override;
   void end_turn(Turn& turn) override;
 
   [[nodiscard]] std::vector<Copier> copiers() const override;
   Peaks measure_peaks() override;
+
+  /// Moves the threads to other cores. Otherwise a run would keep those that it began on, and their
+  /// neighbours.
+  static void move_threads(std::uint64_t seed);
+  /// Gives some memory other physical pages, which fall elsewhere in the caches. It keeps its contents.
+  static void move_pages(Bytes bytes);
+  /// Some times of a piece of work that is the same in every run, and so tells how fast the machine is.
+  std::vector<double> time_yardstick();
 
  private:
   struct Free {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "app/machine/host_side.hpp"
+#include "app/machine/sides.hpp"
 #include "app/machine/thread_count.hpp"
 
 namespace photofinish {
@@ -35,7 +36,7 @@ class OpenMachine {
   bool gpu_tried_ = false;
   Machine description_;
   HostSide cpu_;
-  std::unique_ptr<Side> gpu_;
+  std::unique_ptr<CardSide> gpu_;
 };
 
 /// The parts of the description that do not depend on a GPU.

@@ -1,4 +1,4 @@
-// One side of the race, CPU or GPU: its memory and its timers. The engine treats both alike.
+// What the two sides of the race have in common: memory and timers. HostSide and CardSide add the rest.
 #pragma once
 
 #include <memory>
@@ -10,26 +10,6 @@ namespace photofinish {
 
 /// How far outside its buffers a user's code may read or write, and do no harm.
 inline constexpr std::size_t stray_reach_bytes = std::size_t{4} << 20;
-
-inline constexpr int timed_frames = 8;
-
-/// What crosses the bus for one of a case's buffers. For one that stays on the card, both are empty.
-struct Transfer {
-  ConstBytes upload;
-  std::size_t download_bytes = 0;
-};
-
-/// Host buffers with a case's inputs, which the end-to-end timers of all its variants share.
-class Transfers {
- public:
-  virtual ~Transfers() = default;
-
-  /// Times upload, call and download. The timer must not outlive this object.
-  virtual std::unique_ptr<Timer> make_timer(Rotation rotation) = 0;
-  /// For pinned buffers: one reading is timed_frames of a stream. Null if there is no room for a stream.
-  virtual std::unique_ptr<Timer> make_stream_timer(Rotation rotation) = 0;
-  virtual TransferTimes time_each_way(const Call& device) = 0;
-};
 
 /// A way of copying memory within a side.
 struct Copier {
@@ -69,44 +49,6 @@ class Side {
   virtual double call_once(const Function& function, const Call& call) = 0;
   virtual std::unique_ptr<Timer> make_timer(Rotation rotation, Capture capture) = 0;
 
-  // What only a GPU has to do.
-
-  /// The kernels that a call launches; none if it cannot be captured.
-  virtual std::vector<Launch> launches(const Function& /*function*/, const Call& /*call*/) { return {}; }
-  /// Null where the data does not have to move. The host's buffers are so many sets as make up
-  /// `rotation_bytes`.
-  virtual std::unique_ptr<Transfers> make_transfers(std::span<const Transfer> /*buffers*/,
-                                                    HostMemory /*memory*/, std::size_t /*rotation_bytes*/) {
-    return nullptr;
-  }
-  /// The host's clock around calls that are not waited for: what it takes to launch their work.
-  virtual std::unique_ptr<Timer> make_host_timer(const Rotation& /*rotation*/) { return nullptr; }
-
-  /// Times each call from its start on the host to the end of its work on the card.
-  virtual std::unique_ptr<Timer> make_waiting_timer(const Rotation& /*rotation*/) { return nullptr; }
-
-  /// What the host takes to launch an empty kernel.
-  virtual double empty_launch_ns() { return 0; }
-
-  /// Keeps the stream busy for so long.
-  virtual void hold(double /*duration_ns*/) {}
-  /// Waits for all streams.
-  virtual void wait() {}
-  /// After a kernel's fault, such as a bad address, CUDA refuses all further work in the process.
-  virtual std::optional<std::string> fault() { return std::nullopt; }
-  /// Comes before each run of turns on this side. Returns whether another process was seen using it.
-  virtual bool warm_up() { return false; }
-
-  // What only a CPU has to do.
-
-  /// Moves the threads to other cores. Otherwise a run would keep those that it began on, and their
-  /// neighbours.
-  virtual void move_threads(std::uint64_t /*seed*/) {}
-  /// Gives some of the side's memory other physical pages, which fall elsewhere in the caches. It keeps its
-  /// contents.
-  virtual void move_pages(Bytes /*bytes*/) {}
-  /// Some times of a piece of work that is the same in every run, and so tells how fast the machine is.
-  virtual std::vector<double> time_yardstick() { return {}; }
   virtual void begin_turn() {}
 
   /// Notes the conditions of the turn, and leaves the side idle.
@@ -115,15 +57,6 @@ class Side {
   /// The fastest of these is the memory ceiling.
   [[nodiscard]] virtual std::vector<Copier> copiers() const = 0;
   virtual Peaks measure_peaks() = 0;
-};
-
-/// Both sides of this machine.
-struct Sides {
-  Side* cpu = nullptr;
-  Side* gpu = nullptr;
-  std::string no_gpu_reason;
-
-  [[nodiscard]] Side* of(Processor processor) const { return processor == Processor::cpu ? cpu : gpu; }
 };
 
 }  // namespace photofinish

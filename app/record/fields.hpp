@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/record/names.hpp"
+#include "app/record/saved_variant.hpp"
 
 namespace photofinish {
 
@@ -88,12 +89,7 @@ void fields(Timing& value, auto& visit) {
   FIELD(time_ns);
   FIELD(host_ns);
   FIELD(kernel_ns);
-  FIELD(end_to_end_ns);
   FIELD(speedup);
-  FIELD(end_to_end_speedup);
-  FIELD(other_memory_end_to_end_ns);
-  FIELD(other_memory_end_to_end_speedup);
-  FIELD(routes);
   FIELD(stream_frames_per_s);
   FIELD(stages);
   FIELD(paced);
@@ -146,7 +142,7 @@ void fields(Against& value, auto& visit) {
   FIELD(limit_percent);
 }
 
-void fields(VariantResult& value, auto& visit) {
+void fields(SavedVariant& value, auto& visit) {
   FIELD(name);
   FIELD(side);
   FIELD(library);
@@ -159,7 +155,13 @@ void fields(VariantResult& value, auto& visit) {
   FIELD(launches);
   FIELD(old);
   FIELD(change);
-  if (value.status == Status::ok) fields(value.timing ? *value.timing : value.timing.emplace(), visit);
+  if (value.status != Status::ok) return;
+  FIELD(end_to_end_ns);
+  FIELD(end_to_end_speedup);
+  FIELD(other_memory_end_to_end_ns);
+  FIELD(other_memory_end_to_end_speedup);
+  FIELD(routes);
+  fields(value.timing ? *value.timing : value.timing.emplace(), visit);
 }
 
 void fields(Params& value, auto& visit) {
@@ -209,7 +211,11 @@ void fields(CaseResult& value, auto& visit) {
   FIELD(cpu_yardstick_ns);
   FIELD(transfers);
   FIELD(warnings);
-  FIELD(variants);
+  std::vector<SavedVariant> saved;
+  for (VariantResult& each : std::exchange(value.variants, {}))
+    saved.push_back(to_saved(std::move(each), value.params.host_memory));
+  visit("variants", saved);
+  for (SavedVariant& each : saved) value.variants.push_back(from_saved(each, value.params.host_memory));
   FIELD(thumbnails);
 }
 

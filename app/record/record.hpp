@@ -2,6 +2,7 @@
 // docs/result-format.md describes each field.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <compare>
 #include <cstdint>
@@ -72,7 +73,7 @@ struct CacheUse {
   std::uint64_t rotation_bytes = 0;
 };
 
-/// A further way across the bus that --host-memory named.
+/// A call with its upload and download, from one kind of host memory.
 struct Route {
   HostMemory host_memory = HostMemory::pinned;
   Latency end_to_end_ns;
@@ -109,13 +110,10 @@ struct Timing : Accuracy {
   Estimate time_ns;
   std::optional<Latency> host_ns;     ///< What a GPU variant's call takes on the host, without waiting.
   std::optional<Estimate> kernel_ns;  ///< The card's part alone, where `time_ns` has the host's work in it.
-  std::optional<Latency> end_to_end_ns;  ///< None if the host would not give that kind of memory.
   std::optional<Speedup> speedup;
-  std::optional<Speedup> end_to_end_speedup;
-  /// With the kind of host memory that the case did not ask for.
-  std::optional<Latency> other_memory_end_to_end_ns;
-  std::optional<Speedup> other_memory_end_to_end_speedup;
-  std::optional<std::vector<Route>> routes;
+  /// One for each kind of host memory that was timed. A CPU variant has the case's own kind, and moves
+  /// nothing.
+  std::vector<Route> routes;
   std::optional<Estimate> stream_frames_per_s;
   std::optional<std::vector<StageTime>> stages;
   std::optional<Paced> paced;
@@ -125,6 +123,12 @@ struct Timing : Accuracy {
   Ceiling ceiling;
   CacheUse cache;
   std::vector<Turn> turns;
+
+  /// Null if it was not timed.
+  [[nodiscard]] const Route* route(HostMemory memory) const {
+    const auto found = std::ranges::find(routes, memory, &Route::host_memory);
+    return found == routes.end() ? nullptr : &*found;
+  }
 };
 
 /// A kernel as it was launched.

@@ -29,11 +29,8 @@ bool sound(const Peaks& peaks) {
 }
 
 bool sound_figures(const Timing& timing) {
-  return sound(timing.time_ns) && sound(timing.host_ns) && sound(timing.kernel_ns) &&
-         sound(timing.end_to_end_ns) && sound(timing.speedup) && sound(timing.end_to_end_speedup) &&
-         (timing.end_to_end_ns || !timing.end_to_end_speedup) && sound(timing.other_memory_end_to_end_ns) &&
-         sound(timing.other_memory_end_to_end_speedup) && sound(timing.stream_frames_per_s) &&
-         sound(timing.frame_ns) && positive(timing.ceiling.fraction) &&
+  return sound(timing.time_ns) && sound(timing.host_ns) && sound(timing.kernel_ns) && sound(timing.speedup) &&
+         sound(timing.stream_frames_per_s) && sound(timing.frame_ns) && positive(timing.ceiling.fraction) &&
          positive(timing.ceiling.peak_flop_per_s.value_or(1)) && positive(1 + timing.startup_ns.value_or(0));
 }
 
@@ -48,19 +45,17 @@ bool sound_turns(const std::vector<Turn>& turns, std::optional<int>& last_round)
 }
 
 bool sound_turns(const Timing& timing, std::optional<int>& last_round) {
-  const auto with_transfers = [&](const std::optional<Latency>& time) {
+  const auto sound_latency = [&](const std::optional<Latency>& time) {
     return !time || !time->turns || sound_turns(*time->turns, last_round);
   };
   const auto sound_route = [&](const Route& route) {
     return sound(route.end_to_end_ns) && sound(route.end_to_end_speedup) &&
-           with_transfers(route.end_to_end_ns);
+           sound_latency(route.end_to_end_ns);
   };
-  return sound_turns(timing.turns, last_round) &&
-         std::ranges::all_of(timing.routes.value_or(std::vector<Route>()), sound_route) &&
+  return sound_turns(timing.turns, last_round) && std::ranges::all_of(timing.routes, sound_route) &&
          std::ranges::all_of(timing.stages.value_or(std::vector<StageTime>()), positive,
                              &StageTime::time_ns) &&
-         (!timing.paced || positive(timing.paced->fps)) && with_transfers(timing.end_to_end_ns) &&
-         with_transfers(timing.other_memory_end_to_end_ns) && with_transfers(timing.host_ns);
+         (!timing.paced || positive(timing.paced->fps)) && sound_latency(timing.host_ns);
 }
 
 std::optional<std::string> impossibility_in(const CaseResult& result) {

@@ -12,7 +12,8 @@ namespace {
 bool estimate_again(Timing& timing) {
   timing.time_ns = estimate_time(timing.turns);
   bool all = true;
-  const auto again = [&](Latency& time_ns) {
+  for (Route& route : timing.routes) {
+    Latency& time_ns = route.end_to_end_ns;
     if (time_ns.turns) {
       static_cast<Estimate&>(time_ns) = estimate_time(*time_ns.turns);
     } else if (time_ns.median == timing.time_ns.median) {  // Nothing was transferred.
@@ -20,11 +21,7 @@ bool estimate_again(Timing& timing) {
     } else {
       all = false;
     }
-  };
-  if (timing.end_to_end_ns) again(*timing.end_to_end_ns);
-  if (timing.other_memory_end_to_end_ns) again(*timing.other_memory_end_to_end_ns);
-  for (Route& route : timing.routes ? std::span(*timing.routes) : std::span<Route>())
-    again(route.end_to_end_ns);
+  }
   return all;
 }
 

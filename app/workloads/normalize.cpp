@@ -45,7 +45,7 @@ void normalize_workload(Case& c) {
     c.note(fmt::format("--mean and --std are in the samples' own units, in which white is {}",
                        white_of(im.shape)));
   c.tolerance(1e-5);
-  c.spec().buffers.back().least_typical = largest_shift;
+  c.typical(im.output, largest_shift);
   c.operations(im.for_each_sample(2));
   c.extra_memory(im.for_each_sample(4), im.for_each_sample(4));
 

@@ -154,15 +154,16 @@ void pipeline_workload(Case& c) {
   const bool needs_colour = stages[0].workload == "gray" || stages[0].workload == "edges";
   Images im = needs_colour ? declare_input(c, {"3"}) : declare_input(c);
   ImageShape shape = im.shape;
-  detail::CaseSpec& spec = c.spec();
+  Stages cases;
+  const bool input_fits = within_the_limit(im.shape);
   for (Stage& stage : stages) {
-    if (!spec.stages.empty() && spec.stages.back()->workload == "normalize")
+    if (!cases.empty() && cases.back()->workload == "normalize")
       throw UsageError(
           fmt::format("the stage '{}' cannot follow normalize, whose planes are no image", stage.text));
-    choose_level(stage, im, spec.stages);
-    DeclaredCase& declared = *spec.stages.emplace_back(std::make_shared<DeclaredCase>(
+    choose_level(stage, im, cases);
+    DeclaredCase& declared = *cases.emplace_back(std::make_shared<DeclaredCase>(
         declare_stage(stage, shape, &stage == stages.data() ? "the input" : "what comes before it")));
-    if (declared.too_large && !spec.too_large)
+    if (declared.too_large && input_fits)
       throw UsageError(fmt::format("the stage '{}' makes too much: {}", stage.text, *declared.too_large));
     BufferSpec& out = declared.buffers.back();
     out.least_typical *= std::max(1.0, im.largest);
@@ -173,13 +174,12 @@ void pipeline_workload(Case& c) {
                shape.depth};
     }
     if (const std::string hash = param_text(declared.params, "taps_hash"); !hash.empty())
-      c.identify(fmt::format("taps_{}_hash", spec.stages.size()), hash);
+      c.identify(fmt::format("taps_{}_hash", cases.size()), hash);
   }
   declare_output(c, im, shape, stages.back().workload == "normalize");
 
-  // They are named as any image workload's, and link_stages() gives them their code.
-  spec.variants = declare_stage({"blur"}, im.shape, "").variants;
-  link_stages(spec);
+  // Its rows are named as any image workload's.
+  link_stages(c, im.output, cases, declare_stage({"blur"}, im.shape, "").variants);
 }
 
 }  // namespace photofinish

@@ -119,6 +119,11 @@ class Case {
   template <class T>
   void tolerance(Buffer<T> buffer, double allowed);
 
+  /// The typical value is at least this large. For an output that is what is left when large terms cancel,
+  /// and so carries their rounding.
+  template <class T>
+  void typical(Buffer<T> buffer, double size);
+
   /// Checks an output in your own way. `check` takes a Check<T> and returns whether it passes; or it returns
   /// an Accuracy, and throws WrongAnswer to say what is wrong. With one for each output, no reference is
   /// needed. It must stand any values at all, such as an index out of range: it is first tried on wrong ones.
@@ -152,6 +157,8 @@ class Case {
   /// Such jobs come one after another, as the frames of a video do. The fastest GPU variants then also get a
   /// rate of frames, with transfers that overlap the kernels.
   void comes_in_frames();
+  /// The same, and every variant is also checked and timed on each of these frames.
+  void comes_in_frames(FrameFiles files);
 
   /// Lets `--kernel FILE.cu` race a bare kernel. These are its usual parameters, and the names that a
   /// `--call` can use: `{in, out, {"width", width}}`. A further call adds another usual form.
@@ -161,7 +168,8 @@ class Case {
   void reach(int pixels);
 
   explicit Case(detail::CaseSpec& spec, detail::Choices& choices) : spec_(spec), choices_(choices) {}
-  [[nodiscard]] detail::CaseSpec& spec() const { return spec_; }  ///< For photofinish's own use.
+  /// For photofinish's own use: the job is these cases in a row, and each is checked by itself.
+  void stages(std::vector<std::shared_ptr<DeclaredCase>> cases) { spec_.stages = std::move(cases); }
 
  private:
   template <class T, class Fill>

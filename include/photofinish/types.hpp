@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <string>
 #include <type_traits>
@@ -82,6 +83,14 @@ enum class Arithmetic : std::uint8_t {
   fp64,
   tensor,         ///< Products of 16-bit numbers, on tensor cores.
   emulated_fp32,  ///< Three of those for each product.
+};
+
+/// The files that a stream of frames comes from. The case has one input, which holds the first.
+struct FrameFiles {
+  std::vector<std::string> names;
+  std::size_t found = 0;  ///< With those that are left out.
+  std::function<void(std::size_t frame, void* values)> fill;
+  std::function<void(std::size_t frame)> decode;  ///< Is timed apart from the variants.
 };
 
 /// What a parameter means, and which values it takes. Every member may be left out.

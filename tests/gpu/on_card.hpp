@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "app/machine/card.hpp"
+#include "app/machine/sides.hpp"
 #include "photofinish/errors.hpp"
 
 namespace photofinish::test {
@@ -21,7 +22,7 @@ class OnCard : public Base {
     }
   }
 
-  [[nodiscard]] Side& side() const { return *card.side; }
+  [[nodiscard]] CardSide& side() const { return *card.side; }
   [[nodiscard]] Sides sides() const { return {nullptr, card.side.get()}; }
   [[nodiscard]] Stream stream() const { return side().target({}).stream; }
 

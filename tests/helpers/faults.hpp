@@ -1,7 +1,7 @@
 // Faults planted in a right variant, on either side. The engine must refuse every one.
 #pragma once
 
-#include "app/machine/side.hpp"
+#include "app/machine/sides.hpp"
 
 namespace photofinish::test {
 

@@ -18,9 +18,8 @@ inline VariantResult timed_variant(const std::string& name, double time_ns, doub
   const auto over_cpu = [&](double own_ns) { return Speedup{within(baseline_ns / own_ns), "cpu-tuned"}; };
   Timing timing{.iterations = 100'000'000,
                 .time_ns = within(time_ns),
-                .end_to_end_ns = Latency{within(end_to_end_ns)},
                 .speedup = over_cpu(time_ns),
-                .end_to_end_speedup = over_cpu(end_to_end_ns),
+                .routes = {{HostMemory::pinned, {within(end_to_end_ns)}, over_cpu(end_to_end_ns)}},
                 .ceiling = {Bound::memory, 0.9},
                 .cache = {CacheState::cold}};
   for (int round = 0; round < fewest_for_interval; ++round) timing.turns.push_back({round, {time_ns}});
@@ -46,7 +45,7 @@ inline CaseResult gpu_and_library(int size, double kernel_ns, double library_ns)
                      timed_variant("cublas", library_ns, 25 * library_ns, 1)};
   result.variants[1].library = true;
   for (VariantResult& variant : result.variants)
-    variant.timing.value().speedup = variant.timing.value().end_to_end_speedup = std::nullopt;
+    variant.timing.value().speedup = variant.timing.value().routes[0].end_to_end_speedup = std::nullopt;
   return result;
 }
 
@@ -56,13 +55,14 @@ inline Timing& timing_of(CaseResult& result, std::size_t variant) {
 
 /// Gives the second variant a time from pageable memory.
 inline CaseResult with_pageable(CaseResult result, double end_to_end_ns) {
-  timing_of(result, 1).other_memory_end_to_end_ns = Latency{within(end_to_end_ns)};
+  timing_of(result, 1).routes.push_back({HostMemory::pageable, {within(end_to_end_ns)}});
   return result;
 }
 
 /// Gives the second variant times from staged and from mapped memory.
 inline CaseResult with_routes(CaseResult result, const Estimate& staged_ns, const Estimate& mapped_ns) {
-  timing_of(result, 1).routes = {{HostMemory::staged, {staged_ns}}, {HostMemory::mapped, {mapped_ns}}};
+  timing_of(result, 1).routes.push_back({HostMemory::staged, {staged_ns}});
+  timing_of(result, 1).routes.push_back({HostMemory::mapped, {mapped_ns}});
   return result;
 }
 

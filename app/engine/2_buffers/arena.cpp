@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "app/machine/host_side.hpp"
 #include "operators/shapes.hpp"
 
 namespace photofinish {
@@ -118,7 +119,7 @@ Batch Arena::next_batch(std::uint64_t calls) {
 void Arena::move_to_other_pages() {
   constexpr std::size_t most_bytes = std::size_t{16} << 20;
   for (const Bytes bytes : {fenced_scratch_, sets_}) {
-    if (bytes.size() <= most_bytes) side_.move_pages(bytes);
+    if (bytes.size() <= most_bytes) HostSide::move_pages(bytes);
   }
 }
 

@@ -45,8 +45,8 @@ class Arena {
   /// The next calls in the rotation.
   Batch next_batch(std::uint64_t calls);
 
-  /// For each round. It moves what calls use again and again; a long rotation has pages of every kind as it
-  /// is.
+  /// For each round, on the CPU. It moves what calls use again and again; a long rotation has pages of every
+  /// kind as it is.
   void move_to_other_pages();
 
   /// Makes the first set ready for one call, with new inputs and guards, and outputs from `fill`.

@@ -25,12 +25,12 @@ void HostTransfers::add_series(VariantRun& run, bool with_extras) {
   constexpr double extra_weight = 0.1;
   const HostMemory memory = run.race.conditions.host_memory;
   run.moves_data = true;
-  add(run, run.end_to_end, memory, end_to_end_weight, &Transfers::make_timer);
-  for (const HostMemory route : run.race.conditions.more_routes)
-    add(run, route == other(memory) ? run.other_memory : run.routes[route], route, end_to_end_weight,
-        &Transfers::make_timer);
-  if (!run.other_memory.timer && (with_extras || !run.end_to_end.timer))
-    add(run, run.other_memory, other(memory), extra_weight, &Transfers::make_timer);
+  const auto add_route = [&](HostMemory route, double weight) {
+    if (!run.routes.contains(route)) add(run, run.routes[route], route, weight, &Transfers::make_timer);
+  };
+  add_route(memory, end_to_end_weight);
+  for (const HostMemory route : run.race.conditions.more_routes) add_route(route, end_to_end_weight);
+  if (with_extras || run.end_to_end() == nullptr) add_route(other(memory), extra_weight);
   if (with_extras && in_frames_)
     add(run, run.stream, HostMemory::pinned, extra_weight, &Transfers::make_stream_timer);
 }
@@ -56,7 +56,7 @@ Transfers* HostTransfers::transfers_in(HostMemory memory, const VariantRun& run)
   try {
     if (is_new)
       end->second =
-          run.side->make_transfers(buffers_, memory, rotation_bytes(memory, run.race.conditions.cache));
+          run.card->make_transfers(buffers_, memory, rotation_bytes(memory, run.race.conditions.cache));
   } catch (const Unavailable& error) {
     refusal_ = error.what();
   }

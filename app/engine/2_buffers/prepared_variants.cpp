@@ -24,7 +24,7 @@ void set_up(VariantRun& run, const Sides& sides) {
     const DeadlineScope watched(run.race.observer, {variant.users_code ? long_deadline_s : 0});
     run.startup_ns = wall_time_ns([&] {
       run.prepared = run.race.loaded.prepare(variant.set_up, target);
-      run.side->wait();
+      if (run.card != nullptr) run.card->wait();
     });
     run.result.note = run.prepared.note;
     const auto scratch_bytes = static_cast<double>(run.prepared.scratch_bytes);
@@ -67,7 +67,8 @@ PreparedVariants::PreparedVariants(const LoadedCase& loaded, std::span<const Var
     const LoadedCase& own = variant.own_answer ? *variant.own_answer : loaded;
     const auto group =
         groups_.try_emplace(group_of(variant), own, variant.buffer_layout, sides, conditions, observer).first;
-    runs_.push_back({variant, group->second.context, sides.of(variant.side()), variant.blank_result()});
+    runs_.push_back({variant, group->second.context, sides.of(variant.side()),
+                     variant.on_gpu ? sides.gpu : nullptr, variant.blank_result()});
     set_up(runs_.back(), sides);
   }
   screen_users_code(runs_);

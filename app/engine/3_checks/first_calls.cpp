@@ -48,7 +48,7 @@ void check_and_make_timer(VariantRun& run) {
       .call_ns = first_call_ns, .restore_ns = run.arena->restore_ns(), .side = variant.side()};
   if (variant.on_gpu && (variant.block || variant.users_code) && variant.capture == Capture::allowed) {
     const DeadlineScope watched = run.watch(first_call_ns, true);
-    run.result.launches = run.side->launches(run.prepared.call, run.arena->call_on(0, run.prepared.target));
+    run.result.launches = run.card->launches(run.prepared.call, run.arena->call_on(0, run.prepared.target));
   }
   if (run.race.conditions.profile)
     return run.skip(Skip::profiled, "right answer; called once, for the profiler, and not timed");

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/record/names.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
@@ -13,8 +14,8 @@ namespace {
 /// Its time alone, and with transfers. The other kind of host memory and the stream are extras.
 VariantCost cost_of(const VariantRun& run, const Stopping& stopping) {
   double least_ns = least_time_ns(run.kernel.demand, stopping);
-  for (const Series* series : {&run.card_alone, &run.end_to_end}) {
-    if (series->timer) least_ns += least_time_ns(series->demand, stopping);
+  for (const Series* series : {&run.card_alone, run.end_to_end()}) {
+    if (series != nullptr && series->timer) least_ns += least_time_ns(series->demand, stopping);
   }
   return {run.result.side, run.variant.named || run.variant.kernel.has_value(), run.kernel.demand.call_ns,
           least_ns};
@@ -45,7 +46,7 @@ double enough_seconds(const VariantRun& slow, std::span<const VariantRun> runs, 
     if (!(run.racing() || run.result.skip == Skip::too_slow) ||
         cost.call_ns > room * slow.kernel.demand.call_ns)
       continue;
-    const bool transfers_unknown = run.variant.on_gpu && !run.end_to_end.timer;
+    const bool transfers_unknown = run.variant.on_gpu && run.end_to_end() == nullptr;
     needed_ns += (transfers_unknown ? 2 : 1) * cost.least_ns;
   }
   const double seconds = room * needed_ns / 1e9;
@@ -87,9 +88,9 @@ void drop_costly_extras(std::span<VariantRun> runs, const Stopping& stopping) {
   for (VariantRun& run : runs) {
     if (!run.racing()) continue;
     others_ns += cost_of(run, stopping).least_ns;
-    for (Series* series : {&run.other_memory, &run.stream}) {
-      if (!series->timer || !run.end_to_end.timer) continue;  // With no other time, it is no extra.
-      if (series == &run.other_memory && may_be_fastest(run, runs)) continue;
+    if (run.end_to_end() == nullptr) continue;  // Its only time with transfers is no extra.
+    for (Series* series : {&run.routes[other(run.race.conditions.host_memory)], &run.stream}) {
+      if (!series->timer || (series != &run.stream && may_be_fastest(run, runs))) continue;
       extras.push_back(series);
       extras_ns += least_time_ns(series->demand, stopping);
     }

@@ -31,12 +31,12 @@ std::vector<double> read_host_times(VariantRun& run) {
 /// A real launch has arguments to copy, and a library first chooses its kernel or clears some memory. So each
 /// counts as two empty ones, and a call may make four more than can be seen.
 double launching_ns(const VariantRun& run) {
-  return 2 * (4 + static_cast<double>(run.result.launches.size())) * run.side->empty_launch_ns();
+  return 2 * (4 + static_cast<double>(run.result.launches.size())) * run.card->empty_launch_ns();
 }
 
 void time_whole_calls(VariantRun& run, double host_ns) {
   run.card_alone = std::exchange(run.kernel, {});
-  run.kernel.timer = run.side->make_waiting_timer(run.arena->rotation(run.prepared));
+  run.kernel.timer = run.card->make_waiting_timer(run.arena->rotation(run.prepared));
   run.kernel.demand = run.card_alone.demand;
   run.kernel.demand.call_ns += host_ns;
   run.kernel.demand.batch = 1;
@@ -54,7 +54,7 @@ void time_whole_calls(VariantRun& run, double host_ns) {
 
 void add_host_time(VariantRun& run) {
   Series& host = run.host;
-  host.timer = run.side->make_host_timer(run.arena->rotation(run.prepared));
+  host.timer = run.card->make_host_timer(run.arena->rotation(run.prepared));
   if (!host.timer) return;
   host.single_calls_ns = read_host_times(run);
   const Demand kernel = run.kernel.demand;

@@ -68,7 +68,7 @@ std::uint64_t take_turn(VariantRun& run, Series& series, int round) {
 
 void take_checked_turn(VariantRun& run, Series& series, int round) {
   const TimedOutputs outputs(run, *series.timer);
-  run.side->warm_up();
+  if (run.card != nullptr) run.card->warm_up();
   outputs.check(take_turn(run, series, round));
 }
 
@@ -99,8 +99,8 @@ std::vector<std::pair<VariantRun*, Series*>> order_of_turns(std::span<VariantRun
 }
 
 /// Returns whether another process was seen on the card.
-bool run_round(std::span<VariantRun> runs, const RaceContext& race, int round, std::mt19937_64& random,
-               Surroundings& seen) {
+bool run_round(std::span<VariantRun> runs, const RaceContext& race, HostSide* cpu, int round,
+               std::mt19937_64& random, Surroundings& seen) {
   const int rounds = race.conditions.stopping.rounds();
   const bool is_checked = (round + 1) % rounds == 0;
   if (!is_checked) vary_small_inputs(runs);
@@ -109,11 +109,15 @@ bool run_round(std::span<VariantRun> runs, const RaceContext& race, int round, s
     const auto turns = order_of_turns(runs, side, round % rounds, rounds, random);
     if (turns.empty()) continue;
     VariantRun& first = *turns.front().first;
-    first.side->move_threads(random());
-    first.arena->move_to_other_pages();
-    first.attempt([&] { shared = first.side->warm_up(); });
-    if (race.conditions.yardstick)
-      std::ranges::copy(first.side->time_yardstick(), std::back_inserter(seen.yardstick_ns));
+    const std::uint64_t seed = random();
+    if (side == Processor::gpu) {
+      first.attempt([&] { shared = first.card->warm_up(); });
+    } else {
+      HostSide::move_threads(seed);
+      first.arena->move_to_other_pages();
+      if (race.conditions.yardstick)
+        std::ranges::copy(cpu->time_yardstick(), std::back_inserter(seen.yardstick_ns));
+    }
     for (const auto& turn : turns) {
       VariantRun& run = *turn.first;
       // The host's series makes the same plain calls as those with transfers, which are checked.
@@ -138,7 +142,7 @@ bool has_time_for_more(const Stopping& stopping, int rounds_so_far, double spent
 
 }  // namespace
 
-Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race) {
+Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race, HostSide* cpu) {
   const Stopping& stopping = race.conditions.stopping;
   const double start_ns = wall_ns();
   std::mt19937_64 random(race.conditions.seed);
@@ -147,7 +151,7 @@ Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race) {
   int rounds = stopping.rounds();
   for (int round = 0; round < rounds; ++round) {
     race.show("racing", static_cast<double>(round) / rounds);
-    shared_rounds += run_round(runs, race, round, random, seen) ? 1 : 0;
+    shared_rounds += run_round(runs, race, cpu, round, random, seen) ? 1 : 0;
     if (round + 1 == rounds && has_time_for_more(stopping, rounds, wall_ns() - start_ns) &&
         gate_is_open(runs))
       rounds += full_rounds;

@@ -12,6 +12,6 @@ struct Surroundings {
 };
 
 /// The last round runs on poisoned buffers, and what it writes is checked.
-Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race);
+Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race, HostSide* cpu);
 
 }  // namespace photofinish

@@ -19,16 +19,16 @@ bool leaves_the_right_answer(VariantRun& run, const std::function<void(const Cal
   } catch (const WrongAnswer&) {
     right = false;
   }
-  run.side->wait();
+  run.card->wait();
   return right;
 }
 
 /// Events in one stream would miss work in another. Such work shows by not waiting its turn: it is done, and
 /// then wiped out, while the variant's own stream is still held.
 bool keeps_to_its_stream(VariantRun& run, double hold_ns) {
-  run.side->wait();
+  run.card->wait();
   return leaves_the_right_answer(run, [&](const Call& call) {
-    run.side->hold(std::min(2 * run.kernel.demand.call_ns + hold_ns, 1e9));
+    run.card->hold(std::min(2 * run.kernel.demand.call_ns + hold_ns, 1e9));
     run.arena->wipe_first_set();
     run.prepared.call(call);
   });
@@ -60,10 +60,10 @@ void make_timer_for_the_whole_card(VariantRun& run) {
   run.add_note(
       "its work is not in call.stream's order, so each call waits for the whole card, and that is in its "
       "time");
-  run.prepared.call = [side = run.side, unordered = run.prepared.call](const Call& call) {
-    side->wait();
+  run.prepared.call = [card = run.card, unordered = run.prepared.call](const Call& call) {
+    card->wait();
     unordered(call);
-    side->wait();
+    card->wait();
   };
   make_timer(run, Capture::forbidden);
 }

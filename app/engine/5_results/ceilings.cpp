@@ -72,17 +72,17 @@ bool is_impossible(const VariantResult& row, const CaseResult& result, const Dec
 }
 
 /// A workload may claim far more bytes than it has room for. The copy is then a shorter one, scaled up.
-Estimate copy_of_its_bytes(Side& side, const DeclaredCase& declared) {
+Estimate copy_of_its_bytes(const Sides& sides, Processor side, const DeclaredCase& declared) {
   const double bytes = declared.work().bytes;
   const double copied = std::min(bytes, 2 * (declared.input_bytes() + declared.output_bytes()));
-  return ratio_of(measure_copy(side, copied, declared.params.cache),
+  return ratio_of(measure_copy(sides, side, copied, declared.params.cache),
                   {copied / bytes, {copied / bytes, copied / bytes}});
 }
 
 void add_ceiling(CaseResult& result, VariantResult& row, const DeclaredCase& declared, Arithmetic arithmetic,
                  OpenMachine& machine) {
   std::optional<Estimate>& copy_ns = row.side == Processor::cpu ? result.cpu_copy_ns : result.gpu_copy_ns;
-  if (!copy_ns) copy_ns = copy_of_its_bytes(*machine.sides().of(row.side), declared);
+  if (!copy_ns) copy_ns = copy_of_its_bytes(machine.sides(), row.side, declared);
   Timing& timing = row.timing.value();
   timing.ceiling = ceiling_of(timing.time_ns.median, result.work.flops, copy_ns->median,
                               machine.peaks(row.side), arithmetic);
@@ -90,21 +90,22 @@ void add_ceiling(CaseResult& result, VariantResult& row, const DeclaredCase& dec
 
 }  // namespace
 
-Estimate measure_copy(Side& side, double bytes_moved, CacheState cache) {
+Estimate measure_copy(const Sides& sides, Processor side, double bytes_moved, CacheState cache) {
   const auto bytes = static_cast<std::size_t>(std::max(1.0, bytes_moved / 2));
-  const DeclaredCase declared = declare({"copy", [&](Case& c) { declare_copy(c, side, bytes); }}, {});
+  const DeclaredCase declared =
+      declare({"copy", [&](Case& c) { declare_copy(c, *sides.of(side), bytes); }}, {});
   std::vector<Variant> copiers = declared_variants(declared);
   for (Variant& variant : copiers) variant.named = true;
 
   // A count, not a budget, so that the ceiling is measured however slow the machine is.
-  const bool gpu = side.processor() == Processor::gpu;
+  const bool gpu = side == Processor::gpu;
   const double typical_ns = gpu ? 2000 + bytes_moved / 2000 : 20 + bytes_moved / 20;
   const auto iterations = static_cast<std::uint64_t>(std::max(50e6 / typical_ns, 12.0));
   const Conditions conditions{.stopping = {.iterations = iterations}, .cache = cache, .transfers = false};
 
   std::optional<Estimate> fastest;
   Observer nobody;
-  const RaceResult result = race(LoadedCase(declared), copiers, {&side, &side}, conditions, nobody);
+  const RaceResult result = race(LoadedCase(declared), copiers, sides, conditions, nobody);
   for (const VariantResult& copier : result.variants) {
     if (copier.timing && (!fastest || copier.timing->time_ns.median < fastest->median)) {
       fastest = copier.timing->time_ns;

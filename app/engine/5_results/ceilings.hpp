@@ -8,7 +8,7 @@ namespace photofinish {
 
 /// The time of the side's fastest copy that reads and writes `bytes_moved` in all. It is raced and checked
 /// like any case, and so meets the same timer and the same state of the cache.
-Estimate measure_copy(Side& side, double bytes_moved, CacheState cache);
+Estimate measure_copy(const Sides& sides, Processor side, double bytes_moved, CacheState cache);
 
 /// The units that a variant says it uses, if the card has them.
 Arithmetic arithmetic_of(const Variant& variant, const DeclaredCase& declared, const Machine& machine);

@@ -21,26 +21,6 @@ Latency latency_of(const Series& series) {
   return latency;
 }
 
-/// With nothing to transfer, a call is its own end-to-end time. Null if the series was not timed.
-const Series* with_transfers(const VariantRun& run, Series VariantRun::* series) {
-  if (!run.moves_data) return &run.kernel;
-  return (run.*series).turns.empty() ? nullptr : &(run.*series);
-}
-
-const VariantRun* find_baseline(std::span<const VariantRun> runs, const std::optional<std::string>& name) {
-  const VariantRun* fastest = nullptr;
-  for (const VariantRun& run : runs) {
-    const bool eligible =
-        name ? run.result.name == *name : run.result.side == Processor::cpu && !run.variant.old;
-    if (!eligible || !run.racing()) continue;
-    if (fastest == nullptr ||
-        estimate_time(run.kernel.turns).median < estimate_time(fastest->kernel.turns).median) {
-      fastest = &run;
-    }
-  }
-  return fastest;
-}
-
 Timing timing_of(const VariantRun& run) {
   Timing timing{run.accuracy};
   timing.iterations = run.kernel.calls;
@@ -51,12 +31,9 @@ Timing timing_of(const VariantRun& run) {
     timing.host_ns = Latency{estimate_median(readings), std::ranges::max(readings), readings.size()};
   if (!run.host.turns.empty()) timing.host_ns = latency_of(run.host);
   if (!run.card_alone.turns.empty()) timing.kernel_ns = time_of(run.card_alone);
-  if (const Series* whole = with_transfers(run, &VariantRun::end_to_end))
-    timing.end_to_end_ns = latency_of(*whole);
-  if (!run.other_memory.turns.empty()) timing.other_memory_end_to_end_ns = latency_of(run.other_memory);
+  if (!run.moves_data) timing.routes = {{run.race.conditions.host_memory, latency_of(run.kernel)}};
   for (const auto& [memory, series] : run.routes) {
-    if (!series.turns.empty())
-      (timing.routes ? *timing.routes : timing.routes.emplace()).push_back({memory, latency_of(series)});
+    if (!series.turns.empty()) timing.routes.push_back({memory, latency_of(series)});
   }
   timing.paced = run.paced;
   if (!run.stream.turns.empty()) timing.stream_frames_per_s = divide(timed_frames * 1e9, time_of(run.stream));
@@ -70,14 +47,17 @@ Timing timing_of(const VariantRun& run) {
 
 std::vector<VariantResult> summarise(std::span<const VariantRun> runs,
                                      const std::optional<std::string>& baseline) {
-  const VariantRun* reference = find_baseline(runs, baseline);
   std::vector<VariantResult> results;
   for (const VariantRun& run : runs) {
     VariantResult& result = results.emplace_back(run.result);
     result.change = change_of(run, runs);
     if (run.racing()) result.timing = timing_of(run);
   }
-  if (reference != nullptr) add_speedups(results, results[reference - runs.data()]);
+  // A script reads `speedup` as over the CPU, or over the row that it named. A stand-in is for reports alone.
+  const VariantResult* chosen = choose_baseline(results, baseline);
+  if (chosen != nullptr &&
+      (baseline ? chosen->name == *baseline : chosen->side == Processor::cpu && chosen->old != true))
+    add_speedups(results, *chosen);
   return results;
 }
 

@@ -11,7 +11,8 @@ namespace photofinish {
 namespace {
 
 Timer* whole_timer(const VariantRun& run) {
-  return (run.moves_data ? run.end_to_end : run.kernel).timer.get();
+  const Series* whole = run.moves_data ? run.end_to_end() : &run.kernel;
+  return whole == nullptr ? nullptr : whole->timer.get();
 }
 
 }  // namespace
@@ -35,7 +36,7 @@ void FramePlayer::take_turn(const std::function<void()>& play) {
     for (VariantRun& run : frames_) outputs.emplace_back(run, *whole_timer(run));
     Side& side = *first().side;
     played_ = 0;
-    side.warm_up();
+    if (first().card != nullptr) first().card->warm_up();
     side.begin_turn();
     next_frame();
     play();

@@ -29,7 +29,8 @@ std::vector<std::size_t> frames_for_each(std::span<const Variant> variants, cons
   for (std::size_t i = 0; i < variants.size(); ++i) {
     const std::optional<Timing>& timing = raced.variants[i].timing;
     if (!timing) continue;
-    const double call_ns = timing->end_to_end_ns ? timing->end_to_end_ns->median : timing->time_ns.median;
+    const Route* route = timing->route(conditions.host_memory);
+    const double call_ns = route != nullptr ? route->end_to_end_ns.median : timing->time_ns.median;
     costs.push_back({variants[i].side(), variants[i].named || variants[i].kernel.has_value(), call_ns,
                      call_ns * calls_on_a_frame * static_cast<double>(count)});
   }
@@ -176,7 +177,7 @@ RaceResult race_on_frames(const LoadedCase& loaded, std::size_t count, std::span
   return raced;
 }
 
-Frames time_decoding(const detail::FrameFiles& files, std::size_t count) {
+Frames time_decoding(const FrameFiles& files, std::size_t count) {
   // Each thread decodes files of its own. A sample is the mean time that one took.
   const auto time_with = [&](int threads) {
     const std::size_t jobs = threads == 1 ? count : round_up<std::size_t>(count, threads);

@@ -11,6 +11,6 @@ RaceResult race_on_frames(const LoadedCase& loaded, std::size_t count, std::span
                           const Sides& sides, const Conditions& conditions, Observer& observer);
 
 /// How long those frames' files take to decode, which no variant's time includes.
-Frames time_decoding(const detail::FrameFiles& files, std::size_t count);
+Frames time_decoding(const FrameFiles& files, std::size_t count);
 
 }  // namespace photofinish

@@ -51,22 +51,28 @@ detail::SetUp chain_of(const Stages& stages, std::vector<detail::SetUp> stage_co
   };
 }
 
-void link_stages(detail::CaseSpec& pipeline) {
-  const Stages& stages = pipeline.stages;
+void link_stages(Case& c, Buffer<std::uint8_t> output, const Stages& stages,
+                 std::span<const detail::VariantSpec> rows) {
+  c.stages(stages);
+  // The code is looked up late, since a stage of the user's gets its own only when that has been compiled.
   const auto chain = [&](const auto& code_in) -> detail::SetUp {
-    std::vector<detail::SetUp> stage_code;
-    for (const auto& stage : stages) {
-      if (!stage_code.emplace_back(code_in(*stage))) return nullptr;
-    }
-    return chain_of(stages, stage_code);
+    return [stages, code_in](Setup& setup) {
+      std::vector<detail::SetUp> stage_code;
+      for (const auto& stage : stages) stage_code.push_back(code_in(*stage));
+      return chain_of(stages, stage_code)(setup);
+    };
   };
-  pipeline.answer = chain([](const DeclaredCase& stage) { return stage.answer; });
-  for (detail::VariantSpec& row : pipeline.variants) {
-    row.summary = "Its variant of each stage";
-    row.set_up = chain([&](const DeclaredCase& stage) {
+  c.answer(chain([](const DeclaredCase& stage) { return stage.answer; }));
+  for (const detail::VariantSpec& row : rows) {
+    const detail::SetUp code = chain([row](const DeclaredCase& stage) {
       const detail::VariantSpec* own = variant_in_stage(stage, row);
-      return own != nullptr ? own->set_up : nullptr;
+      if (own == nullptr) throw Unavailable(stage.workload + " has no such variant");
+      return own->set_up;
     });
+    VariantOptions options = row.on_gpu ? c.gpu(row.name, code) : c.cpu(row.name, code);
+    options.summary("Its variant of each stage");
+    if (row.library) options.library();
+    if (row.block) options.block(*row.block);
   }
 
   double operations = 0;
@@ -75,16 +81,13 @@ void link_stages(detail::CaseSpec& pipeline) {
     operations += stage->operation_count();
     scratch_bytes = std::max(scratch_bytes, static_cast<double>(stage->scratch_bytes) +
                                                 stage->extra_scratch_bytes + 2 * stage->buffer_bytes());
-    if (stage->too_large) pipeline.too_large = stage->too_large;
-    std::ranges::copy_if(stage->notes, std::back_inserter(pipeline.notes), [&](const std::string& note) {
-      return std::ranges::count(pipeline.notes, note) == 0;
-    });
+    if (stage->too_large) c.too_large(*stage->too_large);
+    for (const std::string& note : stage->notes) c.note(note);
   }
-  pipeline.operations = operations;
-  pipeline.extra_scratch_bytes = scratch_bytes;
-  pipeline.extra_reference_bytes = 4 * scratch_bytes;
-  pipeline.tolerance = stages.back()->tolerance;
-  pipeline.buffers.back().least_typical = stages.back()->buffers.back().least_typical;
+  c.operations(operations);
+  c.extra_memory(scratch_bytes, 4 * scratch_bytes);
+  if (const std::optional<double> allowed = stages.back()->tolerance) c.tolerance(*allowed);
+  c.typical(output, stages.back()->buffers.back().least_typical);
 }
 
 }  // namespace photofinish

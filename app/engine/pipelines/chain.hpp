@@ -1,6 +1,8 @@
 // The code of a pipeline's row: its variant of each stage, called in turn.
 #pragma once
 
+#include <span>
+
 #include "app/engine/1_case/declared_case.hpp"
 
 namespace photofinish {
@@ -13,5 +15,9 @@ const detail::VariantSpec* variant_in_stage(const DeclaredCase& stage, const det
 
 /// `stage_code` has one for each stage.
 detail::SetUp chain_of(const Stages& stages, std::vector<detail::SetUp> stage_code);
+
+/// Declares a pipeline's answer, its needs and a variant for each of `rows`, from those of its stages.
+void link_stages(Case& c, Buffer<std::uint8_t> output, const Stages& stages,
+                 std::span<const detail::VariantSpec> rows);
 
 }  // namespace photofinish

@@ -5,9 +5,6 @@
 
 namespace photofinish {
 
-/// Works out the case's answer, its variants' code and its needs from those of its stages.
-void link_stages(detail::CaseSpec& pipeline);
-
 /// The variants' rows for the whole chain, or with the ending that they met on the way.
 std::vector<Variant> checked_stage_by_stage(const LoadedCase& loaded, std::span<const Variant> variants,
                                             const Sides& sides, Observer& observer);

@@ -1,8 +1,8 @@
 // Frames per second: while one frame is computed, the next is uploaded and the one before is downloaded.
 #pragma once
 
+#include "app/machine/card_side.hpp"
 #include "app/machine/gpu/cuda.hpp"
-#include "app/machine/side.hpp"
 
 namespace photofinish::gpu {
 

@@ -1,19 +1,18 @@
 // The GPU's side of the race. All its work goes through one stream.
 #pragma once
 
+#include "app/machine/card_side.hpp"
 #include "app/machine/gpu/cuda.hpp"
-#include "app/machine/side.hpp"
 #include "kernels/probes/probes.hpp"
 
 namespace photofinish::gpu {
 
-class GpuSide : public Side {
+class GpuSide : public CardSide {
  public:
   GpuSide(GpuInfo info, CodePath path);
 
   [[nodiscard]] double timer_overhead_ns() const { return timer_overhead_ns_; }
 
-  [[nodiscard]] Processor processor() const override { return Processor::gpu; }
   [[nodiscard]] std::size_t cache_bytes() const override { return info_.cache_bytes; }
 
   [[nodiscard]] std::size_t available_bytes() const override;

@@ -1,8 +1,8 @@
 // End-to-end time: the host's clock around upload, kernel and download.
 #pragma once
 
+#include "app/machine/card_side.hpp"
 #include "app/machine/gpu/cuda.hpp"
-#include "app/machine/side.hpp"
 
 namespace photofinish::gpu {
 

@@ -20,7 +20,7 @@ class Bench {
   [[nodiscard]] Estimate kernel_ns(const std::function<void()>& enqueue) const;
 
   const GpuInfo& card;
-  Side& side;
+  CardSide& side;
   cudaStream_t stream;
 };
 

@@ -39,7 +39,7 @@ SizeCurve transfer_curve(const Sweep& sweep, HostMemory memory) {
   SizeCurve curve{{colour_of(memory), fmt::format("GPU with {} transfers", name_of(memory))}};
   for (std::size_t i = 0; i < sweep.size(); ++i) {
     const std::optional<TimedVariant> gpu = featured_gpu(*sweep[i]);
-    if (const auto time_ns = gpu ? end_to_end_ns(*gpu, memory, *sweep[i]) : std::nullopt)
+    if (const auto time_ns = gpu ? end_to_end_ns(*gpu, memory) : std::nullopt)
       curve.times_ns[i] = time_ns->median;
   }
   return curve;

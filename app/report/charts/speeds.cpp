@@ -99,12 +99,12 @@ Document speed_chart(const CaseResult& result) {
   const bool both = gpu && !on_host.empty();
   for (const HostMemory memory : {HostMemory::pinned, HostMemory::pageable}) {
     const std::optional<Estimate> time_ns =
-        both && moves_data(*gpu) ? end_to_end_ns(*gpu, memory, result) : std::nullopt;
+        both && moves_data(*gpu) ? end_to_end_ns(*gpu, memory) : std::nullopt;
     if (!gpu || !time_ns || baseline->on_gpu()) continue;
     SpeedBar& bar = on_host.emplace_back(rate_bar(
         fmt::format("{}, from {} memory", gpu->label(), name_of(memory)), *time_ns, *gpu, result.work));
     bar.colour = colour_of(memory);
-    bar.ratio = ratio_words(speedups_of(*gpu, *baseline, result).with(memory));
+    bar.ratio = ratio_words(speedups_of(*gpu, *baseline).with(memory));
   }
   std::ranges::stable_sort(on_host, {}, [](const SpeedBar& bar) { return -bar.speed.median; });
   Canvas canvas(case_name(result) + " speedup", case_name(result) + ": rate and speedup");

@@ -53,7 +53,7 @@ Advice advise_on_kernel(const TimedVariant& subject, const CaseResult& result, c
         fmt::format("{} takes {} and an empty launch {}", subject.label(), format_time(subject.time_ns()),
                     format_time(empty_launch_ns(machine)));
     // Fewer launches save nothing worth having while the transfers take most of the time.
-    if (transfer_share(subject) > mostly_transfers)
+    if (transfer_share(subject, result) > mostly_transfers)
       return {"try a larger size", times + ", so this size says little about the kernel"};
     return {"batch", times + ", so give each launch more work"};
   }
@@ -81,7 +81,7 @@ std::vector<Advice> advise_on_transfers(const Speedups& gpu, const CaseResult& r
     steps.push_back({"use pinned memory", "buffers from cudaMallocHost turn the GPU's loss into a win"});
   // Whoever gave --resident has already said what can stay.
   if (result.params.resident && !result.params.resident->empty()) return steps;
-  const double share = transfer_share(gpu.subject);
+  const double share = transfer_share(gpu.subject, result);
   if (share > mostly_transfers || (!pinned_wins && loses(gpu.with(result.params.host_memory)))) {
     steps.push_back(
         {"keep the data on the card",
@@ -90,8 +90,8 @@ std::vector<Advice> advise_on_transfers(const Speedups& gpu, const CaseResult& r
   return steps;
 }
 
-std::vector<Advice> advise_on_shared_memory(const Speedups& gpu) {
-  const double share = transfer_share(gpu.subject);
+std::vector<Advice> advise_on_shared_memory(const Speedups& gpu, const CaseResult& result) {
+  const double share = transfer_share(gpu.subject, result);
   if (share <= mostly_transfers) return {};
   return {
       {"do not copy",
@@ -102,7 +102,7 @@ std::vector<Advice> advise_on_shared_memory(const Speedups& gpu) {
 
 std::vector<Advice> advise_on_data(const Speedups& gpu, const CaseResult& result, const Machine& machine) {
   const bool has_bus = !machine.gpu || machine.gpu->integrated != true;
-  return has_bus ? advise_on_transfers(gpu, result) : advise_on_shared_memory(gpu);
+  return has_bus ? advise_on_transfers(gpu, result) : advise_on_shared_memory(gpu, result);
 }
 
 Advice stay_on_the_cpu(const Speedups& gpu) {
@@ -159,7 +159,7 @@ std::vector<Advice> advise(const CaseResult& result, const Machine& machine) {
     if (gpu->kernel.undecided()) return {{"measure again", std::string(how_to_decide(gpu->kernel.doubt))}};
     if (!gpu->kernel.wins()) return {stay_on_the_cpu(*gpu)};
     if (std::vector<Advice> steps = advise_on_data(*gpu, result, machine); !steps.empty()) return steps;
-    if (transfer_share(gpu->subject) > mostly_transfers) return {};  // No kernel would change that.
+    if (transfer_share(gpu->subject, result) > mostly_transfers) return {};  // No kernel would change that.
   }
   // A library's kernel is not the reader's to change.
   const auto ours = std::ranges::find_if(

@@ -12,7 +12,7 @@ RateUnit rate_unit_of(const Work& work) {
 bool beats_ceiling(double share) { return std::round(100 * share) > 100; }
 
 std::optional<TimeSplit> time_split(const TimedVariant& gpu, HostMemory memory, const CaseResult& result) {
-  const std::optional<Estimate> total_ns = end_to_end_ns(gpu, memory, result);
+  const std::optional<Estimate> total_ns = end_to_end_ns(gpu, memory);
   const TransferTimes* alone = transfers_of(result, memory);
   if (!total_ns || alone == nullptr || total_ns->median <= gpu.time_ns()) return std::nullopt;
   const double moving_ns = total_ns->median - gpu.time_ns();
@@ -21,12 +21,14 @@ std::optional<TimeSplit> time_split(const TimedVariant& gpu, HostMemory memory, 
 }
 
 bool moves_data(const TimedVariant& timed) {
-  const std::optional<Latency>& whole = timed.timing->end_to_end_ns;
-  return timed.on_gpu() && (!whole || whole->median != timed.time_ns());
+  const auto takes_no_longer = [&](const Route& route) {
+    return route.end_to_end_ns.median == timed.time_ns();
+  };
+  return timed.on_gpu() && std::ranges::none_of(timed.timing->routes, takes_no_longer);
 }
 
-double transfer_share(const TimedVariant& gpu) {
-  const std::optional<Latency>& whole = gpu.timing->end_to_end_ns;
+double transfer_share(const TimedVariant& gpu, const CaseResult& result) {
+  const std::optional<Estimate> whole = end_to_end_ns(gpu, result.params.host_memory);
   return whole ? 1 - gpu.time_ns() / whole->median : 0;
 }
 
@@ -37,7 +39,8 @@ double startup_ns(const TimedVariant& gpu, const Machine& machine) {
 std::optional<double> payback_calls(const CaseResult& result, const Machine& machine) {
   const std::optional<Speedups> gpu = gpu_against_cpu(result);
   if (!gpu || !gpu->with(result.params.host_memory).value_or(SpeedRatio{}).wins()) return std::nullopt;
-  const double saved_ns = gpu->baseline.time_ns() - gpu->subject.timing->end_to_end_ns.value().median;
+  const double saved_ns =
+      gpu->baseline.time_ns() - end_to_end_ns(gpu->subject, result.params.host_memory).value().median;
   if (saved_ns <= 0) return std::nullopt;
   return std::max(1.0, std::ceil(startup_ns(gpu->subject, machine) / saved_ns));
 }

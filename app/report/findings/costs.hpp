@@ -35,7 +35,7 @@ std::optional<TimeSplit> time_split(const TimedVariant& gpu, HostMemory memory, 
 bool moves_data(const TimedVariant& timed);
 
 /// The share of the end-to-end time that is not the kernel's, from the memory that the case asked for.
-double transfer_share(const TimedVariant& gpu);
+double transfer_share(const TimedVariant& gpu, const CaseResult& result);
 
 /// What a program pays before a GPU variant's first call is as quick as the others.
 double startup_ns(const TimedVariant& gpu, const Machine& machine);

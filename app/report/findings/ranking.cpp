@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/record/names.hpp"
+#include "app/record/pairing.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
@@ -14,8 +15,8 @@ bool is_impossible(const VariantResult& variant) {
 }
 
 std::optional<TimedVariant> as_timed(const VariantResult& variant) {
-  if (!variant.timing || is_impossible(variant)) return std::nullopt;
-  return TimedVariant{&variant, &*variant.timing};
+  if (!has_usable_time(variant)) return std::nullopt;
+  return TimedVariant{&variant, &variant.timing.value()};
 }
 
 std::string status_word(const VariantResult& variant) {
@@ -84,16 +85,12 @@ std::optional<TimedVariant> featured_gpu(const CaseResult& result) {
 }
 
 std::optional<TimedVariant> baseline_of(const CaseResult& result) {
-  const std::vector<TimedVariant> timed = timed_variants(result);
-  for (const TimedVariant& each : timed) {
-    const std::optional<Speedup>& speedup = each.timing->speedup;
-    if (speedup && speedup->baseline == each.label()) return each;
+  std::optional<std::string> recorded;
+  for (const VariantResult& each : result.variants) {
+    if (each.timing && each.timing->speedup) recorded = each.timing->speedup->baseline;
   }
-  if (timed.size() < 2) return std::nullopt;
-  if (const auto cpu = fastest_on(Processor::cpu, result)) return cpu;
-  const auto library =
-      std::ranges::find_if(timed, [](const TimedVariant& each) { return each.variant->library; });
-  return library == timed.end() ? timed.front() : *library;
+  const VariantResult* baseline = choose_baseline(result.variants, recorded);
+  return baseline == nullptr ? std::nullopt : as_timed(*baseline);
 }
 
 std::optional<TimedVariant> featured_variant(const CaseResult& result) {

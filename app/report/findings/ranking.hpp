@@ -52,8 +52,7 @@ std::optional<TimedVariant> library_on(Processor side, const CaseResult& result)
 /// What stands for the GPU: the fastest of the user's kernels, or else its fastest variant.
 std::optional<TimedVariant> featured_gpu(const CaseResult& result);
 
-/// The run's own baseline. Where it had none that can be used, and there is something to compare: the fastest
-/// CPU variant, or else a library, or else the first variant.
+/// The row that the speedups are over, as choose_baseline() picks it.
 std::optional<TimedVariant> baseline_of(const CaseResult& result);
 
 /// The variant that stands for the case in a summary: that of the GPU unless it is the baseline, then the

@@ -8,43 +8,12 @@
 namespace photofinish {
 namespace {
 
-/// A variant's time and speedup by that route, as the record has them.
-std::pair<std::optional<Latency>, std::optional<Speedup>> recorded_for(const TimedVariant& timed,
-                                                                       HostMemory memory,
-                                                                       const CaseResult& result) {
-  const Timing& timing = *timed.timing;
-  if (memory == result.params.host_memory) return {timing.end_to_end_ns, timing.end_to_end_speedup};
-  if (!timed.on_gpu()) return {timing.end_to_end_ns, std::nullopt};
-  if (memory == other(result.params.host_memory))
-    return {timing.other_memory_end_to_end_ns, timing.other_memory_end_to_end_speedup};
-  for (const Route& route : timing.routes.value_or(std::vector<Route>())) {
-    if (route.host_memory == memory) return {route.end_to_end_ns, route.end_to_end_speedup};
-  }
-  return {};
-}
-
-SpeedRatio within_one_run(const Estimate& ratio, const TimedVariant& first, const TimedVariant& second) {
-  return speed_ratio(ratio, cpu_sway(*first.variant, *second.variant),
-                     std::min(first.rounds(), second.rounds()));
-}
-
-/// Paired round by round where the record allows; else only the two times are left.
-std::optional<SpeedRatio> speed_with_transfers(const TimedVariant& subject, const TimedVariant& baseline,
-                                               HostMemory memory, const CaseResult& result) {
-  const auto judged = [&](const Estimate& ratio) { return within_one_run(ratio, subject, baseline); };
-  const auto [own, recorded] = recorded_for(subject, memory, result);
-  if (recorded && recorded->baseline == baseline.label()) return judged(*recorded);
-  if (subject == baseline) return judged({1, {1, 1}});
-  const std::optional<Latency> theirs = recorded_for(baseline, memory, result).first;
-  if (!own || !theirs) return std::nullopt;
-  const auto turns_of = [](const Latency& time_ns, const TimedVariant& timed) {
-    if (!timed.on_gpu()) return std::span(timed.timing->turns);
-    return time_ns.turns ? std::span(*time_ns.turns) : std::span<const Turn>();
-  };
-  const std::span<const Turn> own_turns = turns_of(*own, subject);
-  const std::span<const Turn> their_turns = turns_of(*theirs, baseline);
-  return judged(own_turns.empty() || their_turns.empty() ? ratio_of(*theirs, *own)
-                                                         : paired_speedup(their_turns, own_turns));
+std::optional<SpeedRatio> speed_by(const TimedVariant& subject, const TimedVariant& baseline,
+                                   std::optional<HostMemory> route) {
+  const std::optional<Estimate> ratio = speedup_over(*subject.variant, *baseline.variant, route);
+  if (!ratio) return std::nullopt;
+  return speed_ratio(*ratio, cpu_sway(*subject.variant, *baseline.variant),
+                     std::min(subject.rounds(), baseline.rounds()));
 }
 
 }  // namespace
@@ -78,16 +47,12 @@ std::string_view how_to_decide(Doubt doubt) {
 }
 
 SpeedRatio speed_over(const TimedVariant& first, const TimedVariant& second) {
-  const std::optional<Speedup>& recorded = first.timing->speedup;
-  const Estimate ratio = recorded && recorded->baseline == second.label()
-                             ? Estimate{recorded->median, recorded->ci95}
-                             : paired_speedup(second.timing->turns, first.timing->turns);
-  return within_one_run(ratio, first, second);
+  return speed_by(first, second, std::nullopt).value();
 }
 
-std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory,
-                                      const CaseResult& result) {
-  return recorded_for(timed, memory, result).first;
+std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory) {
+  const Latency* time_ns = time_with_transfers(*timed.variant, memory);
+  return time_ns == nullptr ? std::nullopt : std::optional<Estimate>(*time_ns);
 }
 
 std::optional<SpeedRatio> Speedups::with(std::optional<HostMemory> transfers) const {
@@ -95,10 +60,10 @@ std::optional<SpeedRatio> Speedups::with(std::optional<HostMemory> transfers) co
   return by_route.at(static_cast<std::size_t>(*transfers));
 }
 
-Speedups speedups_of(const TimedVariant& subject, const TimedVariant& baseline, const CaseResult& result) {
+Speedups speedups_of(const TimedVariant& subject, const TimedVariant& baseline) {
   Speedups speedups{subject, baseline, speed_over(subject, baseline)};
   for (std::size_t i = 0; i < speedups.by_route.size(); ++i)
-    speedups.by_route.at(i) = speed_with_transfers(subject, baseline, static_cast<HostMemory>(i), result);
+    speedups.by_route.at(i) = speed_by(subject, baseline, static_cast<HostMemory>(i));
   return speedups;
 }
 
@@ -107,7 +72,7 @@ std::optional<Speedups> gpu_against_cpu(const CaseResult& result) {
   std::optional<TimedVariant> cpu = baseline_of(result);
   if (!cpu || cpu->on_gpu()) cpu = fastest_on(Processor::cpu, result);
   if (!cpu || !gpu) return std::nullopt;
-  return speedups_of(*gpu, *cpu, result);
+  return speedups_of(*gpu, *cpu);
 }
 
 Lead lead_among(std::span<const TimedVariant> order) {

@@ -39,7 +39,7 @@ SpeedRatio speed_over(const TimedVariant& first, const TimedVariant& second);
 
 /// The time with upload and download from that kind of memory, if it was measured. A CPU variant has none to
 /// do.
-std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory, const CaseResult& result);
+std::optional<Estimate> end_to_end_ns(const TimedVariant& timed, HostMemory memory);
 
 struct Speedups {
   TimedVariant subject;
@@ -54,7 +54,7 @@ struct Speedups {
   [[nodiscard]] bool involve_gpu() const { return subject.on_gpu() || baseline.on_gpu(); }
 };
 
-Speedups speedups_of(const TimedVariant& subject, const TimedVariant& baseline, const CaseResult& result);
+Speedups speedups_of(const TimedVariant& subject, const TimedVariant& baseline);
 
 /// The featured GPU variant against the baseline, if that is on the CPU, or else against the fastest there.
 std::optional<Speedups> gpu_against_cpu(const CaseResult& result);

@@ -96,7 +96,7 @@ Row variant_row(const CaseResult& result, const VariantResult& variant, const Ma
   };
   const std::optional<TimedVariant> baseline = subject ? baseline_of(result) : std::nullopt;
   const std::optional<Speedups> speedups =
-      subject && baseline ? std::optional(speedups_of(*subject, *baseline, result)) : std::nullopt;
+      subject && baseline ? std::optional(speedups_of(*subject, *baseline)) : std::nullopt;
   const auto speedup = [&](std::optional<HostMemory> transfers) {
     return speedups ? speedups->with(transfers) : std::nullopt;
   };
@@ -108,7 +108,7 @@ Row variant_row(const CaseResult& result, const VariantResult& variant, const Ma
   row.add("status", status_word(variant)).add("reason", reason_for(variant));
   row.add("iterations", timed([](const Timing& t) { return static_cast<double>(t.iterations); }));
   row.add_estimate("time_ns", timed([](const Timing& t) { return t.time_ns; }));
-  row.add_estimate("end_to_end_ns", subject ? end_to_end_ns(*subject, memory, result) : std::nullopt);
+  row.add_estimate("end_to_end_ns", subject ? end_to_end_ns(*subject, memory) : std::nullopt);
   row.add("baseline", baseline ? baseline->label() : "").add_estimate("speedup", speedup({}));
   row.add_estimate("end_to_end_speedup", speedup(memory));
   row.add("bound", timed([](const Timing& t) { return name_of(t.ceiling.bound); }));

@@ -144,7 +144,7 @@ void add_library_wins(std::vector<Contest>& contests, const Cases& cases) {
     const Speedups gpu = gpu_against_cpu(*result).value();
     const std::optional<TimedVariant> library = library_on(Processor::cpu, *result);
     if (!library || !gpu.pageable() || gpu.pageable().value().wins()) continue;
-    const std::optional<SpeedRatio> ratio = speedups_of(gpu.subject, *library, *result).pageable();
+    const std::optional<SpeedRatio> ratio = speedups_of(gpu.subject, *library).pageable();
     if (ratio && ratio->wins())
       contests.push_back(
           {result, *ratio, "Even " + route_phrase(HostMemory::pageable, *result) + ", it", library->label()});
@@ -170,7 +170,7 @@ Document who_raced(const CaseResult& result) {
   std::string text = fmt::format("That is {} against {}. It {}", gpu.subject.label(),
                                  introduced(gpu.baseline), time_and_ceiling(gpu.subject));
   if (const auto library = library_on(Processor::cpu, result); library && library != gpu.baseline)
-    text += " " + against_sentence(speedups_of(gpu.subject, *library, result), result);
+    text += " " + against_sentence(speedups_of(gpu.subject, *library), result);
   return {Paragraph{text}};
 }
 

@@ -28,8 +28,7 @@ GridRow timed_row(const TimedVariant& timed, const std::optional<TimedVariant>& 
                   const CaseResult& result, CellMarks& marks) {
   std::string with_transfers;
   if (const auto gpu = fastest_on(Processor::gpu, result); baseline && gpu && moves_data(*gpu)) {
-    const std::optional<SpeedRatio> ratio =
-        speedups_of(timed, *baseline, result).with(result.params.host_memory);
+    const std::optional<SpeedRatio> ratio = speedups_of(timed, *baseline).with(result.params.host_memory);
     marks.mention_transfers();
     with_transfers = timed == *baseline ? "baseline" : marks.ratio(ratio);
   }

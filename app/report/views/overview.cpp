@@ -34,8 +34,7 @@ std::string Overview::library_cell(const Speedups& speedups, const CaseResult& r
   if (*library == subject) return "itself";
   const bool transfers = moves_data(subject) && !library->on_gpu();
   const std::optional<SpeedRatio> ratio =
-      speedups_of(subject, *library, result)
-          .with(transfers ? std::optional(HostMemory::pageable) : std::nullopt);
+      speedups_of(subject, *library).with(transfers ? std::optional(HostMemory::pageable) : std::nullopt);
   libraries_.insert(library->label());
   library_is_apart_ |= *library != speedups.baseline || subject == speedups.baseline;
   library_has_transfers_ |= transfers;
@@ -53,7 +52,7 @@ void Overview::add(const std::string& name, const std::string& link, const CaseR
         subject ? fmt::format("undecided: {}", how_to_decide(Doubt::few_rounds)) : "no variant has a time";
     return;
   }
-  const Speedups speedups = speedups_of(*subject, baseline_of(result).value_or(*subject), result);
+  const Speedups speedups = speedups_of(*subject, baseline_of(result).value_or(*subject));
   const bool compared = speedups.baseline != *subject;
   const bool transfers = compared && (moves_data(*subject) || moves_data(speedups.baseline));
   has_transfers_ |= transfers;

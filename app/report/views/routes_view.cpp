@@ -49,7 +49,8 @@ std::string best_route(const Trip& best, std::span<const Trip> trips, const Case
 
 JobPart routes_view(const CaseResult& result) {
   const std::optional<TimedVariant> fastest = fastest_on(Processor::gpu, result);
-  if (!fastest || (!fastest->timing->routes && result.params.host_memory <= HostMemory::pageable)) return {};
+  const auto is_unusual = [](const Route& route) { return route.host_memory > HostMemory::pageable; };
+  if (!fastest || std::ranges::none_of(fastest->timing->routes, is_unusual)) return {};
   std::vector<TimedVariant> variants = fastest_first(result);
   std::erase_if(variants, [](const TimedVariant& timed) { return !timed.on_gpu(); });
 
@@ -60,7 +61,7 @@ JobPart routes_view(const CaseResult& result) {
     const std::size_t before = trips.size();
     GridRow row{{std::string(name_of(route))}};
     for (const TimedVariant& timed : variants) {
-      const std::optional<Estimate> time_ns = end_to_end_ns(timed, route, result);
+      const std::optional<Estimate> time_ns = end_to_end_ns(timed, route);
       row.cells.push_back(time_ns ? time_cell(*time_ns, timed.rounds()) : "not timed");
       if (time_ns) trips.push_back({timed, route, *time_ns});
     }

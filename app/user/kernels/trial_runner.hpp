@@ -8,7 +8,7 @@
 #include <functional>
 
 #include "app/engine/observer.hpp"
-#include "app/machine/side.hpp"
+#include "app/machine/sides.hpp"
 #include "app/user/kernels/kernel_launch.hpp"
 
 namespace photofinish::user {

@@ -19,9 +19,8 @@ Buffer<std::uint8_t> as_bytes(Buffer<T> buffer) {
   return {buffer.index, buffer.count * sizeof(T)};
 }
 
-/// OpenCV's own limits for a file, held for generated and rescaled images too.
 void hold_to_the_limit(Case& c, ImageShape shape) {
-  if (std::max(shape.width, shape.height) <= 1 << 20 && 1.0 * shape.width * shape.height <= 1 << 30) return;
+  if (within_the_limit(shape)) return;
   c.too_large(fmt::format("an image of {}x{} is over the limit of 2^30 pixels, and 2^20 a side", shape.width,
                           shape.height));
 }
@@ -61,13 +60,12 @@ void fill_from(const cv::Mat& image, ImageShape shape, void* samples) {
 }
 
 void declare_stream(Case& c, const std::shared_ptr<const UserFrames>& frames, ImageShape shape) {
-  detail::FrameFiles files{
-      .found = frames->found,
-      .fill = [=](std::size_t frame,
-                  void* samples) { fill_from(frames->images[frame].pixels, shape, samples); },
-      .decode = [=](std::size_t frame) { decode_image(frames->images[frame]); }};
+  FrameFiles files{.found = frames->found,
+                   .fill = [=](std::size_t frame,
+                               void* samples) { fill_from(frames->images[frame].pixels, shape, samples); },
+                   .decode = [=](std::size_t frame) { decode_image(frames->images[frame]); }};
   std::ranges::transform(frames->images, std::back_inserter(files.names), &UserImage::name);
-  c.spec().frame_files = std::make_shared<detail::FrameFiles>(std::move(files));
+  c.comes_in_frames(std::move(files));
 }
 
 double largest_of(const UserFrames& frames) {
@@ -147,7 +145,7 @@ Images declare_images(Case& c, const std::vector<std::string>& channels,
 void allow_rounding(Case& c, const Images& images, double gain, double share) {
   if (images.out_shape.depth != Depth::f32) return;
   c.tolerance(share);
-  c.spec().buffers.at(images.output.index).least_typical = gain * images.largest / 10;
+  c.typical(images.output, gain * images.largest / 10);
 }
 
 double level_that_splits(const cv::Mat& pixels) {

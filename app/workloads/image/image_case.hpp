@@ -31,6 +31,11 @@ struct Images {
   }
 };
 
+/// OpenCV's own limits for a file, held for generated and rescaled images too.
+inline bool within_the_limit(ImageShape shape) {
+  return std::max(shape.width, shape.height) <= 1 << 20 && 1.0 * shape.width * shape.height <= 1 << 30;
+}
+
 inline ImageShape same_shape(ImageShape shape) { return shape; }
 inline ImageShape grey_shape(ImageShape shape) { return {shape.width, shape.height, 1, shape.depth}; }
 

@@ -213,6 +213,11 @@ void Case::tolerance(Buffer<T> buffer, double allowed) {
   spec_.buffers.at(buffer.index).tolerance = allowed;
 }
 
+template <class T>
+void Case::typical(Buffer<T> buffer, double size) {
+  spec_.buffers.at(buffer.index).least_typical = size;
+}
+
 template <class T, class Judge>
 void Case::judge(Buffer<T> buffer, Judge check) {
   spec_.buffers.at(buffer.index).judge = [check = std::move(check)](const Check<void>& raw) -> Accuracy {
@@ -228,13 +233,24 @@ void Case::judge(Buffer<T> buffer, Judge check) {
 }
 
 inline void Case::summary(const std::string& text) { spec_.summary = text; }
-inline void Case::note(const std::string& text) { spec_.notes.push_back(text); }
 inline void Case::flops(double count) { spec_.flops = count; }
 inline void Case::bytes(double count) { spec_.bytes = count; }
 inline void Case::operations(double count) { spec_.operations = count; }
 inline void Case::too_large(const std::string& why) { spec_.too_large = why; }
 inline void Case::reach(int pixels) { spec_.reach = pixels; }
 inline void Case::comes_in_frames() { spec_.frames = true; }
+
+inline void Case::note(const std::string& text) {
+  for (const std::string& earlier : spec_.notes) {
+    if (earlier == text) return;
+  }
+  spec_.notes.push_back(text);
+}
+
+inline void Case::comes_in_frames(FrameFiles files) {
+  comes_in_frames();
+  spec_.frame_files = std::make_shared<FrameFiles>(std::move(files));
+}
 
 inline void Case::extra_memory(double scratch_bytes, double reference_bytes) {
   spec_.extra_scratch_bytes = scratch_bytes;

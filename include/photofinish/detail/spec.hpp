@@ -90,8 +90,7 @@ struct BufferSpec {
   std::function<Accuracy(const Check<void>&)> judge;
   bool seeded = true;  ///< Its values come from the seed, so another seed gives others of the same kind.
   bool finite_poison = false;
-  double least_typical =
-      0;  ///< Its values may be what is left of terms this large, and carry their rounding.
+  double least_typical = 0;
 
   [[nodiscard]] bool is_read() const { return role != Role::output; }
   [[nodiscard]] bool is_written() const { return role != Role::input; }
@@ -106,14 +105,6 @@ struct VariantSpec {
   bool library = false;
   std::optional<Block> block;
   std::optional<Arithmetic> arithmetic;
-};
-
-/// The files of a stream. The case's own input, its only one, is from the first.
-struct FrameFiles {
-  std::vector<std::string> names;
-  std::size_t found = 0;  ///< With those that are left out.
-  std::function<void(std::size_t frame, void* values)> fill;
-  std::function<void(std::size_t frame)> decode;
 };
 
 struct CaseSpec {
@@ -135,8 +126,7 @@ struct CaseSpec {
   std::shared_ptr<const FrameFiles> frame_files;
   std::vector<std::vector<KernelArgument>> signatures;
   int reach = 0;
-  std::vector<std::shared_ptr<DeclaredCase>>
-      stages;  ///< Of a pipeline: a case each, from one buffer to another.
+  std::vector<std::shared_ptr<DeclaredCase>> stages;
 };
 
 struct Tolerance {
