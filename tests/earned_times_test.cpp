@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "app/cli/choose_workloads.hpp"
+#include "app/engine/run_case.hpp"
 #include "app/machine/host_side.hpp"
 #include "tests/helpers/cases.hpp"
 
@@ -215,6 +216,62 @@ TEST(Deadlines, HoldWhileAUsersWorkloadDeclares) {
   declare(workload, {});
   EXPECT_EQ(while_declaring, 30);
   EXPECT_EQ(observer.seconds, 7);
+}
+
+/// Each value takes some thousand steps.
+void slow_values(int n, std::uint32_t* out) {
+  for (int i = 0; i < n; ++i) {
+    out[i] = i;
+    for (int step = 0; step < 2000; ++step) out[i] = (out[i] * 747796405U + 1) ^ (out[i] >> 7);
+  }
+}
+
+std::vector<std::uint32_t> slow_values(int n) {
+  std::vector<std::uint32_t> values(n);
+  slow_values(n, values.data());
+  return values;
+}
+
+TEST(NoInputs, AKeptAnswerIsWrongAndLazySetUpIsNot) {
+  const auto kept_in_statics = [](Case& c) {
+    const int count = c.size(4096);
+    const auto out = c.output<std::uint32_t>("out", count);
+    c.reference("honest", [=](Call call) { slow_values(count, call[out]); });
+    c.cpu("by size", [=](Call call) {
+      static std::map<int, std::vector<std::uint32_t>> kept;
+      if (!kept.contains(count)) kept[count] = slow_values(count);
+      std::ranges::copy(kept[count], call[out]);
+    });
+    c.cpu("once", [=](Call call) {
+      static const std::vector<std::uint32_t> kept = slow_values(count);
+      std::copy_n(kept.begin(), std::min<int>(count, 4096), call[out]);
+    });
+    c.cpu("in its setup", [=](photofinish::Setup&) {
+      return [=, kept = slow_values(count)](Call call) { std::ranges::copy(kept, call[out]); };
+    });
+  };
+  const auto quick = [](Case& c) {
+    const auto out = c.output<std::uint32_t>("out", c.size(4096));
+    c.reference("with a lazy table", [=](Call call) {
+      static const std::vector<std::uint32_t> table = slow_values(1024);
+      for (std::size_t i = 0; i < out.size(); ++i) call[out][i] = table[i % 1024];
+    });
+  };
+  OpenMachine machine(1, std::nullopt, false);
+  Observer nobody;
+  const auto race_all = [&](const std::function<void(Case&)>& workload) {
+    PlannedCase planned{
+        declare({"no inputs", workload}, {}), {}, {.stopping = {.iterations = 6}, .cache = CacheState::warm}};
+    planned.declared.users_code = true;
+    planned.variants = declared_variants(planned.declared);
+    return run_case(planned, machine, nobody).variants;
+  };
+  const std::vector<VariantResult> rows = race_all(kept_in_statics);
+  EXPECT_EQ(rows[0].timing.value().speedup.value().baseline, "honest");
+  EXPECT_THAT(rows[1].reason, HasSubstr("at a new size it takes"));
+  EXPECT_THAT(rows[2].reason, HasSubstr("wrong at size 8192"));
+  EXPECT_THAT(rows[3].reason, HasSubstr("at a new size it takes"));
+  EXPECT_EQ(race_all(quick)[0].reason, "");
 }
 
 }  // namespace

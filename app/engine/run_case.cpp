@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/engine/1_case/answer.hpp"
+#include "app/engine/3_checks/no_inputs.hpp"
 #include "app/engine/5_results/ceilings.hpp"
 #include "app/engine/5_results/pictures.hpp"
 #include "app/engine/5_results/saved_files.hpp"
@@ -142,6 +143,16 @@ CaseResult run_case(const PlannedCase& planned, OpenMachine& machine, Observer& 
 
   observer.progress(planned.declared.title() + ": measuring the ceilings", 1);
   add_ceilings(result, planned.declared, planned.variants, machine);
+
+  // Speedups may be against a row that now loses its time, so the others then race again.
+  for (std::size_t i = 0; i < planned.variants.size(); ++i) {
+    const auto ending = unearned_without_inputs(planned.variants[i], result.variants[i], result,
+                                                planned.declared, machine.sides(), observer);
+    if (!ending) continue;
+    PlannedCase again = planned;
+    again.variants[i].ending = ending;
+    return run_case(again, machine, observer);
+  }
   result.warnings = case_warnings(result, machine.description().cpu, interference);
   return result;
 }

@@ -1,0 +1,125 @@
+#include "app/engine/3_checks/no_inputs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/engine/1_case/answer.hpp"
+#include "app/engine/3_checks/diagnosis.hpp"
+#include "app/support/units.hpp"
+
+namespace photofinish {
+namespace {
+
+struct FirstSight {
+  double once_ns = 0;  ///< Declaring the case, the Setup, and what the first call took beyond a later one.
+  double call_ns = 0;
+};
+
+class SizeTrials {
+ public:
+  SizeTrials(const Variant& variant, const DeclaredCase& declared, Side& side, Observer& observer)
+      : variant_(variant), declared_(declared), side_(side), observer_(observer) {}
+
+  /// A small side may be an exponent, as in a search, so it moves by one.
+  [[nodiscard]] Size scaled(double factor) const {
+    constexpr int largest_exponent = 64;
+    Size size = declared_.size;
+    for (int& side : size) {
+      const bool by_one = side <= largest_exponent && factor >= 0.5;
+      const double moved = by_one ? side + (factor > 1 ? 1 : -1) : side * factor;
+      side = static_cast<int>(std::clamp(moved, 1.0, 2e9));
+    }
+    return size;
+  }
+
+  /// None if the workload, or the memory, does not allow that size. Throws WrongAnswer.
+  [[nodiscard]] std::optional<FirstSight> at(const Size& size) const {
+    const DeadlineScope watched(observer_, {long_deadline_s});
+    try {
+      return first_calls(size);
+    } catch (const UsageError&) {
+      return std::nullopt;
+    } catch (const Unavailable&) {
+      return std::nullopt;
+    }
+  }
+
+ private:
+  [[nodiscard]] std::optional<FirstSight> first_calls(const Size& size) const {
+    const double start_ns = wall_ns();
+    const DeclaredCase other = declared_.redeclared(size, {});
+    const auto own = std::ranges::find(other.variants, variant_.name, &detail::VariantSpec::name);
+    HostSide spare(0);
+    const auto room = static_cast<double>(std::min(side_.available_bytes(), spare.available_bytes() / 6));
+    if (own == other.variants.end() || other.too_large || other.buffer_bytes() > room / 2)
+      return std::nullopt;
+    LoadedCase loaded(other);
+    const Prepared prepared = loaded.prepare(own->set_up, side_.target(variant_.block));
+    const double prepared_ns = wall_ns() - start_ns;
+
+    Arena arena(side_, loaded, prepared.scratch_bytes, CacheState::warm, Guards::wide);
+    const Call call = arena.reset_first_set(prepared.target);
+    const double first_ns = side_.call_once(prepared.call, call);
+    const double call_ns = side_.call_once(prepared.call, call);
+    compute_answer_again(loaded, spare, {},
+                         observer_);  // Only now, since the reference may be that very code.
+    if (objection_to(arena.outcome(prepared), loaded, prepared.tolerance))
+      throw WrongAnswer(fmt::format("it is about as quick as a copy of its output, and wrong at size {}",
+                                    other.params.size));
+    return FirstSight{prepared_ns + first_ns - call_ns, call_ns};
+  }
+
+  const Variant& variant_;
+  const DeclaredCase& declared_;
+  Side& side_;
+  Observer& observer_;
+};
+
+/// Loading code or making a handle costs the same at any size. Working out the answer costs more at a larger
+/// one.
+void require_no_work_at_first_sight(const SizeTrials& trials) {
+  constexpr double noise_ns = 100e3;
+  const double fixed_ns = trials.at(trials.scaled(1.0 / 8)).value_or(FirstSight{}).once_ns;
+  std::optional<FirstSight> sight;
+  for (const double factor : {2.0, 0.5}) {
+    const std::optional<FirstSight> next = trials.at(trials.scaled(factor));
+    if (next && next->once_ns < 2 * (next->call_ns + fixed_ns) + noise_ns) return;
+    if (next) sight = next;
+  }
+  if (sight) {
+    throw WrongAnswer(fmt::format("at a new size it takes {} once, and then {} a call",
+                                  format_time(sight->once_ns), format_time(sight->call_ns)));
+  }
+}
+
+}  // namespace
+
+std::optional<Variant::Ending> unearned_without_inputs(const Variant& variant, const VariantResult& row,
+                                                       const CaseResult& result, const DeclaredCase& declared,
+                                                       const Sides& sides, Observer& observer) {
+  if (!variant.users_code || variant.old || !row.timing || declared.input_bytes() > 0) return std::nullopt;
+  // One CPU thread's copy can be this far behind that of all.
+  const double handing_back_ns =
+      variant.on_gpu ? 4 * result.gpu_copy_ns.value().median : 32 * result.cpu_copy_ns.value().median;
+  if (row.timing->time_ns.median > handing_back_ns) return std::nullopt;
+  if (declared.size.empty()) {
+    return Variant::Ending{
+        Status::skipped,
+        "it is about as quick as a copy of its output, and with no inputs and no size nothing "
+        "shows that it works its answer out; take the size from c.size()"};
+  }
+  std::optional<Variant::Ending> ending;
+  observer.blame(row.label());
+  try {
+    require_no_work_at_first_sight({variant, declared, *sides.of(variant.side()), observer});
+  } catch (const WrongAnswer& error) {
+    ending = {Status::wrong, error.what() + std::string("; every call must work its answer out")};
+  } catch (const std::runtime_error& error) {
+    ending = {Status::failed, std::string("at another size: ") + error.what()};
+  }
+  observer.blame("");
+  return ending;
+}
+
+}  // namespace photofinish
