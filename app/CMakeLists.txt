@@ -15,12 +15,13 @@ add_layer(engine    USES machine LIBRARIES resolv)
 add_layer(report    USES record)
 add_layer(pitfalls  USES engine)
 add_layer(check     USES machine LIBRARIES LibDw::LibDw ${CMAKE_DL_LIBS})
+add_layer(explain   USES check engine)
 add_layer(workloads USES engine LIBRARIES TIFF::TIFF)
 add_layer(user      USES engine LIBRARIES ${CMAKE_DL_LIBS})
-add_layer(cli       USES workloads user pitfalls check report LIBRARIES CLI11::CLI11)
+add_layer(cli       USES workloads user pitfalls explain report LIBRARIES CLI11::CLI11)
 
 # Nothing in these is timed, and they take half as long to build so.
-foreach(layer record report user check cli)
+foreach(layer record report user check explain cli)
   target_compile_options(photofinish_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
@@ -42,10 +43,11 @@ add_custom_command(OUTPUT ${generated}/embedded.cpp DEPENDS ${texts} ${PROJECT_S
 target_sources(photofinish_support PRIVATE ${generated}/embedded.cpp)
 
 add_subdirectory(check/recorder)
-configure_file(check/recorder_library.cpp.in ${generated}/recorder_library.cpp)
-target_sources(photofinish_check PRIVATE ${generated}/recorder_library.cpp)
-set_source_files_properties(${generated}/recorder_library.cpp PROPERTIES
-                            OBJECT_DEPENDS ${generated}/libphotofinish_recorder.so)
+embed_library(check recorder)
+if(sanitizer_folder)
+  add_subdirectory(explain/counter)
+endif()
+embed_library(explain counter)
 
 # What the program knows of its own build.
 string(TOUPPER ${CMAKE_BUILD_TYPE} build_type)

@@ -78,4 +78,12 @@ find_library(PHOTOFINISH_CUPTI cupti HINTS ${cupti_places} PATH_SUFFIXES lib lib
 if(PHOTOFINISH_CUPTI_HEADERS AND PHOTOFINISH_CUPTI)
   get_filename_component(cupti_folder ${PHOTOFINISH_CUPTI} DIRECTORY)
 endif()
-message(STATUS "CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}, NPP ${PHOTOFINISH_HAS_NPP}, CUPTI ${PHOTOFINISH_CUPTI}")
+# For `explain`, likewise.
+set(sanitizer_places $ENV{SANITIZER_API_ROOT} ${CUDAToolkit_BIN_DIR}/../compute-sanitizer)
+find_path(PHOTOFINISH_SANITIZER_HEADERS sanitizer_patching.h HINTS ${sanitizer_places} PATH_SUFFIXES include)
+find_library(PHOTOFINISH_SANITIZER sanitizer-public HINTS ${sanitizer_places})
+if(PHOTOFINISH_SANITIZER_HEADERS AND PHOTOFINISH_SANITIZER)
+  get_filename_component(sanitizer_folder ${PHOTOFINISH_SANITIZER} DIRECTORY)
+endif()
+message(STATUS "CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}, NPP ${PHOTOFINISH_HAS_NPP}, CUPTI ${PHOTOFINISH_CUPTI}, "
+               "Sanitizer API ${PHOTOFINISH_SANITIZER}")

@@ -5,7 +5,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # The CUDA versions that conda can bring, newest first. Each has the oldest card that it compiles for, a GCC that it
-# accepts, the nearest version of CUPTI, and the packages of environment.yml that it goes without.
+# accepts, the nearest version of CUPTI and the Sanitizer API, and the packages of environment.yml that it goes without.
 cuda_versions='13.0 7.5 13 13.1
 12.9 6.0 13 12.9
 12.8 6.0 13 12.8
@@ -69,13 +69,14 @@ enter_environment() {
 }
 
 use_conda() {
-  local versions cupti
+  local versions version tools
   versions=$(choose_cuda)
   enter_environment "$(environment_for "$versions")" || return
-  # CUPTI has an environment to itself, where its version need not be the toolkit's.
-  cupti=$(create_environment CUPTI "channels: [conda-forge, nodefaults]
-dependencies: [cuda-cupti-dev=$(cut -d ' ' -f 4 <<<"$versions")]") || return
-  export CUPTI_ROOT=$cupti/targets/x86_64-linux
+  # These two have an environment to themselves, where their version need not be the toolkit's.
+  version=$(cut -d ' ' -f 4 <<<"$versions")
+  tools=$(create_environment 'CUPTI and the Sanitizer API' "channels: [conda-forge, nodefaults]
+dependencies: [cuda-cupti-dev=$version, cuda-sanitizer-api=$version]") || return
+  export CUPTI_ROOT=$tools/targets/x86_64-linux SANITIZER_API_ROOT=$tools/compute-sanitizer
 }
 
 apt_install() {

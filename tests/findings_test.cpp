@@ -254,10 +254,10 @@ TEST(Advice, TurnsToTheKernelOnceTransfersAreCheap) {
   CaseResult result = cpu_and_gpu(8, 1e6, 8e3, 9e3);
   EXPECT_THAT(steps_for(result), ElementsAre("stop tuning"));
   timing_of(result, 1).ceiling.fraction = 0.3;
-  EXPECT_THAT(steps_for(result), ElementsAre("profile"));
+  EXPECT_THAT(steps_for(result), ElementsAre("explain"));
   result.variants[1].block = "10x10";
   result.variants[1].launches = {{.block = {10, 10, 1}, .idle_lanes = 0.22}};
-  EXPECT_THAT(steps_for(result), ElementsAre("profile"));  // No other block was measured to be faster.
+  EXPECT_THAT(steps_for(result), ElementsAre("explain"));  // No other block was measured to be faster.
   timing_of(result, 1).ceiling.bound = Bound::launch;
   EXPECT_THAT(steps_for(result), ElementsAre("batch"));
 
@@ -279,7 +279,7 @@ TEST(Advice, NeverContradictsItself) {
   slow_own_kernel.variants[1].kernel = KernelInfo{};
   EXPECT_THAT(steps_for(slow_own_kernel), ElementsAre("stay on the CPU"));
   timing_of(slow_own_kernel, 1).ceiling.fraction = 0.02;
-  EXPECT_THAT(steps_for(slow_own_kernel), ElementsAre("profile"));
+  EXPECT_THAT(steps_for(slow_own_kernel), ElementsAre("explain"));
 }
 
 TEST(Findings, PairTwoGpuVariantsWithTransfersRoundByRound) {

@@ -40,8 +40,8 @@ TEST(Ladder, NamesTheFirstRungThatIsClearlyFaster) {
 }
 
 TEST(Ladder, HasNoIdeaToOfferAboveItsTopOrBelowItsFoot) {
-  EXPECT_EQ(advice_for(ladder_with_kernel(1e6)).step, "profile");
-  EXPECT_EQ(advice_for(ladder_with_kernel(500e6)).step, "profile");
+  EXPECT_EQ(advice_for(ladder_with_kernel(1e6)).step, "explain");
+  EXPECT_EQ(advice_for(ladder_with_kernel(500e6)).step, "explain");
 }
 
 TEST(Ladder, PassesOverARungWithNoTimeButNeedsAllEntered) {
@@ -49,7 +49,7 @@ TEST(Ladder, PassesOverARungWithNoTimeButNeedsAllEntered) {
   result.variants[0] = {.name = "gpu-uncoalesced", .side = Processor::gpu, .reason = "too slow"};
   EXPECT_THAT(advice_for(result).evidence, HasSubstr("user-mine is below gpu-naive"));
   result.variants.erase(result.variants.begin());
-  EXPECT_EQ(advice_for(result).step, "profile");
+  EXPECT_EQ(advice_for(result).step, "explain");
   EXPECT_TRUE(ladder_chart(result).empty());
 }
 

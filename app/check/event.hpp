@@ -29,7 +29,7 @@ struct Event {
     elapsed,  ///< From CUDA event `first` to `second` was `end_ns`, if `status` is zero. At the site `text`.
     failure,  ///< The launch that text `first` describes was refused with `status`, at the site `text`.
     first_launch,   ///< Of the kernel that text `first` names, at the site `text`.
-    kernel,         ///< Named `text`, of `first` threads, in stream `second`.
+    kernel,         ///< Named `text`. `first` and `second` are a PackedLaunch.
     copy,           ///< Of `first` bytes, in stream `second`. `status` has the bits below.
     fill,           ///< The same for a memset.
     loading,        ///< CUDA loaded or compiled code, or one of its libraries began to set itself up.
@@ -51,6 +51,13 @@ struct Event {
   std::int64_t end_ns = 0;
   std::uint64_t first = 0;
   std::uint64_t second = 0;
+};
+
+struct PackedLaunch {
+  std::uint32_t grid_x;
+  std::uint16_t grid_y, grid_z;
+  std::uint32_t stream;
+  std::uint32_t block_x : 12, block_y : 12, block_z : 8;
 };
 
 constexpr std::size_t events_for_text(std::size_t bytes) {

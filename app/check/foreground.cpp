@@ -45,7 +45,8 @@ class PassedSignals {
   std::map<int, struct sigaction> before_;
 };
 
-ChildProcess start(const std::vector<std::string>& command, const std::vector<std::string>& environment) {
+ChildProcess start(const std::vector<std::string>& command, const std::vector<std::string>& environment,
+                   std::optional<ChildProcess::Outputs> outputs) {
   // Under OMP_PROC_BIND, OpenMP has bound this thread to one core, and the command would inherit that.
   cpu_set_t cores{};
   for (const int core : allowed_cores()) CPU_SET(core, &cores);
@@ -53,7 +54,7 @@ ChildProcess start(const std::vector<std::string>& command, const std::vector<st
   SignalHandlers::put_back();
   std::signal(SIGCHLD, SIG_DFL);  // While it is ignored, the command's status is lost.
   try {
-    return {command, environment, std::nullopt};
+    return {command, environment, outputs};
   } catch (const std::system_error& error) {
     const bool is_here =
         command.front().find('/') == std::string::npos && std::filesystem::exists(command.front());
@@ -65,9 +66,9 @@ ChildProcess start(const std::vector<std::string>& command, const std::vector<st
 
 }  // namespace
 
-Ending run_in_foreground(const std::vector<std::string>& command,
-                         const std::vector<std::string>& environment) {
-  ChildProcess child = start(command, environment);
+Ending run_in_foreground(const std::vector<std::string>& command, const std::vector<std::string>& environment,
+                         std::optional<ChildProcess::Outputs> outputs) {
+  ChildProcess child = start(command, environment, outputs);
   SignalHandlers::install();
   const PassedSignals passed(child.id());
   const int status = child.wait();

@@ -1,8 +1,11 @@
 // Runs a command as a shell would: with this process's input, output and open files, and its own signals.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "app/support/child_process.hpp"
 
 namespace photofinish::check {
 
@@ -12,7 +15,7 @@ struct Ending {
 };
 
 /// Throws a UsageError if it cannot be started.
-Ending run_in_foreground(const std::vector<std::string>& command,
-                         const std::vector<std::string>& environment);
+Ending run_in_foreground(const std::vector<std::string>& command, const std::vector<std::string>& environment,
+                         std::optional<ChildProcess::Outputs> outputs = std::nullopt);
 
 }  // namespace photofinish::check

@@ -1,5 +1,6 @@
 #include "app/check/read_trace.hpp"
 
+#include <bit>
 #include <fstream>
 #include <sstream>
 #include <unordered_map>
@@ -74,7 +75,9 @@ class TraceReader {
 
   std::uint32_t name_of(std::uint32_t text) {
     const auto [known, is_new] = names_.try_emplace(text, trace_.names.size());
-    if (is_new) roles_.push_back(role_of(trace_.names.emplace_back(demangled(texts_[text]))));
+    if (is_new)
+      roles_.push_back(
+          role_of(trace_.names.emplace_back(demangled(trace_.symbols.emplace_back(texts_[text])))));
     return known->second;
   }
 
@@ -163,6 +166,12 @@ class TraceReader {
     if (event.kind == Event::Kind::kernel) {
       work.kind = WorkKind::kernel;
       work.name = name_of(event.text);
+      const auto launch = std::bit_cast<PackedLaunch>(std::array{event.first, event.second});
+      work.stream = launch.stream;
+      work.grid = {launch.grid_x, launch.grid_y, launch.grid_z};
+      work.block = {launch.block_x, launch.block_y, launch.block_z};
+      work.size = std::uint64_t{launch.grid_x} * launch.grid_y * launch.grid_z * launch.block_x *
+                  launch.block_y * launch.block_z;
     } else if (event.kind == Event::Kind::copy) {
       work.kind = (event.status & from_host) != 0 ? WorkKind::upload : WorkKind::device_copy;
       if ((event.status & to_host) != 0) work.kind = WorkKind::download;

@@ -1,6 +1,7 @@
 // All that was seen of one process. The analysis reads this and nothing else.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -72,6 +73,8 @@ struct Work {
   WorkKind kind = WorkKind::kernel;
   bool pageable = false;
   bool tunes = false;  ///< A compiler launched it, to choose among kernels.
+  std::array<std::uint32_t, 3> grid{};
+  std::array<std::uint32_t, 3> block{};
 
   [[nodiscard]] bool is_transfer() const { return kind == WorkKind::upload || kind == WorkKind::download; }
 };
@@ -107,6 +110,7 @@ struct FailedLaunch {
 struct Trace {
   std::vector<Site> sites;
   std::vector<std::string> names;
+  std::vector<std::string> symbols;                ///< The same, before they were demangled.
   std::map<std::uint32_t, std::string> libraries;  ///< Of each kernel that is not the program's own, by name.
   std::map<std::string, Source> sources;           ///< Those files that could be read.
   std::vector<ClockReading> readings;

@@ -78,9 +78,10 @@ int dispatch(const std::vector<std::string>& arguments, const Catalogue& catalog
   app.footer("Example: photofinish run matmul --size 2048")->require_subcommand(0, 1);
   app.set_version_flag("--version", [] { return version_text(describe_host(1)); });
   for (const Command& command : table) declare(app, command, options.names, given);
-  // What follows "check --" is the user's, whatever it looks like.
-  const bool checks = !arguments.empty() && arguments.front() == "check";
-  const auto own_end = checks ? std::ranges::find(arguments, "--") : arguments.end();
+  // What follows "check --" or "explain --" is the user's, whatever it looks like.
+  const bool runs_a_command =
+      !arguments.empty() && (arguments.front() == "check" || arguments.front() == "explain");
+  const auto own_end = runs_a_command ? std::ranges::find(arguments, "--") : arguments.end();
   try {
     app.parse(arguments_of({arguments.begin(), own_end}, table));
   } catch (const CLI::Success& help) {
@@ -90,8 +91,10 @@ int dispatch(const std::vector<std::string>& arguments, const Catalogue& catalog
   }
   const CLI::App* chosen = app.get_subcommands().at(0);
   const Command& command = *std::ranges::find(table, chosen->get_name(), &Command::name);
-  if (checks && !options.names.empty() && (own_end != arguments.end() || !chosen->remaining().empty()))
-    throw UsageError("put -- before the command, as in: photofinish check -- ./my_program -n 2048");
+  if (runs_a_command && !options.names.empty() &&
+      (own_end != arguments.end() || !chosen->remaining().empty()))
+    throw UsageError(fmt::format("put -- before the command, as in: photofinish {} -- ./my_program -n 2048",
+                                 command.name));
   refuse_extras(command, chosen->remaining());
   if (own_end != arguments.end()) options.names.assign(own_end + 1, arguments.end());
 

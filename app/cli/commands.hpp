@@ -18,6 +18,7 @@ int pitfalls_command(const std::vector<std::string>& names, const MachineOptions
 int list_pitfalls_command(const std::vector<std::string>& names);
 int pitfall_child_command(const std::vector<std::string>& names, const MachineOptions& hardware);
 int check_command(const std::vector<std::string>& command, const OutputOptions& paths);
+int explain_command(const std::vector<std::string>& command, const OutputOptions& paths);
 int report_command(const std::vector<std::string>& files, const OutputOptions& paths);
 int compare_command(const std::vector<std::string>& files, const CompareOptions& options,
                     const OutputOptions& paths);

@@ -210,6 +210,7 @@ std::vector<Command> command_table(AllOptions& options) {
       thumbnails,
       {"--save-output", "DIR", store(outputs.save_folder),
        "Save each case's inputs and every variant's output"},
+      {"--explain", "", set_flag(options.explain), "Say what holds back our GPU rows, as is done for yours"},
       {"--profile", "", set_flag(conditions.profile),
        "One call of each variant, inside NVTX ranges, and no timing"}};
   auto last = of_run.begin();  // The workloads' own options follow --size.
@@ -227,6 +228,12 @@ std::vector<Command> command_table(AllOptions& options) {
        "COMMAND",
        {json, csv, markdown, html, charts},
        [&] { return check_command(names, outputs); }},
+      {"explain",
+       "Run your own program, and find the lines that make its kernels slow",
+       "explain --html why.html -- ./my_program 2048",
+       "COMMAND",
+       {json, csv, markdown, html, charts},
+       [&] { return explain_command(names, outputs); }},
       {"pitfalls",
        "Make the classic timing mistakes, each beside its fix",
        "pitfalls no-sync cold-start",

@@ -76,6 +76,7 @@ struct RunOptions {
 
   Conditions conditions{.yardstick = true};
   std::optional<double> max_time_s;
+  bool explain = false;  ///< Our own GPU rows too.
   std::vector<HostMemory> routes{HostMemory::pinned};
 
   MachineOptions machine;

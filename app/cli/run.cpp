@@ -5,8 +5,10 @@
 #include "app/cli/plan.hpp"
 #include "app/cli/run_reporter.hpp"
 #include "app/engine/3_checks/earned_times.hpp"
+#include "app/explain/explain_rows.hpp"
 #include "app/machine/card.hpp"
 #include "app/support/files.hpp"
+#include "app/support/process.hpp"
 #include "app/user/errands.hpp"
 #include "app/user/worker.hpp"
 
@@ -52,14 +54,20 @@ std::optional<Against> against_for_record(const RunOptions& options) {
                  options.conditions.limit_percent};
 }
 
-void plan_and_race(RunOptions options, const std::filesystem::path& build_folder, const user::Order& order,
-                   RunListener& listener) {
+RunOptions with_files_of(const user::Order& order, RunOptions options) {
   for (auto& [name, param] : options.params) {
     for (std::string& value : param.values) {
       if (order.copies.contains(value)) value = order.copies.at(value);
     }
   }
   options.older = order.older;
+  return options;
+}
+
+void plan_and_race(const RunOptions& options, const std::filesystem::path& build_folder,
+                   const user::Order& order, RunListener& listener) {
+  std::vector<std::string> command = options.arguments;
+  command.insert(command.begin(), this_program);
   OpenMachine machine(options.machine.threads, options.machine.device, false);
   std::vector<PlannedCase> plan = make_plan(options, build_folder, machine, listener);
   require_something_to_run(plan, machine.sides());
@@ -74,10 +82,41 @@ void plan_and_race(RunOptions options, const std::filesystem::path& build_folder
                   plan.size(), named_variants(plan));
   for (std::size_t i = order.first_case; i < plan.size(); ++i) {
     const PlannedCase planned = std::move(plan[i]);  // What its functions hold goes with it.
-    const CaseResult result = run_case(planned, machine, listener);
+    CaseResult result = run_case(planned, machine, listener);
+    explain::explain_rows(result, planned, i, options.explain, command, user::worker_settings(build_folder),
+                          machine, listener);
     listener.finished(result, machine.description(),
                       i + 1 == plan.size() || plan[i + 1].declared.workload != result.workload);
   }
+}
+
+/// For the process that counts accesses. All that it needs has been built and tried already.
+class SilentListener : public RunListener {
+ public:
+  explicit SilentListener(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  void notice(const std::string& /*text*/) override {}
+  void opened(const Record& /*head*/, std::size_t /*cases*/,
+              const std::set<std::string>& /*named*/) override {}
+  void finished(const CaseResult& /*result*/, const Machine& /*machine*/, bool /*ends_sweep*/) override {}
+  user::RunErrand errands() override {
+    return [this](user::Errand errand, const nlohmann::json& request) {
+      return user::ask_for(errand, request, folder_,
+                           [](const std::string&) { throw UsageError("the plan has changed"); });
+    };
+  }
+
+ private:
+  std::filesystem::path folder_;
+};
+
+void plan_and_count(const RunOptions& options) {
+  const std::filesystem::path folder = user::worker_folder().value_or("");
+  OpenMachine machine(options.machine.threads, options.machine.device, true);
+  SilentListener listener(folder);
+  const user::Order order = folder.empty() ? user::Order() : user::read_order(folder);
+  explain::call_rows_for_counting(make_plan(with_files_of(order, options), folder, machine, listener),
+                                  machine);
 }
 
 /// None, unless the run has a kernel file, whose code is confined.
@@ -91,10 +130,14 @@ std::optional<std::vector<std::filesystem::path>> writable_folders(const RunOpti
 }  // namespace
 
 int run_command(const RunOptions& options) {
+  if (explain::is_counting_process()) {
+    plan_and_count(options);
+    return exit_done;
+  }
   if (const auto folder = user::worker_folder()) {
     user::work_and_exit(*folder, writable_folders(options),
                         [&](const user::Order& order, RunListener& listener) {
-                          plan_and_race(options, *folder, order, listener);
+                          plan_and_race(with_files_of(order, options), *folder, order, listener);
                         });
   }
   const std::vector<std::string> workloads = workload_files(options.names);

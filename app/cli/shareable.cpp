@@ -43,6 +43,7 @@ void drop_folders_in(CaseResult& result) {
   for (VariantResult& variant : result.variants) {
     drop_folders(variant.reason);
     drop_folders(variant.note);
+    drop_folders(variant.explanation.not_counted);
   }
 }
 

@@ -27,6 +27,9 @@ void require_a_card();
 /// The cards that this process can see.
 int card_count();
 
+/// Of the first card. It makes no context.
+int multiprocessors();
+
 /// Waits for all work on the card, and forgets any error that is pending.
 void settle();
 

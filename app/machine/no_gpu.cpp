@@ -12,6 +12,7 @@ void gpu::require_a_card() { throw Unavailable(build::no_cuda_reason); }
 
 int gpu::card_count() { return 0; }
 
+int gpu::multiprocessors() { return 0; }
 void gpu::settle() {}
 
 std::map<std::string, std::string> gpu::library_versions() { return {}; }

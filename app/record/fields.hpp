@@ -142,6 +142,60 @@ void fields(Against& value, auto& visit) {
   FIELD(limit_percent);
 }
 
+void fields(WarpAccess& value, auto& visit) {
+  FIELD(space);
+  FIELD(bytes);
+  FIELD(lanes);
+  FIELD(offsets);
+}
+
+void fields(Cause& value, auto& visit) {
+  FIELD(cause);
+  FIELD(where);
+  FIELD(message);
+  FIELD(fix);
+  FIELD(cost_ns);
+  FIELD(warp);
+}
+
+void fields(LineCounts& value, auto& visit) {
+  FIELD(where);
+  FIELD(space);
+  FIELD(kind);
+  FIELD(requests);
+  FIELD(actual);
+  FIELD(ideal);
+}
+
+void fields(Explanation& value, auto& visit) {
+  FIELD(causes);
+  FIELD(lines);
+  FIELD(source);
+  FIELD(done);
+  FIELD(sampled);
+  FIELD(not_counted);
+}
+
+void fields(ExplainedKernel& value, auto& visit) {
+  FIELD(name);
+  FIELD(launches);
+  FIELD(total_ns);
+  FIELD(time_ns);
+  FIELD(grid);
+  FIELD(block);
+  FIELD(bytes);
+  FIELD(ceiling);
+  fields(static_cast<Explanation&>(value), visit);
+}
+
+void fields(ExplainedProgram& value, auto& visit) {
+  FIELD(command);
+  FIELD(exit_status);
+  FIELD(kernels_ns);
+  FIELD(caveats);
+  FIELD(kernels);
+}
+
 void fields(SavedVariant& value, auto& visit) {
   FIELD(name);
   FIELD(side);
@@ -155,6 +209,7 @@ void fields(SavedVariant& value, auto& visit) {
   FIELD(launches);
   FIELD(old);
   FIELD(change);
+  fields(value.explanation, visit);
   if (value.status != Status::ok) return;
   FIELD(end_to_end_ns);
   FIELD(end_to_end_speedup);
@@ -379,6 +434,7 @@ void fields(Record& value, auto& visit) {
   FIELD(cases);
   FIELD(pitfalls);
   FIELD(check);
+  FIELD(explain);
 }
 
 #undef FIELD

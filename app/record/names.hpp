@@ -20,6 +20,12 @@ constexpr Names<4> names_of(HostMemory /*any*/) { return {"pinned", "pageable", 
 constexpr Names<4> names_of(Verdict /*any*/) { return {"reproduced", "not-reproduced", "skipped", "failed"}; }
 constexpr Names<4> names_of(LaunchSource /*any*/) { return {"main", "text", "options", "ours"}; }
 constexpr Names<3> names_of(Gate /*any*/) { return {"within", "slower", "undecided"}; }
+constexpr Names<3> names_of(Space /*any*/) { return {"global", "shared", "local"}; }
+constexpr Names<3> names_of(AccessKind /*any*/) { return {"load", "store", "atomic"}; }
+constexpr Names<10> names_of(CauseKind /*any*/) {
+  return {"uncoalesced", "bank-conflict", "atomic-contention", "rereads",      "local-memory",
+          "idle-lanes",  "few-blocks",    "low-occupancy",     "short-kernel", "debug-build"};
+}
 constexpr Names<2> names_of(Level /*any*/) { return {"error", "note"}; }
 constexpr std::array<const char*, 8> names_of(Part /*any*/) {
   return {"kernels", "copies", "watching", "startup", "waiting", "allocation", "launches", "host"};

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "app/record/check.hpp"
+#include "app/record/explanation.hpp"
 #include "photofinish/types.hpp"
 
 namespace photofinish {
@@ -194,6 +195,7 @@ struct VariantResult {
   std::optional<KernelInfo> kernel;
   std::optional<bool> old;  ///< It is of the code that --against named.
   std::optional<Change> change;
+  Explanation explanation;
 
   /// The name, with the block if there is one: unique within a case.
   [[nodiscard]] std::string label() const { return block ? name + " " + *block : name; }
@@ -362,6 +364,7 @@ struct Record {
   std::vector<CaseResult> cases;
   std::vector<PitfallResult> pitfalls;
   std::optional<ProgramCheck> check;
+  std::optional<ExplainedProgram> explain;
 };
 
 }  // namespace photofinish

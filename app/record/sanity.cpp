@@ -58,6 +58,28 @@ bool sound_turns(const Timing& timing, std::optional<int>& last_round) {
          (!timing.paced || positive(timing.paced->fps)) && sound_latency(timing.host_ns);
 }
 
+bool sound_warp(const WarpAccess& warp) {
+  const auto is_a_lane = [](int lane) { return lane < warp_threads; };
+  return !warp.lanes.empty() && warp.lanes.size() <= warp_threads &&
+         warp.lanes.size() == warp.offsets.size() && std::ranges::all_of(warp.lanes, is_a_lane) &&
+         warp.bytes >= 1 && warp.bytes <= sector_bytes &&
+         std::ranges::max(warp.offsets) < std::uint64_t{1} << 60;
+}
+
+bool sound_causes(const Explanation& explanation) {
+  return std::ranges::all_of(explanation.causes.value_or(std::vector<Cause>()), [](const Cause& cause) {
+    return positive(cause.cost_ns) && (!cause.warp || sound_warp(*cause.warp));
+  });
+}
+
+bool sound_kernels(const ExplainedProgram& program) {
+  return std::ranges::all_of(program.kernels, [&](const ExplainedKernel& kernel) {
+    return positive(program.kernels_ns) && positive(kernel.time_ns) && positive(kernel.total_ns) &&
+           positive(1 + kernel.bytes.value_or(0)) && positive(1 + kernel.ceiling.value_or(0)) &&
+           sound_causes(kernel);
+  });
+}
+
 std::optional<std::string> impossibility_in(const CaseResult& result) {
   const bool sound_transfers = std::ranges::all_of(result.transfers, [](const TransferTimes& times) {
     return sound(times.upload_ns) && sound(times.download_ns) && sound(times.both_ways_ns);
@@ -73,7 +95,8 @@ std::optional<std::string> impossibility_in(const CaseResult& result) {
   std::optional<int> last_round;
   for (std::size_t i = 0; i < result.variants.size(); ++i) {
     const std::optional<Timing>& timing = result.variants[i].timing;
-    if (timing && !sound_figures(*timing)) return fmt::format("/variants/{} has an impossible figure", i);
+    if ((timing && !sound_figures(*timing)) || !sound_causes(result.variants[i].explanation))
+      return fmt::format("/variants/{} has an impossible figure", i);
     if (const auto& change = result.variants[i].change;
         change && !(sound(change->time) && sound(change->with_host)))
       return fmt::format("/variants/{}/change is impossible", i);
@@ -110,6 +133,7 @@ std::optional<std::string> impossibility_in(const Record& record) {
   if (!sound(machine.cpu.peaks) || (machine.gpu && !sound(machine.gpu->peaks)))
     return "/machine has an impossible peak";
   if (record.check && !sound_timelines(*record.check)) return "/check has an impossible timeline";
+  if (record.explain && !sound_kernels(*record.explain)) return "/explain has an impossible figure";
   if (record.cases.size() > most_cases) return "it has too many cases";
   for (std::size_t i = 0; i < record.cases.size(); ++i) {
     if (const auto fault = impossibility_in(record.cases[i])) return fmt::format("/cases/{}{}", i, *fault);

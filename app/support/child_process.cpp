@@ -24,7 +24,8 @@ std::vector<char*> c_strings(const std::vector<std::string>& strings) {
 
 /// A file that is open already could be written even by confined code.
 void give_only(ChildProcess::Outputs outputs, posix_spawn_file_actions_t& files) {
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (outputs.in < 0) posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (outputs.in > 0) posix_spawn_file_actions_adddup2(&files, outputs.in, STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&files, outputs.out, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&files, outputs.err, STDERR_FILENO);
   for (const auto& open_file : std::filesystem::directory_iterator("/proc/self/fd")) {

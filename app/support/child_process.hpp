@@ -16,10 +16,11 @@ class ChildProcess {
   struct Outputs {
     int out;
     int err;
+    int in = -1;  ///< For its standard input. By default that is empty.
   };
 
-  /// `environment` has entries of the form NAME=VALUE. With `outputs`, it gets no input and no other open
-  /// file; without, it shares all of ours. Throws std::system_error if the program cannot start.
+  /// `environment` has entries of the form NAME=VALUE. With `outputs`, it gets no other open file; without,
+  /// it shares all of ours. Throws std::system_error if the program cannot start.
   ChildProcess(const std::vector<std::string>& arguments, const std::vector<std::string>& environment,
                std::optional<Outputs> outputs);
   ChildProcess(const ChildProcess&) = delete;

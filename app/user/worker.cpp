@@ -79,6 +79,15 @@ std::optional<std::filesystem::path> worker_folder() {
   return folder.empty() ? std::nullopt : std::optional<std::filesystem::path>(folder);
 }
 
+Order read_order(const std::filesystem::path& folder) {
+  return nlohmann::json::parse(read_file(folder / order_file, 100'000'000)).get<Order>();
+}
+
+std::map<std::string, std::string> worker_settings(const std::filesystem::path& folder) {
+  if (folder.empty()) return {};
+  return {{folder_variable, folder}};
+}
+
 void work_and_exit(const std::filesystem::path& folder,
                    std::optional<std::vector<std::filesystem::path>> writable,
                    const std::function<void(const Order&, RunListener&)>& work) {
@@ -93,7 +102,7 @@ void work_and_exit(const std::filesystem::path& folder,
       setenv("TMPDIR", scratch_in(folder).c_str(), 1);
       confine_writes(*writable);
     }
-    work(nlohmann::json::parse(read_file(folder / order_file, 100'000'000)).get<Order>(), writer);
+    work(read_order(folder), writer);
     writer.printed();
     writer.send(Event::done);
   } catch (const UsageError& error) {

@@ -37,6 +37,12 @@ void supervise(const Supervised& run, RunListener& listener);
 /// None, unless this process is a worker.
 std::optional<std::filesystem::path> worker_folder();
 
+/// What the supervisor wrote in that folder.
+Order read_order(const std::filesystem::path& folder);
+
+/// The variables with which another process finds that folder too. None for an empty path.
+std::map<std::string, std::string> worker_settings(const std::filesystem::path& folder);
+
 /// The worker's part: does the work, tells the supervisor how that went, and ends the process.
 /// With `writable`, it can change no file but in those folders and its scratch folder.
 [[noreturn]] void work_and_exit(const std::filesystem::path& folder,

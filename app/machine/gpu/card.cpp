@@ -1,7 +1,6 @@
-#include "app/machine/card.hpp"
-
 #include <fmt/format.h>
 
+#include "app/machine/card.hpp"
 #include "app/machine/gpu/cublas.hpp"
 #include "app/machine/gpu/gpu_side.hpp"
 #include "app/support/clock.hpp"
@@ -110,6 +109,8 @@ int card_count() {
   int count = 0;
   return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
+
+int multiprocessors() { return card_attribute(cudaDevAttrMultiProcessorCount); }
 
 void settle() {
   static_cast<void>(cudaDeviceSynchronize());

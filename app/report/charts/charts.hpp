@@ -32,4 +32,7 @@ Document comparison_chart(const ComparedCase& compared);
 Document timeline_chart(const ProgramCheck& check);
 Document close_up_chart(const CheckFinding& finding);
 
+/// The sectors or the banks that one warp hits.
+Document warp_chart(const WarpAccess& warp, const std::string& where);
+
 }  // namespace photofinish

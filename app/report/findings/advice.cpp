@@ -47,25 +47,31 @@ std::optional<Advice> advise_on_ladder(const TimedVariant& subject, const CaseRe
                   next->idea, next->why, ladder_folder, next->file)};
 }
 
-Advice advise_on_kernel(const TimedVariant& subject, const CaseResult& result, const Machine& machine) {
+/// None where its causes have been found, since each has its own fix.
+std::vector<Advice> advise_on_kernel(const TimedVariant& subject, const CaseResult& result,
+                                     const Machine& machine) {
   if (is_mostly_launch(subject, machine)) {
     const std::string times =
         fmt::format("{} takes {} and an empty launch {}", subject.label(), format_time(subject.time_ns()),
                     format_time(empty_launch_ns(machine)));
     // Fewer launches save nothing worth having while the transfers take most of the time.
     if (transfer_share(subject, result) > mostly_transfers)
-      return {"try a larger size", times + ", so this size says little about the kernel"};
-    return {"batch", times + ", so give each launch more work"};
+      return {{"try a larger size", times + ", so this size says little about the kernel"}};
+    return {{"batch", times + ", so give each launch more work"}};
   }
-  if (is_at_the_limit(subject)) return stop_tuning(subject);
-  if (const auto advice = advise_on_ladder(subject, result)) return *advice;
-  const TimedVariant best = fastest_on(Processor::gpu, result).value_or(subject);
-  const SpeedRatio lead = speed_over(best, subject);
-  const std::string proof = lead.wins() ? fmt::format("{} runs at {} the speed of {}, and ", best.label(),
-                                                      format_ratio(lead.median), subject.label())
-                                        : "";
-  return {"profile", fmt::format("{}with --profile, Nsight Compute can show what holds {} back", proof,
-                                 lead.wins() ? "it" : subject.label())};
+  if (is_at_the_limit(subject)) return {stop_tuning(subject)};
+  if (const auto advice = advise_on_ladder(subject, result)) return {*advice};
+  const Explanation& explanation = subject.variant->explanation;
+  if (explanation.first_cause() != nullptr) return {};
+  if (!explanation.causes)
+    return {{"explain", fmt::format("--explain shows what holds {} back", subject.label())}};
+  const std::string why = explanation.not_counted ? "not all the accesses of {} were counted"
+                                                  : "no cause explains the time of {}";
+  return {
+      {"profile",
+       fmt::format(
+           "{}. Add --profile to this command, and put before it ncu --set full --nvtx --nvtx-include '{}/'",
+           fmt::format(fmt::runtime(why), subject.label()), subject.label())}};
 }
 
 /// For a GPU that wins without transfers.
@@ -122,8 +128,8 @@ std::vector<Advice> advise_on_own_kernels(std::vector<TimedVariant> kernels, con
     if (kernels.empty()) return {stay_on_the_cpu(*gpu)};
   }
   std::vector<Advice> steps;
-  steps.reserve(kernels.size());
-  for (const TimedVariant& kernel : kernels) steps.push_back(advise_on_kernel(kernel, result, machine));
+  for (const TimedVariant& kernel : kernels)
+    std::ranges::move(advise_on_kernel(kernel, result, machine), std::back_inserter(steps));
   return steps;
 }
 
@@ -165,7 +171,7 @@ std::vector<Advice> advise(const CaseResult& result, const Machine& machine) {
   const auto ours = std::ranges::find_if(
       order, [](const TimedVariant& each) { return each.on_gpu() && !each.variant->library; });
   if (ours == order.end()) return {};
-  return {advise_on_kernel(*ours, result, machine)};
+  return advise_on_kernel(*ours, result, machine);
 }
 
 }  // namespace photofinish

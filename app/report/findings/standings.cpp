@@ -1,8 +1,8 @@
 #include "app/report/findings/standings.hpp"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <tuple>
@@ -20,8 +20,11 @@ void add_case(Standing& standing, const CaseResult& result, bool name_the_size) 
     if (!variant.kernel || kernel_name(variant) != standing.name) continue;
     const std::optional<TimedVariant> timed = as_timed(variant);
     // Of a tuned kernel, the least of many times would flatter it.
-    if (timed && variant.kernel->tuning.value_or(Tuning{.winner = true}).winner)
-      best_ns = std::min(best_ns.value_or(timed->time_ns()), timed->time_ns());
+    if (timed && variant.kernel->tuning.value_or(Tuning{.winner = true}).winner &&
+        timed->time_ns() <= best_ns.value_or(timed->time_ns())) {
+      best_ns = timed->time_ns();
+      standing.cause = variant.explanation.first_cause();
+    }
     if (!timed && (untimed == nullptr || (is_faulty(variant) && !is_faulty(*untimed)))) untimed = &variant;
   }
   if (best_ns || untimed == nullptr ||

@@ -13,7 +13,8 @@ struct Standing {
   std::vector<std::optional<double>> times_ns;  ///< For each case.
   std::string status;  ///< "ok" if it has a time in every case, else that of its first without.
   bool faulty = false;
-  std::string reason;  ///< Why, and in which case.
+  std::string reason;            ///< Why, and in which case.
+  const Cause* cause = nullptr;  ///< The first, in the last case in which it has a time.
 
   /// The geometric mean, so that every size counts alike.
   [[nodiscard]] std::optional<double> mean_ns() const;

@@ -89,6 +89,11 @@ std::string notes_cell(const CaseResult& result) {
   return fmt::format("{}", fmt::join(input_notes(result), " "));
 }
 
+Row add_cause(Row& row, const Cause* cause) {
+  return row.add("first_cause", cause != nullptr ? name_of(cause->cause) : "")
+      .add("first_cause_where", cause != nullptr ? cause->where : std::nullopt);
+}
+
 Row variant_row(const CaseResult& result, const VariantResult& variant, const Machine& machine) {
   const std::optional<TimedVariant> subject = as_timed(variant);
   const auto timed = [&](auto read) {
@@ -120,8 +125,30 @@ Row variant_row(const CaseResult& result, const VariantResult& variant, const Ma
   row.add("notes", notes_cell(result));
   row = add_kernel(add_params(row, result.params), variant.kernel.value_or(KernelInfo{}));
   row.add_estimate("host_ns", subject ? std::optional<Estimate>(subject->timing->host_ns) : std::nullopt);
-  return row.add_estimate("kernel_ns", subject ? subject->timing->kernel_ns : std::nullopt)
+  row.add_estimate("kernel_ns", subject ? subject->timing->kernel_ns : std::nullopt)
       .add("note", variant.note);
+  return add_cause(row, variant.explanation.first_cause());
+}
+
+Row explained_line_row(const ExplainedKernel& kernel, const LineCounts& line) {
+  Row row;
+  row.add("kernel", kernel.name)
+      .add("launches", static_cast<double>(kernel.launches))
+      .add("time_ns", kernel.time_ns);
+  row.add("bytes", kernel.bytes).add("ceiling", kernel.ceiling);
+  add_cause(row, kernel.first_cause());
+  row.add("where", line.where).add("space", name_of(line.space)).add("kind", name_of(line.kind));
+  row.add("requests", static_cast<double>(line.requests)).add("actual", static_cast<double>(line.actual));
+  return row.add("ideal", static_cast<double>(line.ideal));
+}
+
+std::string explain_csv(const ExplainedProgram& program) {
+  std::string text = explained_line_row({}, {}).header();
+  for (const ExplainedKernel& kernel : program.kernels) {
+    for (const LineCounts& line : kernel.lines.value_or(std::vector<LineCounts>()))
+      text += explained_line_row(kernel, line).line();
+  }
+  return text;
 }
 
 Row standing_row(const Standing& standing, const Record& record) {
@@ -137,7 +164,8 @@ Row standing_row(const Standing& standing, const Record& record) {
     });
     row.add(printable(column), standing.times_ns[i]);
   }
-  return add_kernel(row.add("reason", standing.reason), *standing.kernel);
+  row = add_kernel(row.add("reason", standing.reason), *standing.kernel);
+  return add_cause(row, standing.cause);
 }
 
 Row pitfall_row(const PitfallResult& pitfall, const std::optional<Measurement>& reading) {
@@ -174,6 +202,7 @@ std::string to_csv(const Record& record) {
     for (const TimedInterval& interval : record.check->intervals) text += interval_row(interval).line();
     return text;
   }
+  if (record.explain) return explain_csv(*record.explain);
   if (is_a_ranking(record)) {
     std::string text;
     for (const Standing& standing : standings_of(record)) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "app/record/names.hpp"
 #include "app/report/findings/answer.hpp"
 #include "app/report/findings/standings.hpp"
 #include "app/report/views/cells.hpp"
@@ -70,6 +71,7 @@ GridRow standing_row(const Standing& standing, const Standing& first, bool each_
   for (const std::optional<double>& time_ns : each_size ? standing.times_ns : std::vector{standing.mean_ns()})
     row.cells.push_back(time_ns ? format_time(*time_ns) : "not timed");
   row.cells.push_back(format_ratio(first.mean_ns().value_or(0) / standing.mean_ns().value_or(1)));
+  row.cells.emplace_back(standing.cause != nullptr ? name_of(standing.cause->cause) : "");
   return row;
 }
 
@@ -86,7 +88,7 @@ Document ranking_view(const Record& record) {
   for (const CaseResult& result : each_size ? std::span(record.cases) : std::span<const CaseResult>())
     grid.minor_columns.insert(grid.header.emplace_back(short_size(result.params.size)));
   if (!each_size) grid.header.emplace_back("mean time");
-  grid.header.emplace_back("speed");
+  grid.header.insert(grid.header.end(), {"speed", "first cause"});
   for (const Standing& standing : standings)
     grid.rows.push_back(standing_row(standing, standings.front(), each_size));
   drop_empty_columns(grid);

@@ -54,6 +54,7 @@ std::string cases_subject(const Record& record) {
 
 std::string page_title(const Record& record) {
   if (record.check) return check_title(*record.check);
+  if (record.explain) return explain_title(*record.explain);
   const Machine& machine = record.machine;
   const std::string place = machine.gpu ? machine.gpu->name
                                         : fmt::format("{} thread{} of {}", machine.cpu.threads,

@@ -98,7 +98,8 @@ Document case_section(const CaseResult& result, const Machine& machine, bool fol
 }
 
 Document charts_of(const CaseResult& result, const Machine& machine) {
-  Document document = ladder_chart(result);
+  Document document = explained_rows_view(result, true);
+  append(document, ladder_chart(result));
   append(document, speed_chart(result));
   append(document, roofline_chart({&result}, machine));
   append(document, samples_chart(result));
@@ -170,6 +171,7 @@ Document sweep_view(const Sweep& sweep, const Machine& machine) {
   Document document{Heading{sweep_title(sweep)}};
   append(document, answer_view({&sweep, 1}));
   append(document, sweep_tables(sweep, machine, marks));
+  append(document, explained_rows_view(*sweep.back(), false));
   if (sweep.size() == 1) append(document, time_view(*sweep.front(), machine));
   for (const Document& part : {remarks.steps, remarks.cautions, remarks.notes, marks.notes()})
     append(document, part);
@@ -187,6 +189,7 @@ Document finished_view(const Sweep& sweep, const Record& record, bool alone) {
   document.emplace_back(Heading{sweep_title(sweep)});
   if (sweep.size() == 1) append(document, job_view(*sweep.front()).answer);
   append(document, sweep_tables(sweep, record.machine, explained_in_the_closing));
+  append(document, explained_rows_view(*sweep.back(), false));
   return document;
 }
 
@@ -218,6 +221,7 @@ Document closing_view(const Record& record) {
 
 Document terminal_view(const Record& record) {
   if (record.check) return check_view(record, *record.check);
+  if (record.explain) return explain_view(*record.explain, record.explain->command, false);
   Document document = opening_view(record);
   if (!is_a_ranking(record)) {
     const std::vector<Sweep> sweeps = sweeps_of(record.cases);
@@ -231,6 +235,7 @@ Document terminal_view(const Record& record) {
 
 Document page_view(const Record& record) {
   if (record.check) return check_page(record, *record.check);
+  if (record.explain) return explain_view(*record.explain, record.explain->command, true);
   const std::vector<Sweep> sweeps = sweeps_of(record.cases);
   Document document = opening_view(record);
   append(document, incomplete(record));

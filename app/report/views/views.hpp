@@ -74,6 +74,12 @@ Document check_view(const Record& record, const ProgramCheck& check);
 Document check_page(const Record& record, const ProgramCheck& check);
 std::string check_title(const ProgramCheck& check);
 
+/// What `explain` found. `command` goes into the line for Nsight Compute.
+Document explain_view(const ExplainedProgram& program, const std::vector<std::string>& command, bool on_page);
+std::string explain_title(const ExplainedProgram& program);
+/// The same for the rows of a race. Empty unless one was explained.
+Document explained_rows_view(const CaseResult& result, bool on_page);
+
 /// With a `limit_percent`, a terminal ends with the check for slowdowns, and a page opens with it.
 Document comparison_view(const Comparison& comparison, std::optional<double> limit_percent);
 Document comparison_page(const Comparison& comparison, std::optional<double> limit_percent);

@@ -1,4 +1,6 @@
 // When each kernel and copy really ran, by the GPU's own timestamps. CUPTI hands those over in batches.
+#include <array>
+#include <bit>
 #include <cstdlib>
 
 #include "app/check/recorder/gpu/cupti.hpp"
@@ -54,10 +56,14 @@ void note_activity(const CUpti_Activity* record) {
     const auto& kernel = *reinterpret_cast<const KernelRecord*>(record);
     Event event = work_event(Event::Kind::kernel, kernel);
     event.text = log_text(kernel.name != nullptr ? kernel.name : "");
-    event.first = 1;
-    for (const int side :
-         {kernel.gridX, kernel.gridY, kernel.gridZ, kernel.blockX, kernel.blockY, kernel.blockZ})
-      event.first *= static_cast<std::uint64_t>(side);
+    PackedLaunch launch{static_cast<std::uint32_t>(kernel.gridX), static_cast<std::uint16_t>(kernel.gridY),
+                        static_cast<std::uint16_t>(kernel.gridZ), kernel.streamId};
+    launch.block_x = kernel.blockX;
+    launch.block_y = kernel.blockY;
+    launch.block_z = kernel.blockZ;
+    const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(launch);
+    event.first = words[0];
+    event.second = words[1];
     log_event(event);
   } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     note_copy(*reinterpret_cast<const CopyRecord*>(record));
