@@ -14,7 +14,7 @@ void Account::add(const Work& work) {
 void Account::add(const Call& call) {
   if (call.role == Role::launch) add(Part::launches, call.span);
   if (call.role == Role::allocation) add(Part::allocation, call.span);
-  // Pageable memory goes through a buffer of the driver's, which the CPU fills while the GPU is idle.
+  // The CPU copies pageable memory through the driver's staging buffer while the GPU is idle.
   if (call.role == Role::copy) add(Part::copies, call.span);
 }
 

@@ -1,4 +1,4 @@
-// What a stretch of time went on, in figures and as a timeline.
+// Breaks a time span down by activity, as totals and a timeline.
 #pragma once
 
 #include <span>
@@ -15,7 +15,7 @@ class Account {
   void add(const Call& call);
   void add(const Trace& trace);
 
-  /// They add up to the window.
+  /// The parts sum to `window`.
   [[nodiscard]] PartTimes parts_of(Span window) const;
   [[nodiscard]] std::vector<Track> timeline_of(Span window) const;
 
@@ -29,17 +29,17 @@ class Account {
   std::vector<Span> gpu_copies_;  ///< A timeline shows these in full, since they can run beside a kernel.
 };
 
-/// For how long any of it ran.
+/// The union's length.
 Time busy_time(std::span<const Work> work);
 
-/// No more of them than a picture of the window can show.
+/// Merges spans too close to draw apart in `window`.
 std::vector<Stretch> stretches_of(std::vector<Span> spans, Span window);
 
 /// Adds up the kernels by name.
 class KernelTimes {
  public:
   void add(const Trace& trace, std::span<const Work> work);
-  /// Those that took longest in all.
+  /// By total time, descending.
   [[nodiscard]] std::vector<KernelTime> longest() const;
   /// All the kernels of each library as one. Nothing if there are none.
   [[nodiscard]] std::optional<std::vector<KernelTime>> by_library() const;

@@ -1,4 +1,4 @@
-// From what was recorded to what it means. It is a pure function, and needs no card.
+// Turns the recorded traces into findings. A pure function, which needs no GPU.
 #pragma once
 
 #include "app/check/watch.hpp"

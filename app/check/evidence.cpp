@@ -8,7 +8,7 @@
 namespace photofinish::check {
 namespace {
 
-/// cudaMemcpy() returns once the driver holds the last piece of an upload. Nobody can be blamed for that.
+/// A pageable cudaMemcpy() returns once the driver has staged the upload, which is not the program's fault.
 bool must_be_waited_for(const Work& work) { return work.kind != WorkKind::upload || !work.pageable; }
 
 /// An event is reached when its stream's earlier work is done, and no sooner than it is recorded.
@@ -42,19 +42,19 @@ ThreadActivity::ThreadActivity(const Trace& trace, std::uint32_t thread,
     active_.try_emplace(call.thread, call.span).first->second.end = call.span.end;
 }
 
-/// Another thread may work on its own account, and a timer cannot be blamed for that.
+/// Another thread may work independently, which is not this timer's fault.
 bool ThreadActivity::has_caused(const Work& work, const Evidence& evidence) const {
   const Repeat& repeat = *evidence.repeat;
   if (work.thread == repeat.thread) return true;
-  // It was started and joined in the interval.
+  // That thread lived within the interval.
   const auto other = active_.find(work.thread);
   if (other != active_.end() && other->second.start > repeat.span.start &&
       other->second.end < repeat.span.end)
     return true;
-  // It is a library's worker in the script's stream, as in PyTorch's backward().
+  // A library's worker thread in the script's stream, as in PyTorch's backward().
   if (!trace_.script_threads.empty())
     return !trace_.script_threads.contains(work.thread) && own_streams_.contains(work.stream);
-  // It goes on in a stream where the timing thread has launched, and has not waited since.
+  // The work continues a stream where the timing thread launched, and has not waited since.
   const auto calls = evidence.calls | std::views::reverse;
   const auto launched = evidence.launched | std::views::reverse;
   const auto last_call = std::ranges::find(calls, repeat.thread, &Call::thread);

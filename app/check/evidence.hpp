@@ -11,24 +11,23 @@ namespace photofinish::check {
 
 struct Evidence {
   const Repeat* repeat = nullptr;
-  Span window;  ///< When its clock ran. That of CUDA events follows the GPU.
+  Span window;  ///< The timed span; for CUDA events, on the GPU's timeline.
   std::span<const Work> launched;
   std::span<const Call> calls;
   PartTimes parts;
   Time gpu_ns = 0;
   Time kernel_ns = 0;
   std::uint64_t kernels = 0;
-  Time backlog_before = 0;  ///< For how long work of before its start went on after that.
-  Time backlog_after = 0;   ///< The same for its own work, and its stop.
-  Time waited_ns = 0;       ///< For that work of before its start.
+  Time backlog_before = 0;  ///< How long earlier GPU work ran past the start.
+  Time backlog_after = 0;   ///< How long its own ran past the stop.
+  Time waited_ns = 0;       ///< Spent waiting for that earlier work.
   const Work* last_to_end = nullptr;
-  bool caused_last = false;  ///< The timing thread launched that, or had another thread do so.
+  bool caused_last = false;  ///< The timing thread launched last_to_end, itself or through another.
 
   [[nodiscard]] double length() const { return static_cast<double>(window.length()); }
 };
 
-/// The work and the calls that one thread's timers answer for: its own, and those of threads that time
-/// nothing.
+/// The GPU work and CUDA calls charged to one thread's timers: its own, and those of threads with no timer.
 class ThreadActivity {
  public:
   ThreadActivity(const Trace& trace, std::uint32_t thread, const std::set<std::uint32_t>& timing_threads);

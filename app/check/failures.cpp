@@ -55,7 +55,7 @@ std::string cause_of(const FailedLaunch& launch) {
   }
 }
 
-/// The shortest of those around that moment.
+/// The innermost repeat around `at`.
 const Repeat* repeat_around(const std::vector<Repeat>& repeats, Time at) {
   const Repeat* found = nullptr;
   for (const Repeat& repeat : repeats) {

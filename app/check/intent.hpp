@@ -1,4 +1,4 @@
-// What a program's other measurements show about one that looks like a mistake. None of this reads its words.
+// Whether a program's other measurements show an apparent mistake to be deliberate. Its text is not used.
 #pragma once
 
 #include "app/check/evidence.hpp"
@@ -39,9 +39,9 @@ class Intent {
   [[nodiscard]] bool has_wall_clock(Span span) const;
 
   const Trace& trace_;
-  std::set<std::pair<Time, std::size_t>> timed_work_;  ///< By its first launch and its number.
+  std::set<std::pair<Time, std::size_t>> timed_work_;  ///< By first launch time and count.
   std::set<Kernels> timed_kernels_;                    ///< Those of each sound repeat.
-  std::set<Time> timed_waits_;  ///< When work ended that an interval did nothing but wait for.
+  std::set<Time> timed_waits_;  ///< End times of work that an interval only waited for.
   std::map<Time, Time> spans_;
   std::map<Time, Time> by_wall_clock_;
 };

@@ -18,14 +18,14 @@ namespace {
 constexpr std::size_t most_intervals = 1000;
 constexpr std::size_t most_close_ups = 20;
 
-struct Ends {
+struct EndFrames {
   const Frame* start;
   const Frame* stop;
-  std::string callers;  ///< Those that both have, a line each.
+  std::string callers;  ///< Common callers, a line each.
 };
 
-/// Where the two lists of callers part. So a helper that reads the clock is named by its callers' lines.
-Ends ends_of(const Trace& trace, const Repeat& repeat) {
+/// Where the two call stacks diverge. So a helper that reads the clock is named by its callers' lines.
+EndFrames ends_of(const Trace& trace, const Repeat& repeat) {
   const std::vector<Frame>& starts = trace.sites[repeat.start_site].frames;
   const std::vector<Frame>& stops = trace.sites[repeat.stop_site].frames;
   if (repeat.start_site == repeat.stop_site) return {&starts.front(), &stops.front()};
@@ -38,23 +38,22 @@ Ends ends_of(const Trace& trace, const Repeat& repeat) {
   return {&*start, &*stop, callers};
 }
 
-struct Judged {
+struct JudgedRepeat {
   const Repeat* repeat;
   std::array<Strength, rule_count> strengths{};
 };
 
 /// The repeats of one pair of lines, for one caller.
 struct Group {
-  Ends ends;
+  EndFrames ends;
   std::string timer;
-  std::vector<Judged> repeats;
-  std::optional<double>
-      cold_share;  ///< Of the sum of its readings, if the program adds them up and that is most of it.
+  std::vector<JudgedRepeat> repeats;
+  std::optional<double> cold_share;  ///< Start-up's share of the summed readings, if it is most.
 
-  /// By its reading, among those for which `holds`.
+  /// The median by reading, where `holds`.
   [[nodiscard]] const Repeat& median(const auto& holds) const {
     std::vector<const Repeat*> chosen;
-    for (const Judged& each : repeats) {
+    for (const JudgedRepeat& each : repeats) {
       if (holds(each)) chosen.push_back(each.repeat);
     }
     const auto middle = chosen.begin() + (std::ssize(chosen) - 1) / 2;
@@ -72,7 +71,7 @@ class Intervals {
     for (const std::uint32_t thread : threads) activities_.try_emplace(thread, trace, thread, threads);
     for (const Repeat& repeat : repeats) {
       const Evidence seen = evidence_of(repeat);
-      Judged& judged = group_of(repeat).repeats.emplace_back(Judged{&repeat});
+      JudgedRepeat& judged = group_of(repeat).repeats.emplace_back(JudgedRepeat{&repeat});
       std::ranges::transform(rules(), judged.strengths.begin(),
                              [&](const Rule& rule) { return rule.holds(seen); });
       intent_.learn(seen, std::ranges::count(judged.strengths, Strength::error) == 0);
@@ -92,9 +91,9 @@ class Intervals {
     return activities_.at(repeat.thread).during(repeat);
   }
 
-  /// Where later repeats do the first one's work again, all that it takes beyond them is one-time cost.
+  /// If later repeats redo the first one's work, its excess over them is one-time cost.
   void judge_sum(Group& group) const {
-    Judged& first = group.repeats.front();
+    JudgedRepeat& first = group.repeats.front();
     if (group.repeats.size() < 2 || first.repeat->use != Use::summed) return;
     const Evidence seen = evidence_of(*first.repeat);
     if (seen.kernels == 0 || seen.parts[Part::startup] < timestamp_error_ns) return;
@@ -102,9 +101,9 @@ class Intervals {
       return static_cast<double>(repeat.reading_ns.value_or(0));
     };
     double sum_ns = 0;
-    for (const Judged& each : group.repeats) sum_ns += reading_of(*each.repeat);
+    for (const JudgedRepeat& each : group.repeats) sum_ns += reading_of(*each.repeat);
     const double excess_ns =
-        reading_of(*first.repeat) - reading_of(group.median([](const Judged&) { return true; }));
+        reading_of(*first.repeat) - reading_of(group.median([](const JudgedRepeat&) { return true; }));
     const double cold_ns =
         (intent_.is_timed_warm(seen) ? excess_ns - seen.parts[Part::watching] : seen.parts[Part::startup]);
     if (cold_ns < std::max(1e6, sum_ns / 2)) return;
@@ -116,7 +115,7 @@ class Intervals {
   Group& group_of(const Repeat& repeat) {
     const auto [known, is_new] = by_sites_.try_emplace({repeat.start_site, repeat.stop_site});
     if (is_new) {
-      const Ends ends = ends_of(trace_, repeat);
+      const EndFrames ends = ends_of(trace_, repeat);
       const std::string& timer = trace_.sites[repeat.stop_site].timer;
       known->second =
           by_lines_.try_emplace({timer, ends.start->place, ends.stop->place, ends.callers}, groups_.size())
@@ -137,7 +136,7 @@ class Intervals {
   }
 
   [[nodiscard]] TimedInterval interval_of(const Group& group) const {
-    const Repeat& typical = group.median([](const Judged&) { return true; });
+    const Repeat& typical = group.median([](const JudgedRepeat&) { return true; });
     const Evidence seen = evidence_of(typical);
     const auto reading_ns = static_cast<double>(typical.reading_ns.value_or(0));
     KernelTimes kernels;
@@ -150,7 +149,7 @@ class Intervals {
                            kernels.longest(),        {},
                            kernels.by_library()};
     std::vector<Span> spans;
-    for (const Judged& each : group.repeats) {
+    for (const JudgedRepeat& each : group.repeats) {
       spans.push_back(each.repeat->span);
       const auto ns = static_cast<double>(each.repeat->reading_ns.value_or(0));
       interval.reading_range_ns = {std::min(interval.reading_range_ns[0], ns),
@@ -177,7 +176,7 @@ class Intervals {
     const auto& [pitfall, holds, proof] = rules().at(rule);
     const auto count = [&](Strength strength) {
       return std::ranges::count(group.repeats, strength,
-                                [&](const Judged& each) { return each.strengths.at(rule); });
+                                [&](const JudgedRepeat& each) { return each.strengths.at(rule); });
     };
     const auto errors = count(Strength::error);
     const auto shown = errors + count(Strength::note);
@@ -188,7 +187,7 @@ class Intervals {
 
     const Strength strongest = errors > 0 ? Strength::error : Strength::note;
     const Repeat& repeat =
-        group.median([&](const Judged& each) { return each.strengths.at(rule) == strongest; });
+        group.median([&](const JudgedRepeat& each) { return each.strengths.at(rule) == strongest; });
     const Evidence seen = evidence_of(repeat);
     const auto& [start, stop, callers] = group.ends;
     Excuse excuse = errors > 0 ? intent_.excuse_for(pitfall, seen) : Excuse::none;
@@ -230,7 +229,7 @@ void add_intervals(ProgramCheck& check, const Trace& trace, const std::vector<Re
 }
 
 std::string place_of(const Trace& trace, const Repeat& repeat) {
-  const Ends ends = ends_of(trace, repeat);
+  const EndFrames ends = ends_of(trace, repeat);
   return from_to(ends.start->place, ends.stop->place);
 }
 

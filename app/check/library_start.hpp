@@ -6,8 +6,8 @@
 
 namespace photofinish::check {
 
-/// For the first launch of each of their kernels: from the first code that was loaded since the script last
-/// used the GPU or a clock, until that launch. `loads` are the moments at which loading began, in order.
+/// For each library kernel's first launch: the span to it from the first code load since the script last used
+/// the GPU or a clock. `loads` are the sorted start times of code loads.
 std::vector<Span> library_starts(const Trace& trace, const std::vector<Time>& loads);
 
 }  // namespace photofinish::check

@@ -1,5 +1,5 @@
-// The source decides where it can be read. The other readings are paired by their order, and by where the
-// program prints: a measurement seldom has output inside it, and mostly has some after it.
+// Readings are paired from the source if it is readable, and otherwise by their order and by where the
+// program prints: output seldom falls inside a measurement, and mostly follows it.
 #include "app/check/pairing.hpp"
 
 #include <set>
@@ -44,7 +44,7 @@ class Pairing {
   }
 
  private:
-  struct Kept {
+  struct OpenStart {
     const ClockReading* reading;
     Series stops;
     bool doubtful = false;
@@ -63,7 +63,7 @@ class Pairing {
                         variables_[stop.site].use});
   }
 
-  /// A library that times for the program warms up and estimates first. It measures where it reads last.
+  /// A timing library, such as timeit, warms up and calibrates first. Only its last site measures.
   void drop_calibration() {
     std::vector<std::string> callers;
     for (const Site& site : trace_.sites) {
@@ -92,7 +92,7 @@ class Pairing {
   }
 
   /// A start that is subtracted again and again belongs to a running clock, as of a log or a time limit.
-  void close(const Kept& kept) {
+  void close(const OpenStart& kept) {
     const Series& stops = kept.stops;
     if (stops.size() > 2 || (stops.size() == 2 && innermost(stops[0]) == innermost(stops[1]))) {
       add(*kept.reading, *stops.back(),
@@ -102,18 +102,19 @@ class Pairing {
     }
   }
 
-  /// Each of these returns the readings that it could not place.
+  /// Each pass returns the readings it left unpaired.
   Series by_source(const Series& series) {
     Series rest;
-    std::map<std::size_t, std::vector<Kept>> values;  // Of each variable: the last, and those not yet used.
+    std::map<std::size_t, std::vector<OpenStart>>
+        values;  // Of each variable: the last, and those not yet used.
     for (const ClockReading* reading : series) {
       const auto& [kept_in, less, use] = variables_[reading->site];
       if (kept_in.empty() && less.empty() && use != Use::none) rest.push_back(reading);
       for (const std::size_t variable : less) {
-        std::vector<Kept>& kept = values[variable];
+        std::vector<OpenStart>& kept = values[variable];
         if (kept.size() > 1 && !kept.back().stops.empty() &&
             kept.back().stops.back()->site != reading->site) {
-          // Two objects of one class of timer, the one inside the other.
+          // Two nested timers of the same class.
           close(kept.back());
           kept.pop_back();
           kept.back().doubtful = true;
@@ -121,7 +122,7 @@ class Pairing {
         if (!kept.empty()) kept.back().stops.push_back(reading);
       }
       for (const std::size_t variable : kept_in) {
-        std::vector<Kept>& kept = values[variable];
+        std::vector<OpenStart>& kept = values[variable];
         if (!kept.empty() && !kept.back().stops.empty()) {
           close(kept.back());
           kept.pop_back();
@@ -130,11 +131,11 @@ class Pairing {
       }
     }
     for (const auto& [variable, kept] : values)
-      std::ranges::for_each(kept, [&](const Kept& each) { close(each); });
+      std::ranges::for_each(kept, [&](const OpenStart& each) { close(each); });
     return rest;
   }
 
-  /// Two sites that take turns are a loop's start and stop. One that repeats by itself watches the clock.
+  /// Two alternating sites are a loop's start and stop. A site that repeats alone is polling.
   Series by_loops(const Series& series) {
     const auto site = [&](std::size_t i) { return i < series.size() ? series[i]->site : ~0U; };
     Series rest;
@@ -180,7 +181,7 @@ class Pairing {
     Series alone;
     for (const Series& run : runs) {
       if (run.size() == 1) alone.push_back(run[0]);
-      // An odd number are laps. So may others be, if a kernel is launched between two pairs.
+      // An odd count means lap times. So may an even one, with a launch between pairs.
       bool sure = tidy;
       for (std::size_t i = 1; i + 1 < run.size(); i += 2)
         sure = sure && !has_call({run[i]->span.start, run[i + 1]->span.start}, true);

@@ -9,7 +9,7 @@ namespace photofinish::check {
 struct Repeat {
   Span span;  ///< On the host: from the start's reading or recording to the stop's.
   std::optional<Time> reading_ns;
-  Time recorder_ns = 0;  ///< What noting its start took.
+  Time recorder_ns = 0;  ///< The recorder's overhead.
   std::uint32_t start_site = 0;
   std::uint32_t stop_site = 0;
   std::uint32_t thread = 0;
@@ -19,7 +19,7 @@ struct Repeat {
   Use use = Use::some;
 };
 
-/// In the order of their starts. Those whose reading is never used are no measurements, and are left out.
+/// In the order of their starts. Repeats whose result is never used are left out.
 std::vector<Repeat> repeats_of(const Trace& trace);
 
 }  // namespace photofinish::check

@@ -25,8 +25,8 @@ bool waits_later(const Evidence& seen) {
   });
 }
 
-/// Whether any of its calls holds the host back until the GPU has caught up.
-bool keeps_pace(const Evidence& seen) {
+/// Whether any call blocks the host until the GPU has caught up.
+bool blocks_on_gpu(const Evidence& seen) {
   return std::ranges::any_of(seen.calls, waits) || std::ranges::any_of(seen.launched, &Work::is_transfer) ||
          std::ranges::any_of(seen.calls, [&](const Call& call) {
            return call.role == Role::allocation &&
@@ -36,13 +36,13 @@ bool keeps_pace(const Evidence& seen) {
 
 Strength left_unfinished(const Evidence& seen) {
   if (seen.repeat->stream || seen.last_to_end == nullptr) return Strength::none;
-  // In a pipeline, what is left over at the stop is made up for by what was left over at the start. A program
-  // that never waits is no pipeline: it reads the cost of launching, and later that of a full queue.
-  const Time left_ns = seen.backlog_after - (keeps_pace(seen) ? seen.backlog_before : 0);
-  // Lengths can be compared more finely than the two sides' timestamps.
+  // In a pipeline, the GPU backlog at the start offsets that at the stop. A program that never waits is no
+  // pipeline: it measures launch overhead, and later a full launch queue.
+  const Time left_ns = seen.backlog_after - (blocks_on_gpu(seen) ? seen.backlog_before : 0);
+  // Durations compare more precisely than host and GPU timestamps.
   const bool outlasts =
       seen.kernel_ns == seen.gpu_ns && static_cast<double>(seen.gpu_ns) > 1.1 * seen.length();
-  if (!is_large(static_cast<double>(left_ns), 0.1, seen) && !(outlasts && !keeps_pace(seen)))
+  if (!is_large(static_cast<double>(left_ns), 0.1, seen) && !(outlasts && !blocks_on_gpu(seen)))
     return Strength::none;
   return seen.caused_last && (seen.kernels > 0 || seen.last_to_end->kind != WorkKind::fill) ? Strength::error
                                                                                             : Strength::note;
@@ -98,7 +98,7 @@ Strength wrong_stream(const Evidence& seen) {
   if (!repeat.stream) {
     const Strength strength = left_unfinished(seen);
     if (strength == Strength::none || !waits_later(seen)) return Strength::none;
-    // To wait for one part of the work, and let another go on, may be meant.
+    // Waiting for only part of the work may be deliberate.
     const bool got_some = seen.kernels > 1 && std::ranges::any_of(seen.launched, [&](const Work& work) {
                             return work.kind == WorkKind::kernel && work.span.end < repeat.span.end;
                           });
@@ -125,8 +125,8 @@ Strength cold_start(const Evidence& seen) {
   const double unwatched_ns = seen.length() - seen.parts[Part::watching];
   if (startup_ns < timestamp_error_ns || startup_ns < 0.1 * unwatched_ns || seen.launched.empty())
     return Strength::none;
-  // Being watched makes a first launch slower, so that alone must dwarf the work. A library's start is partly
-  // out of sight, so less than half will do.
+  // CUPTI slows a first launch, so that alone must dwarf the work. A library's start-up is only partly
+  // visible, so less than half will do.
   const double work_ns = std::max(static_cast<double>(seen.gpu_ns), seen.parts[Part::copies]);
   const bool dominates = (startup_ns > 1e6 && startup_ns > 0.5 * unwatched_ns) ||
                          (startup_ns > 5 * work_ns && startup_ns > 0.3 * unwatched_ns);

@@ -29,7 +29,7 @@ bool is_own(const Frame& frame) {
          frame.function != "_start" && !has_any(frame.function, {"libcudart_static", "cudart::"});
 }
 
-/// Whether a library's function is there to tell the time, as opposed to needing it.
+/// Whether a library's function is a timer, and not merely a user of one.
 bool tells_time(const Frame& frame) {
   const std::string name = lower_case(frame.function);
   return name == "now" || name.ends_with("::now") ||

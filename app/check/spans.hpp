@@ -1,4 +1,4 @@
-// Sets of moments.
+// Sets of time spans.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 
 namespace photofinish::check {
 
-/// In order, and with those joined that are no more than `gap` apart.
+/// Sorts the spans, and joins those at most `gap` apart.
 inline std::vector<Span> merged(std::vector<Span> spans, Time gap = 0) {
   if (!std::ranges::is_sorted(spans, {}, &Span::start)) std::ranges::sort(spans, {}, &Span::start);
   std::size_t kept = 0;
@@ -29,7 +29,7 @@ inline std::span<const Span> touching(const std::vector<Span>& merged_spans, Spa
   return {first, std::ranges::lower_bound(first, merged_spans.end(), window.end, {}, &Span::start)};
 }
 
-/// What is left of the first when the second are cut out. Both are merged.
+/// `spans` minus `cuts`. Both must be merged.
 inline std::vector<Span> without(const std::vector<Span>& spans, const std::vector<Span>& cuts) {
   std::vector<Span> left;
   for (Span span : spans) {
@@ -50,7 +50,7 @@ inline Time covered(const std::vector<Span>& merged_spans, Span window) {
   return total;
 }
 
-/// The items whose `time` lies in the span, of a list in that order.
+/// The items whose `time` lies in the span, of a list sorted by it.
 template <class Item>
 std::span<const Item> within(const std::vector<Item>& items, Span span, auto time) {
   const auto first = std::ranges::lower_bound(items, span.start, {}, time);

@@ -1,4 +1,4 @@
-// Whoever wants to know what the engine is doing: a progress bar, or a process that outlives a crash.
+// Receives the engine's progress: a progress bar, or the supervisor that outlives a crash.
 #pragma once
 
 #include <string>
@@ -8,9 +8,8 @@ namespace photofinish {
 
 /// How long some of a user's code may take before it counts as hung.
 struct Deadline {
-  double seconds = 0;  ///< 0 is none.
-  bool capturing =
-      false;  ///< Its calls are being recorded as a CUDA graph, which some code does not survive.
+  double seconds = 0;      ///< 0 is none.
+  bool capturing = false;  ///< In CUDA graph capture, which some code does not survive.
 };
 
 class Observer {
@@ -19,14 +18,14 @@ class Observer {
 
   virtual void progress(std::string_view /*activity*/, double /*share_done*/) {}
 
-  /// Whatever happens from now on is this variant's doing. An empty label is nobody's.
+  /// Attributes any crash from now on to this variant; if empty, to none.
   virtual void blame(const std::string& /*label*/) {}
   virtual void set_deadline(Deadline /*deadline*/) {}
 
-  /// The variant to blame has faulted on the card, which is of no more use to this process.
+  /// The blamed variant faulted on the GPU, so this process can use CUDA no more.
   virtual void card_lost(const std::string& /*reason*/) {}
 
-  /// Whether anything has been written to standard output or standard error since the last time of asking.
+  /// Whether anything has been written to standard output or standard error since the last call.
   virtual bool printed() { return false; }
 
  private:
@@ -34,7 +33,7 @@ class Observer {
   Deadline deadline_;
 };
 
-/// Holds a deadline for as long as it lasts. Any that was set before then starts anew.
+/// Sets a deadline for this scope. On exit, the outer deadline restarts.
 class DeadlineScope {
  public:
   DeadlineScope(Observer& observer, Deadline deadline) : observer_(observer), outer_(observer.deadline_) {

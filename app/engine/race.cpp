@@ -15,13 +15,13 @@
 namespace photofinish {
 namespace {
 
-constexpr double near_best_margin = 1.5;  // A variant this close to the fastest may yet be the answer.
+constexpr double near_best_margin = 1.5;  // A variant this close to the fastest may still win.
 
 void add_transfers(PreparedVariants& prepared_variants) {
   const std::span<VariantRun> runs = prepared_variants.runs();
   for (VariantRun& run : runs) {
     if (!run.variant.on_gpu) continue;
-    // The answer is about the best of the user's kernels, however it stands against ours.
+    // A user's kernel competes only with the user's others, which the verdict is about.
     const bool near_best = std::ranges::none_of(runs, [&](const VariantRun& rival) {
       return rival.racing() && rival.variant.on_gpu && (!run.variant.kernel || rival.variant.kernel) &&
              rival.kernel.demand.call_ns * near_best_margin < run.kernel.demand.call_ns;

@@ -20,16 +20,15 @@ struct Conditions {
   std::optional<std::string> baseline;  ///< By default, the fastest correct CPU variant.
   std::uint64_t seed = 1;
   bool transfers = true;
-  bool yardstick = false;                            ///< Whether each round also times the machine itself.
+  bool yardstick = false;                            ///< Whether each round also times a fixed CPU job.
   bool profile = false;                              ///< One checked call of each variant, and no timing.
   std::optional<std::filesystem::path> save_folder;  ///< For each variant's output, right or wrong.
-  bool is_stage = false;                             ///< Of a pipeline. Its outputs are kept for the next.
-  std::optional<double>
-      limit_percent;  ///< Of --fail-if-slower. A race goes on until that is decided, if it has time.
-  bool resample_inputs = true;  ///< False once that has cost an earlier attempt its process.
+  bool is_stage = false;                             ///< A pipeline stage: its outputs are kept.
+  std::optional<double> limit_percent;               ///< --fail-if-slower. Adds rounds until decided.
+  bool resample_inputs = true;                       ///< False once resampling has crashed a worker.
 };
 
-/// What a right variant wrote, and whether that took its fallback.
+/// A correct variant's output, and whether it used its fallback.
 struct KeptOutput {
   std::vector<std::byte> bytes;
   bool fell_back = false;

@@ -75,11 +75,11 @@ std::size_t frames_that_fit(const PlannedCase& planned, const Sides& sides) {
   return count;
 }
 
-/// The inputs last only as long as this does, which leaves the ceilings room.
+/// Frees the inputs on return, leaving memory to measure the ceilings.
 Interference load_and_race(const PlannedCase& planned, const Sides& sides, Observer& observer,
                            CaseResult& result) {
   const DeclaredCase& declared = planned.declared;
-  // For a user's fills and judges. Each step that has a deadline of its own starts this one anew.
+  // Covers a user's fill functions and judges. It restarts after each inner deadline.
   const double between_steps_s = long_deadline_s + declared.buffer_bytes() / 1e7;
   const DeadlineScope watched(observer, {declared.users_code ? between_steps_s : 0});
   observer.progress(declared.title() + ": making the inputs", 0);
@@ -137,7 +137,7 @@ CaseResult run_case(const PlannedCase& planned, OpenMachine& machine, Observer& 
   Interference interference;
   in_profiler_range(planned.declared.title(),
                     [&] { interference = load_and_race(planned, machine.sides(), observer, result); });
-  // The kernel counts in ticks of 10 ms, which says nothing about a very short case.
+  // Linux counts CPU time in 10 ms ticks, too coarse for a very short case.
   interference.other_cores =
       (busy_core_ns() - process_cpu_ns() - others_before_ns) / std::max(wall_ns() - start_ns, 1e9);
 

@@ -18,8 +18,8 @@ void wait_for_other_threads(double limit_s) {
   while (other_threads_running() && wall_ns() < end_ns) quiet_idle_threads();
 }
 
-/// Ten seconds, and as long again as a very slow kernel needs; a budget that the user gave takes the place of
-/// that. In any case, a variant may be ten times slower than the user's own reference.
+/// Ten seconds plus a very slow kernel's time, or else the user's --max-time. A variant may always be ten
+/// times slower than the user's own reference.
 double call_limit_s(const RaceContext& race) {
   const DeclaredCase& declared = race.loaded.declared;
   const std::optional<double> budget_ns = race.conditions.stopping.budget_ns;

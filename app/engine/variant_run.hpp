@@ -32,19 +32,19 @@ struct VariantRun {
   const RaceContext& race;
   Side* side = nullptr;
   CardSide* card = nullptr;  ///< The same side, for a GPU variant.
-  VariantResult result;      ///< Its status is ok for as long as it is in the race.
+  VariantResult result;      ///< Its status is ok while it is still racing.
   Arena* arena = nullptr;
   Prepared prepared;
   Accuracy accuracy;
   double startup_ns = 0;
   bool fell_back = false;
   bool moves_data = false;      ///< Whether a call's data has to cross to the card and back.
-  std::optional<int> threads;   ///< OpenMP's number as the variant left it, which is not to reach the others.
+  std::optional<int> threads;   ///< Its OpenMP thread count, kept from affecting other variants.
   std::size_t output_hash = 0;  ///< Of what a user's variant first wrote.
 
   Series kernel;
   Series host;                          ///< A GPU variant's calls by the host's clock, not waited for.
-  Series card_alone;                    ///< Only where `kernel` has work on the host in it.
+  Series card_alone;                    ///< GPU time alone, if `kernel` includes host work.
   std::map<HostMemory, Series> routes;  ///< With upload and download, where data has to move.
   Series stream;
   std::optional<Paced> paced;
@@ -53,27 +53,27 @@ struct VariantRun {
 
   /// With transfers from the case's own kind of host memory. Null if that has no timer.
   [[nodiscard]] const Series* end_to_end() const;
-  /// Those that have a timer.
+  /// The series with a timer.
   [[nodiscard]] std::vector<Series*> series();
 
   void retire(Status status, std::string reason);
   void skip(Skip why, std::string reason);
   void add_note(const std::string& text);
 
-  /// Lets go of all that its set-up made, while a crash in that can still be laid at its door.
+  /// Frees what its set-up made, while a crash there can still be blamed on this variant.
   void release();
 
-  /// Takes a step if it is still in the race, and retires if the step throws.
+  /// Runs `step` if still racing, and retires the variant if it throws.
   void attempt(const std::function<void()>& step);
 
-  /// Goes round any call of a user's code, which is expected to take so long.
+  /// A deadline for a call of user code that should take `expected_ns`.
   [[nodiscard]] DeadlineScope watch(double expected_ns = 0, bool capturing = false) const;
 
-  /// One call, watched and waited for. Returns its nanoseconds.
+  /// One synchronous call, with a deadline. Returns nanoseconds.
   [[nodiscard]] double call_once(const Call& call) const;
 
-  /// Lets `make_call` make one call on the first set of `buffers` and wait for it, and returns what that
-  /// left. `inputs` is the case whose inputs are there.
+  /// Returns the outcome of `make_call`, one synchronous call on the first set of `buffers`, which holds the
+  /// inputs of `inputs`.
   [[nodiscard]] Outcome observe(Arena& buffers, const LoadedCase& inputs,
                                 const std::function<void()>& make_call) const;
 
@@ -84,10 +84,9 @@ struct VariantRun {
   void check_with_fallback(const std::function<void()>& check);
 };
 
-/// Equal for equal outputs.
 std::size_t hash_of(const BufferValues& outputs);
 
-/// For a user's set-up, and a user's reference. Neither has anything to be compared with.
+/// For a user's set-up and reference, whose times cannot be estimated.
 inline constexpr double long_deadline_s = 120;
 
 }  // namespace photofinish

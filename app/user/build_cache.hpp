@@ -1,6 +1,5 @@
-// What nvcc has built is kept between runs, in ~/.cache/photofinish/kernels, under a key that holds the text
-// which it compiled, after the preprocessor. The cache is only a saving: where it cannot be read or written,
-// files are compiled.
+// Caches nvcc's output between runs, in ~/.cache/photofinish/kernels, keyed by the preprocessed source. If
+// the cache cannot be read or written, files are simply compiled.
 #pragma once
 
 #include <filesystem>
@@ -16,7 +15,7 @@ struct Product {
   std::string ptx;
 };
 
-/// Its functions may be called from several threads.
+/// Thread-safe.
 class BuildCache {
  public:
   /// Drops what has not been used for a month.
@@ -35,8 +34,8 @@ class BuildCache {
   std::filesystem::path folder_;
 };
 
-/// Whether nvcc, with these flags of the user's, reads nothing that its preprocessor does not. A library, an
-/// object, a further source or a file of options could change unseen.
+/// Whether these user flags add no input that the preprocessor misses. A library, an object, another source
+/// or an options file could change unseen.
 bool reads_only_source(const std::vector<std::string>& flags);
 
 }  // namespace photofinish::user

@@ -45,7 +45,7 @@ std::string without_folder(const std::string& text, const fs::path& folder) {
   return fmt::format("{}", fmt::join(split(text, folder.string()), ""));
 }
 
-/// A bundle has OpenCV's headers with it.
+/// A bundled install ships OpenCV's headers.
 fs::path opencv_headers() {
   const fs::path bundled = fs::read_symlink(this_program).parent_path() / "../include/opencv4";
   return fs::is_directory(bundled) ? bundled : build::opencv_headers;
@@ -64,7 +64,7 @@ ProcessResult run_compiler(const std::vector<std::string>& command, const std::s
   }
 }
 
-/// For the host's compiler and its linker. data/kernel_harness.cuh has what is wrapped.
+/// Host compiler and linker flags. The wrappers are in data/kernel_harness.cuh.
 std::pair<std::string, std::string> library_flags(Build build) {
   // Symbolic binding keeps the file's own functions, main() too, apart from this program's.
   std::string compiler = fmt::format("-fPIC,-fopenmp,{}", own_instructions);
@@ -92,7 +92,7 @@ std::string code_flag(int capability, const std::string& known_codes) {
   if (nearest == 0)
     throw UsageError(
         fmt::format("this nvcc cannot compile for sm_{}; put one of CUDA 12 on PATH", capability));
-  // The machine code beside the PTX is there only so that ptxas tells of the kernels.
+  // The machine code beside the PTX is there only for ptxas's resource report.
   if (nearest < capability)
     return fmt::format("-gencode=arch=compute_{0},code=[sm_{0},compute_{0}]", nearest);
   // From Hopper on, a card's own instructions need the "a" target.
@@ -102,7 +102,7 @@ std::string code_flag(int capability, const std::string& known_codes) {
 Builder::Builder(fs::path folder, BuildOptions options)
     : folder_(std::move(folder)), options_(std::move(options)) {}
 
-/// Through links, which keep the user's paths from nvcc's shell too.
+/// Uses symlinks, so that nvcc's shell never sees the user's paths.
 void Builder::lay_out_headers() {
   const auto link = [&](const fs::path& target, const fs::path& name) {
     if (!fs::is_symlink(folder_ / name)) fs::create_directory_symlink(fs::absolute(target), folder_ / name);
@@ -147,7 +147,7 @@ std::vector<std::string> Builder::command_for(Build build, int capability, const
   return command;
 }
 
-/// All that decides a build, but for the text that the preprocessor makes of the files.
+/// Everything that affects a build, except the preprocessed source.
 std::string Builder::settings_of(const std::vector<std::string>& command) const {
   std::vector<std::string> parts = command;
   parts.push_back(cpu_features());

@@ -1,4 +1,4 @@
-// Runs the compilers on PATH. That is the supervisor's work; see compiler.hpp for how to ask for it.
+// Runs the compilers on PATH, in the supervisor process. A worker asks through compiler.hpp.
 #pragma once
 
 #include <cstdint>
@@ -28,11 +28,11 @@ struct BuildOptions {
 enum class Build : std::uint8_t {
   cpp_workload,
   cuda_workload,
-  kernels,  ///< Without the host code that nothing of ours calls, which may lack other files.
+  kernels,  ///< Drops unused host code, which may need files that are missing.
   program,  ///< With its main(), whose launches can be watched.
 };
 
-/// Its functions may be called from several threads.
+/// Thread-safe.
 class Builder {
  public:
   /// Products are left in `folder`.

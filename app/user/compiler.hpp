@@ -14,7 +14,7 @@ namespace photofinish::user {
 
 inline constexpr std::size_t longest_source_bytes = 10'000'000;
 
-/// The compiler's own words go with the one line of the refusal.
+/// A one-line error, with the compiler's full output.
 struct CompileError : UsageError {
   CompileError(const std::string& line, std::string compiler_said)
       : UsageError(line), messages(std::move(compiler_said)) {}
@@ -35,18 +35,18 @@ struct Unit {
   bool old = false;  ///< It is what --against names.
 };
 
-/// Its functions may be called from several threads.
+/// Thread-safe.
 class Compiler {
  public:
   /// CUDA is built for the machine's card, or for sm_90a if it has none.
   Compiler(RunErrand run_errand, BuildOptions options, OpenMachine& machine);
 
-  /// Its log has what ptxas says of the kernels.
+  /// The log has ptxas's resource report.
   Product library(const Unit& unit);
 
   [[nodiscard]] const RunErrand& errands() const { return run_errand_; }
 
-  /// What the compiler said of the files that it did build, each thing once.
+  /// The distinct warnings of the builds that succeeded.
   [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
 
   [[nodiscard]] const BuildOptions& options() const { return options_; }

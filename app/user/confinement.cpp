@@ -43,7 +43,7 @@ void allow(int ruleset, const fs::path& path, std::uint64_t rights) {
   close(rule.file);
 }
 
-/// Those of NVIDIA's driver on a PC, a Jetson and WSL2; and two that hold nothing.
+/// NVIDIA's devices on a PC, a Jetson and WSL2; and null and zero.
 bool is_needed_device(const std::string& name) {
   constexpr std::array starts{"nvidia", "nvmap", "nvhost", "nvgpu", "nvsci", "dri", "dxg", "null", "zero"};
   return std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); });
@@ -75,7 +75,7 @@ std::vector<sock_filter> call_filter() {
   load(offsetof(seccomp_data, arch));
   answer_if(BPF_JEQ, own_architecture, false, refuse);
   load(offsetof(seccomp_data, nr));
-  answer_if(BPF_JGE, 1U << 30U, true, refuse);  // The same calls, for 32-bit pointers.
+  answer_if(BPF_JGE, 1U << 30U, true, refuse);  // x32 ABI system calls.
   std::vector<std::uint32_t> refused{SYS_connect,     SYS_truncate,     SYS_fchown,       SYS_fchownat,
                                      SYS_utimensat,   SYS_setxattr,     SYS_lsetxattr,    SYS_fsetxattr,
                                      SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, io_uring_setup,
@@ -104,7 +104,7 @@ bool confine_writes(const std::vector<fs::path>& folders) {
   const long version = syscall(create_ruleset, nullptr, 0, ask_for_the_version);
   const std::uint64_t handled = write_a_file | remove_or_make | (version >= 2 ? move_a_file : 0) |
                                 (version >= 3 ? truncate_a_file : 0) | (version >= 5 ? control_a_device : 0);
-  // From version 6 on, signals and nameless sockets can be kept from reaching other processes too.
+  // From version 6 on, signals and abstract sockets can be kept from reaching other processes too.
   const std::array<std::uint64_t, 3> limits{handled, 0, version >= 6 ? 3U : 0U};
   const auto ruleset = static_cast<int>(syscall(create_ruleset, limits.data(), sizeof limits, 0));
   if (ruleset < 0) return false;

@@ -1,5 +1,5 @@
-// A kernel file may be anyone's. The processes that run its code give up the rights that it does not need,
-// for good, which Linux allows without privileges.
+// A kernel file is untrusted. The processes that run it permanently drop the rights that it does not need,
+// which Linux allows without privileges.
 #pragma once
 
 #include <filesystem>
@@ -7,13 +7,12 @@
 
 namespace photofinish::user {
 
-/// From now on, files can be created or changed only under these folders. Landlock does that for this thread
-/// and those that it starts, so it must come before there are others. Returns false if the system has no
-/// Landlock.
+/// From now on, files can be created or changed only under these folders. Landlock binds only this thread and
+/// those that it starts, so call this before starting any. Returns false if the system has no Landlock.
 bool confine_writes(const std::vector<std::filesystem::path>& folders);
 
 /// From now on, no thread can open a connection, nor change a file's mode, owner or times, which Landlock
-/// lets pass. Open the card first, as its driver may talk to a daemon. Returns false if the system refuses.
+/// allows. Open the card first, as its driver may talk to a daemon. Returns false if the system refuses.
 bool forbid_connections();
 
 }  // namespace photofinish::user

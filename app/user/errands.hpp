@@ -1,5 +1,5 @@
-// What a worker cannot do for itself, since it may write only in its scratch folder. It asks its supervisor,
-// which does these few things for anyone, and keeps each answer for the worker that may come after.
+// Tasks that a confined worker, which may write only in its scratch folder, asks its supervisor to run. The
+// supervisor serves any worker, and caches each answer for later ones.
 #pragma once
 
 #include <cstdint>
@@ -15,10 +15,10 @@ namespace photofinish::user {
 
 enum class Errand : std::uint8_t { build, watch_main, sanitize };
 
-/// Returns the answer, once there is one. It may be called from several threads.
+/// Blocks until the answer comes. Thread-safe.
 using RunErrand = std::function<nlohmann::json(Errand, const nlohmann::json& request)>;
 
-/// The supervisor's part. Its functions may be called from several threads.
+/// The supervisor's part. Thread-safe.
 class ErrandRunner {
  public:
   /// `folder` is the run's.
@@ -30,7 +30,7 @@ class ErrandRunner {
   /// An error is part of the answer.
   nlohmann::json run(Errand errand, const nlohmann::json& request);
 
-  /// Runs the errand that a worker has left under that name, and leaves the answer.
+  /// Reads a worker's request file of that name, and writes the answer file.
   void answer(const std::string& name);
 
  private:
@@ -39,7 +39,7 @@ class ErrandRunner {
   std::optional<Builder> older_builder_;
 };
 
-/// The worker's part: leaves the request, calls `tell` with its name, and waits for the answer.
+/// The worker's part: writes the request, calls `tell` with its name, and waits for the answer.
 nlohmann::json ask_for(Errand errand, const nlohmann::json& request, const std::filesystem::path& folder,
                        const std::function<void(const std::string& name)>& tell);
 

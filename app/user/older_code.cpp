@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The first line that it prints; none if it fails.
+/// Git's first line of output; none on failure.
 std::optional<std::string> git(const fs::path& within, std::vector<std::string> arguments,
                                const std::map<std::string, std::string>& settings = {}) {
   constexpr double limit_s = 300;
@@ -42,7 +42,7 @@ class Checkout {
         revision.starts_with('-') ? std::nullopt
                                   : git(top_, {"rev-parse", "--verify", revision + "^{commit}"});
     if (!commit) throw refusal("git knows no such revision; a shallow clone must first fetch it");
-    // Through an index of its own, so that the user's is left alone.
+    // A temporary git index leaves the user's alone.
     const std::map<std::string, std::string> settings{{"GIT_INDEX_FILE", folder / "index"},
                                                       {"GIT_LFS_SKIP_SMUDGE", "1"}};
     if (!git(top_, {"read-tree", *commit}, settings) ||

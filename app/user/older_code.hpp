@@ -11,9 +11,8 @@
 namespace photofinish::user {
 
 struct OlderCode {
-  std::map<std::string, std::string>
-      files;           ///< For each of the user's that has an older self, where that lies.
-  BuildOptions build;  ///< With that revision's headers and sources.
+  std::map<std::string, std::string> files;  ///< The path of each user file's older version.
+  BuildOptions build;                        ///< With that revision's headers and sources.
 };
 
 /// A revision's files are written under `folder`. The repository is only read. Throws a UsageError.

@@ -1,5 +1,4 @@
-// What a run tells whoever keeps its record, whether that is in the same process or in the one that started
-// it.
+// A run's events, for whoever keeps its record: this process, or its supervisor.
 #pragma once
 
 #include <set>
@@ -17,14 +16,14 @@ class RunListener : public Observer {
   /// For standard error, such as a compiler's warnings. It ends with a newline.
   virtual void notice(const std::string& text) = 0;
 
-  /// Only a worker has anyone to run them.
+  /// Null except in a worker.
   virtual user::RunErrand errands() { return nullptr; }
 
   /// The plan is sound, and the race begins. `head` has no cases yet. `named` are the variants that the user
   /// asked for.
   virtual void opened(const Record& head, std::size_t cases, const std::set<std::string>& named) = 0;
 
-  /// `machine` has by now the peaks that the case was held against.
+  /// `machine` now has the peak rates behind the case's ceilings.
   virtual void finished(const CaseResult& result, const Machine& machine, bool ends_sweep) = 0;
 };
 

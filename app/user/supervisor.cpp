@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Time is counted in these, and not by the clock, so that a run that is suspended does not seem to hang.
+/// Deadlines count ticks, not wall time, so that a suspended run does not seem to hang.
 constexpr std::chrono::milliseconds tick{50};
 
 std::string cause_of(int status) {
@@ -64,7 +64,7 @@ class Supervisor {
     for (;;) {
       const std::optional<int> status = worker.status_after(tick);
       ++now_.ticks;
-      pass_on(printed, status.has_value());
+      forward_output(printed, status.has_value());
       read(events);
       throw_if_interrupted();
       for (auto& [name, errand] : errands_) {
@@ -76,7 +76,7 @@ class Supervisor {
       if (!status && !overdue) continue;
       if (now_.error) std::rethrow_exception(now_.error);
       if (now_.done) return true;
-      note_loss(status ? cause_of(*status) : cause_of_delay());
+      record_worker_failure(status ? cause_of(*status) : timeout_message());
       return false;
     }
   }
@@ -92,13 +92,13 @@ class Supervisor {
     std::optional<std::string> fault;
     std::exception_ptr error;
     bool done = false;
-    std::size_t printed_bytes = 0;  ///< That have been passed on.
+    std::size_t printed_bytes = 0;  ///< Already forwarded.
     int lines_shown = 0;
   };
 
-  /// The start of what the user's code prints, since it may be meant for debugging: each line once. Its last
-  /// words may say why it ended.
-  void pass_on(const MemoryFile& printed, bool ended) {
+  /// Forwards the first distinct lines that user code prints, for debugging, and the last, which may say why
+  /// it ended.
+  void forward_output(const MemoryFile& printed, bool ended) {
     constexpr int most_lines = 60;
     constexpr std::size_t last_bytes = 2000;
     if (ended && now_.lines_shown >= most_lines) {
@@ -179,7 +179,7 @@ class Supervisor {
     listener_.finished(record.cases.at(0), record.machine, ends_sweep);
   }
 
-  [[nodiscard]] std::string cause_of_delay() const {
+  [[nodiscard]] std::string timeout_message() const {
     const double seconds = std::ceil(now_.deadline.seconds);
     if (!opened_ && now_.blamed.empty())
       return fmt::format(
@@ -191,7 +191,7 @@ class Supervisor {
         seconds);
   }
 
-  void note_loss(const std::string& cause) {
+  void record_worker_failure(const std::string& cause) {
     if (now_.deadline.capturing && order_.uncapturable.insert(now_.blamed).second) return;
     if (!now_.blamed.empty() && order_.failures.emplace(now_.blamed, now_.fault.value_or(cause)).second)
       return;

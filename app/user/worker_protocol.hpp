@@ -28,7 +28,7 @@ enum class Event : std::uint8_t {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, first_case, failures, uncapturable, copies, older)
 
-/// One line. Names that are not UTF-8 change alike on their way there and back.
+/// One line. Invalid UTF-8 is replaced alike in both directions.
 inline std::string line_of(const nlohmann::json& json) {
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }

@@ -1,4 +1,4 @@
-// Stands in for the C library's clocks: each passes the call on, and notes what was read, and where.
+// Interposes the C library's clocks: each forwards the call, and logs its value and call site.
 #include <dlfcn.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -22,7 +22,7 @@ void note_reading(const char* timer, clockid_t clock, std::int64_t value_ns, con
   const bool again = last != nullptr && last->kind == Event::Kind::reading && last->text == site;
   constexpr std::uint64_t longest_run = 10'000;
   if (again && last->second == longest_run) {
-    // This loop only watches the clock, and must not fill the file.
+    // This loop only polls the clock, and must not fill the file.
     last->start_ns = at_ns;
     last->first = value_ns;
   } else if (site != 0) {

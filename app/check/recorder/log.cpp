@@ -31,7 +31,7 @@ Path folder, file, program;
 bool python = false;
 decltype(&clock_gettime) next_clock_gettime = nullptr;
 
-/// The first is kept for saying that the file is full.
+/// Slot 0 is reserved for the `full` event.
 std::atomic<Event*> events;
 std::atomic<std::size_t> taken, room;
 std::atomic<std::uint32_t> threads;
@@ -52,7 +52,7 @@ bool make_room(std::size_t needed) {
   return made;
 }
 
-Event* take(std::size_t count) {
+Event* reserve_events(std::size_t count) {
   Event* const all = events;
   if (all == nullptr) return nullptr;
   const std::size_t first = taken.fetch_add(count);
@@ -75,7 +75,7 @@ void open_file() {
   void* const mapped = mmap(nullptr, mapped_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, opened, 0);
   close(opened);
   if (mapped == MAP_FAILED || !make_room(1)) return;
-  // A page is slow the first time that it is written, which must not be inside a measurement.
+  // Touch the pages now, so that no page fault falls inside a measurement.
   std::fill_n(static_cast<Event*>(mapped), room.load(), Event{});
   events = static_cast<Event*>(mapped);
 }
@@ -85,8 +85,8 @@ std::uint64_t hash_of(std::string_view bytes, std::uint64_t hash = 0xcbf29ce4842
   return hash | 1;
 }
 
-/// Its number, and whether it is new.
-std::pair<std::uint32_t, bool> enter(std::uint64_t hash) {
+/// The text's number, and if new.
+std::pair<std::uint32_t, bool> intern_hash(std::uint64_t hash) {
   for (std::uint64_t step = 0; step < 64; ++step) {
     const auto number = static_cast<std::uint32_t>(1 + ((hash >> 20) + step) % (texts.size() - 1));
     std::uint64_t found = 0;
@@ -95,9 +95,9 @@ std::pair<std::uint32_t, bool> enter(std::uint64_t hash) {
   return {0, false};
 }
 
-/// Room for a text, which is zero where it is not written.
+/// Reserves zero-filled room for a text.
 char* begin_text(std::uint32_t number, std::size_t bytes) {
-  Event* const head = take(1 + events_for_text(bytes));
+  Event* const head = reserve_events(1 + events_for_text(bytes));
   if (head == nullptr) return nullptr;
   *head = {.kind = Event::Kind::text, .text = number, .first = bytes};
   return reinterpret_cast<char*>(head + 1);
@@ -137,7 +137,7 @@ Callers find_callers() {
   _Unwind_Backtrace(
       [](_Unwind_Context* frame, void* into) {
         auto& found = *static_cast<Callers*>(into);
-        // One before where it returns to is in the call itself.
+        // The return address minus 1 is in the call instruction.
         if (const std::uintptr_t next = _Unwind_GetIP(frame)) found.addresses[found.count++] = next - 1;
         return found.count < most_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
       },
@@ -153,7 +153,7 @@ Callers find_callers() {
   python = std::string_view(std::strrchr(program.data(), '/')).starts_with("/python");
   open_file();
   pthread_atfork(nullptr, nullptr, open_file);
-  log_site("");  // The first is slow.
+  log_site("");  // The first unwind is slow.
 }
 
 }  // namespace
@@ -177,19 +177,19 @@ std::int64_t now_ns() {
 void log_event(Event event) {
   if (this_thread.number == 0) this_thread.number = ++threads;
   event.thread = this_thread.number;
-  this_thread.last = take(1);
+  this_thread.last = reserve_events(1);
   if (this_thread.last != nullptr) *this_thread.last = event;
 }
 
 std::uint32_t log_text(std::string_view text) {
-  const auto [number, is_new] = enter(hash_of(text));
+  const auto [number, is_new] = intern_hash(hash_of(text));
   if (char* const place = is_new ? begin_text(number, text.size()) : nullptr) std::ranges::copy(text, place);
   return number;
 }
 
 std::uint32_t log_site(std::string_view timer) {
   const Callers callers = find_callers();
-  const auto [number, is_new] = enter(hash_of(
+  const auto [number, is_new] = intern_hash(hash_of(
       {reinterpret_cast<const char*>(callers.addresses.data()), callers.count * sizeof(std::uintptr_t)},
       hash_of(timer)));
   if (!is_new) return number;
@@ -216,7 +216,7 @@ std::uint32_t take_python_site(clockid_t clock) {
   return this_thread.python_clock == clock ? std::exchange(this_thread.python_site, 0) : 0;
 }
 
-bool is_first(std::string_view text) { return enter(hash_of(text, hash_of("first"))).second; }
+bool is_first(std::string_view text) { return intern_hash(hash_of(text, hash_of("first"))).second; }
 
 const char* path_of(const void* address) { return module_of(reinterpret_cast<std::uintptr_t>(address)).path; }
 

@@ -11,16 +11,16 @@
 
 namespace photofinish::check::recorder {
 
-/// In place of a clock's number.
+/// CUDA events' clock id.
 inline constexpr clockid_t cuda_events = -1;
 
 struct ThreadState {
   std::uint32_t number;
-  int cuda_calls;             ///< Those that it is inside of.
+  int cuda_calls;             ///< CUDA call nesting depth.
   bool muted;                 ///< It is doing the recorder's own work.
   bool read_since_output;     ///< It has read a clock, and printed nothing since.
   std::uint32_t python_site;  ///< Where its next reading is, as Python has announced.
-  clockid_t python_clock;     ///< Which clock that is of.
+  clockid_t python_clock;     ///< That reading's clock.
   Event* last;                ///< What it wrote last.
 };
 
@@ -31,7 +31,7 @@ bool is_recording();
 
 bool is_python();
 
-/// The C library's own.
+/// Not interposed.
 int real_clock_gettime(clockid_t clock, timespec* time);
 
 constexpr std::int64_t in_ns(timespec time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
@@ -43,13 +43,13 @@ void log_event(Event event);
 /// The text's number, or zero. It is written the first time.
 std::uint32_t log_text(std::string_view text);
 
-/// The same for the calls that have led here.
+/// The same for the current call stack.
 std::uint32_t log_site(std::string_view timer);
 
 /// The site that Python has announced for that clock, once. Zero if there is none.
 std::uint32_t take_python_site(clockid_t clock);
 
-/// Whether it is the first time that this is asked of the text.
+/// True on the first call with this text.
 bool is_first(std::string_view text);
 
 /// Of the library that holds that address.

@@ -1,5 +1,5 @@
-// Notes that the program prints, or turns a reading into a date. That tells the end of a measurement, and a
-// log's timestamp, from a start. What it prints is not recorded.
+// Logs when the program prints or formats a date, which tells a stop reading or a log's timestamp from a
+// start. The text is not recorded.
 #include <dlfcn.h>
 
 #include <cerrno>

@@ -30,7 +30,7 @@ void* find_nvrtc(const char* function, const void* caller) {
 
 /// data/sitecustomize.py calls it as a library's compiler returns.
 PHOTOFINISH_EXPORT void photofinish_note_compiling(std::int64_t took_ns) {
-  constexpr std::int64_t shortest_ns = 100'000;  // A quicker call found its work done.
+  constexpr std::int64_t shortest_ns = 100'000;  // A quicker call was a cache hit.
   if (!is_recording() || took_ns < shortest_ns) return;
   const std::int64_t end_ns = now_ns();
   log_event({.kind = Event::Kind::compiling, .start_ns = end_ns - took_ns, .end_ns = end_ns});

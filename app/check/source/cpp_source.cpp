@@ -53,7 +53,7 @@ std::vector<Difference> differences_in(TokenList tokens) {
   return found;
 }
 
-/// Some functions give their reading through a pointer. Makes the statement an assignment to that.
+/// Some timers return through a pointer. Treats the call as an assignment to its target.
 bool assign_output(Statement& statement, TokenList tokens) {
   const auto call = std::ranges::find_if(tokens, [](const Token& token) {
     return is_any(token.text, {"clock_gettime", "SYS_clock_gettime", "gettimeofday", "timespec_get",
@@ -218,8 +218,7 @@ class CppParser {
     return std::ranges::count(inside, ";", &Token::text) == 0;
   }
 
-  /// Up to a semicolon, or through the body of a definition. A lambda's statements follow the one that has
-  /// it.
+  /// Up to a semicolon, or through the body of a definition. A lambda's statements follow the enclosing one.
   void expression(Place place) {
     const std::size_t index = source_.statements.size();
     std::vector<Token> own{tokens_[next_++]};

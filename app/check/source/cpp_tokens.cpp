@@ -36,7 +36,7 @@ class Lexer {
  private:
   [[nodiscard]] char at(std::size_t i) const { return i < rest_.size() ? rest_[i] : '\0'; }
 
-  /// The length up to and with `end`.
+  /// The length through `end`.
   [[nodiscard]] std::size_t through(std::string_view end, std::size_t from = 0) const {
     return std::min(rest_.find(end, from), rest_.size()) + end.size();
   }

@@ -34,7 +34,7 @@ struct Statement {
   int first_line = 0;
   int last_line = 0;
   int function = 0;  ///< Functions are numbered.
-  int depth = 0;     ///< The blocks that it is in.
+  int depth = 0;     ///< Block nesting depth.
   Names targets;
   Names reads;
   Names calls;  ///< Without their objects and namespaces.
@@ -48,7 +48,7 @@ struct Source {
   std::set<std::pair<int, std::string>> locals;  ///< Each function's own variables.
   std::set<int> ignored_lines;
 
-  /// A comment on a line of its own speaks for the next.
+  /// A comment on a line of its own applies to the next.
   void add_comment(int line, bool alone, std::string_view text) {
     if (text.find("photofinish: ignore") != std::string_view::npos)
       ignored_lines.insert(alone ? line + 1 : line);

@@ -102,7 +102,7 @@ class Flow {
     return found;
   }
 
-  /// Those that come before it in the loops around it, and so also after it: in the innermost, or in all.
+  /// Earlier statements that a loop runs again after it: in the innermost loop, or in all.
   [[nodiscard]] std::vector<const Statement*> before(const Statement& statement, bool innermost) const {
     std::vector<const Statement*> found;
     std::size_t in_loops = 0;

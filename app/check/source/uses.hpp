@@ -19,10 +19,10 @@ bool names_variable(std::string_view word, std::string_view variable);
 /// The statement that is running in one of a site's frames. Null if that is in doubt.
 const Statement* statement_at(const Trace& trace, const Site& site, std::size_t frame);
 
-/// Of what the function that was called at the site gives back.
+/// How the result of the site's call is used.
 Use use_of_result(const Trace& trace, const Site& site);
 
-/// Of what a statement works out. It is in the file of that frame.
+/// How a statement's value is used. It is in that frame's file.
 Use use_of_value(const Trace& trace, const Site& site, std::size_t frame, const Statement& statement);
 
 /// Whether any of the site's lines has the comment `photofinish: ignore`.

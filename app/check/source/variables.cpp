@@ -20,8 +20,8 @@ bool converts(const Statement& statement) {
                              [](const std::string& word) { return word.ends_with(".tv_sec"); });
 }
 
-/// Whether it assigns a moment, and not a difference.
-bool keeps(const Statement& statement) {
+/// Whether it assigns a timestamp, not a difference.
+bool stores_timestamp(const Statement& statement) {
   return statement.kind == Statement::Kind::assigns && !statement.targets.empty() &&
          statement.differences.empty();
 }
@@ -34,12 +34,12 @@ class ClockStatement {
     following_ = {rest.begin(), std::ranges::find_if(rest, [&](const Statement& each) {
                     return each.first_line > own.first_line + lines_read;
                   })};
-    if (!keeps(own)) return;
+    if (!stores_timestamp(own)) return;
     kept_in = own.targets;
     // It may be copied, as in `last = now`, or converted.
     for (const Statement& next : following_) {
       if (has_variable(next.targets, own.targets.back())) break;
-      if (keeps(next) && has_variable(next.reads, own.targets.back()) &&
+      if (stores_timestamp(next) && has_variable(next.reads, own.targets.back()) &&
           (next.reads.size() == 1 || converts(next)))
         kept_in.push_back(next.targets.back());
     }
@@ -92,7 +92,7 @@ struct Variable {
 
 using Variables = std::map<Variable, std::size_t>;
 
-/// Those of the frame's own function; else members and globals, which a helper of the same file keeps.
+/// Prefers the frame's own variables; else members and globals set by a helper in this file.
 SiteVariables subtracted(const Trace& trace, const Site& site, std::size_t frame,
                          const ClockStatement& statement, const Variables& variables) {
   SiteVariables local{.use = Use::none};

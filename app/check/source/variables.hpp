@@ -10,7 +10,7 @@ namespace photofinish::check {
 struct SiteVariables {
   std::vector<std::size_t> kept_in;  ///< Only those that are subtracted somewhere.
   std::vector<std::size_t> less;     ///< Those that are subtracted from the reading.
-  Use use = Use::some;               ///< Of those differences, or else of the reading itself.
+  Use use = Use::some;               ///< Of the differences, or else of the reading.
 };
 
 /// For each site of the trace.

@@ -19,7 +19,7 @@ void fill_with_zeros(const BufferSpec& /*buffer*/, ConstBytes /*right*/, Bytes o
   std::ranges::fill(output, std::byte{0});
 }
 
-/// A judge may well accept an output that is written only in part.
+/// A custom judge may accept a partly written output.
 bool is_compared(const BufferSpec& buffer) { return buffer.is_written() && !buffer.judge; }
 
 std::string place_in(const DeclaredCase& declared, const BufferSpec& buffer, std::int64_t index) {
@@ -27,7 +27,7 @@ std::string place_in(const DeclaredCase& declared, const BufferSpec& buffer, std
 }
 
 /// A floating-point value that was not written is still NaN.
-void require_numbers(const DeclaredCase& declared, const BufferSpec& buffer, ConstBytes output) {
+void require_no_nan(const DeclaredCase& declared, const BufferSpec& buffer, ConstBytes output) {
   with_element_type(buffer.element, [&]<class T>(T) {
     const auto values = view_as<const T>(output);
     const auto found =
@@ -39,7 +39,7 @@ void require_numbers(const DeclaredCase& declared, const BufferSpec& buffer, Con
   });
 }
 
-/// Any integer may be an answer, so it takes a second call, on other bits, to find one that was not written.
+/// Integers have no NaN, so an unwritten one shows only in a second call, over a different fill.
 void require_same(const DeclaredCase& declared, const BufferSpec& buffer, ConstBytes first,
                   ConstBytes second) {
   const auto byte = std::ranges::mismatch(first, second).in1 - first.begin();
@@ -71,7 +71,7 @@ void run_reference(LoadedCase& loaded, Side& cpu, Deadline deadline, Observer& o
     const BufferSpec& buffer = declared.buffers[i];
     if (!is_compared(buffer)) continue;
     if (is_floating(buffer.element)) {
-      require_numbers(declared, buffer, outputs[i]);
+      require_no_nan(declared, buffer, outputs[i]);
     } else if (twice && !buffer.is_read()) {
       if (again.empty()) again = outputs_from(fill_with_zeros);
       require_same(declared, buffer, outputs[i], again[i]);
@@ -80,7 +80,7 @@ void run_reference(LoadedCase& loaded, Side& cpu, Deadline deadline, Observer& o
   loaded.set_answer(std::move(outputs), call_ns);
 }
 
-bool passes_untouched(const LoadedCase& loaded, std::size_t index) {
+bool passes_unwritten(const LoadedCase& loaded, std::size_t index) {
   const BufferSpec& buffer = loaded.declared.buffers[index];
   std::vector<std::byte> poisoned(buffer.is_read() ? 0 : buffer.bytes());
   if (!buffer.is_read()) poison(buffer, loaded.right(index), poisoned);
@@ -98,7 +98,7 @@ void require_checks_can_fail(const LoadedCase& loaded) {
   for (std::size_t i = 0; i < loaded.declared.buffers.size(); ++i) {
     const BufferSpec& buffer = loaded.declared.buffers[i];
     if (!buffer.is_written()) continue;
-    const bool passes = passes_untouched(loaded, i);
+    const bool passes = passes_unwritten(loaded, i);
     if (passes && !buffer.is_read()) {
       throw UsageError(fmt::format(
           "{}: '{}' passes its check without being written; tighten its tolerance or its judge{}",

@@ -5,11 +5,11 @@
 
 namespace photofinish {
 
-/// Runs the case's reference on `cpu`, if it has one. A user's must prove that it gives one whole answer, and
-/// that the checks could tell it from none. Throws a UsageError if not.
+/// Runs the case's reference on `cpu`, if it has one. Throws a UsageError unless a user's reference writes
+/// every output, repeatably, and an unwritten output fails the checks.
 void compute_answer(LoadedCase& loaded, Side& cpu, const Stopping& stopping, Observer& observer);
 
-/// For other inputs of a case that has given those proofs.
+/// For new inputs, once compute_answer() has passed.
 void compute_answer_again(LoadedCase& loaded, Side& cpu, const Stopping& stopping, Observer& observer);
 
 }  // namespace photofinish

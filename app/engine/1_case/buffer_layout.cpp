@@ -24,7 +24,7 @@ Pixel pixel_of(const BufferSpec& image, const BufferLayout& buffer_layout) {
   return image.is_written() ? buffer_layout.output : buffer_layout.input;
 }
 
-void hold_pixels(BufferSpec& image, Pixel pixel) {
+void set_pixel_type(BufferSpec& image, Pixel pixel) {
   if (pixel == Pixel::i32 || pixel == Pixel::f32) {
     image.element = pixel == Pixel::i32 ? ElementType::i32 : ElementType::f32;
     image.element_bytes = 4;
@@ -32,20 +32,20 @@ void hold_pixels(BufferSpec& image, Pixel pixel) {
   if (pixel >= Pixel::rgba && image.sides[2] == 3) reshape(image, {image.sides[0], image.sides[1], 4});
 }
 
-/// Where a kernel has each of an image's samples.
-struct SamplePlaces {
-  SamplePlaces(const BufferSpec& image, const BufferSpec& laid_out, const BufferLayout& buffer_layout)
+/// Maps a sample to its index in the kernel's layout.
+struct SampleIndexer {
+  SampleIndexer(const BufferSpec& image, const BufferSpec& laid_out, const BufferLayout& buffer_layout)
       : channels(image.sides[2]),
-        held_channels(laid_out.sides[2]),
-        red_first(held_channels == 4 ? pixel_of(image, buffer_layout) == Pixel::rgba : buffer_layout.rgb) {}
+        kernel_channels(laid_out.sides[2]),
+        red_first(kernel_channels == 4 ? pixel_of(image, buffer_layout) == Pixel::rgba : buffer_layout.rgb) {}
 
   std::size_t operator[](std::size_t sample) const {
     const std::size_t channel = sample % channels;
-    return sample / channels * held_channels + (red_first ? channels - 1 - channel : channel);
+    return sample / channels * kernel_channels + (red_first ? channels - 1 - channel : channel);
   }
 
   std::size_t channels;
-  std::size_t held_channels;
+  std::size_t kernel_channels;
   bool red_first;
 };
 
@@ -61,11 +61,11 @@ Values converted(ConstBytes values, ElementType from, ElementType to) {
   return from == ElementType::i32 ? convert(0, 0.0F) : convert(0.0, 0.0F);
 }
 
-Values to_held(const BufferSpec& buffer, const BufferSpec& laid_out, const BufferLayout& buffer_layout,
-               ConstBytes values) {
+Values to_kernel_layout(const BufferSpec& buffer, const BufferSpec& laid_out,
+                        const BufferLayout& buffer_layout, ConstBytes values) {
   if (!Layout(buffer).is_image || values.empty()) return converted(values, buffer.element, laid_out.element);
-  Values bytes(laid_out.bytes(), std::byte{0xff});  // What is left of this is an opaque alpha.
-  const SamplePlaces places(buffer, laid_out, buffer_layout);
+  Values bytes(laid_out.bytes(), std::byte{0xff});  // Unwritten bytes are opaque alpha.
+  const SampleIndexer places(buffer, laid_out, buffer_layout);
   with_element_type(laid_out.element, [&]<class T>(T) {
     const std::span<T> samples = view_as<T>(Bytes(bytes));
     for (std::size_t i = 0; i < values.size(); ++i)
@@ -74,12 +74,12 @@ Values to_held(const BufferSpec& buffer, const BufferSpec& laid_out, const Buffe
   return bytes;
 }
 
-/// Rounded and saturated, as OpenCV would. What cannot be a level at all counts as never written.
-Values pixels_from_held(const BufferSpec& image, const BufferSpec& laid_out,
-                        const BufferLayout& buffer_layout, ConstBytes right, ConstBytes found) {
+/// Rounded and saturated, as OpenCV would. A NaN or a huge value counts as never written.
+Values pixels_from_kernel_layout(const BufferSpec& image, const BufferSpec& laid_out,
+                                 const BufferLayout& buffer_layout, ConstBytes right, ConstBytes found) {
   Values levels(image.bytes());
   poison(image, right, levels);
-  const SamplePlaces places(image, laid_out, buffer_layout);
+  const SampleIndexer places(image, laid_out, buffer_layout);
   with_element_type(laid_out.element, [&]<class T>(T) {
     for (std::size_t i = 0; i < levels.size(); ++i) {
       const auto level = static_cast<double>(view_as<const T>(found)[places[i]]);
@@ -138,7 +138,7 @@ std::vector<std::size_t> transposable(const DeclaredCase& declared) {
 std::vector<BufferSpec> laid_out_buffers(const DeclaredCase& declared, const BufferLayout& buffer_layout) {
   std::vector<BufferSpec> buffers = declared.buffers;
   for (BufferSpec& buffer : buffers) {
-    if (Layout(buffer).is_image) hold_pixels(buffer, pixel_of(buffer, buffer_layout));
+    if (Layout(buffer).is_image) set_pixel_type(buffer, pixel_of(buffer, buffer_layout));
     if (buffer_layout.numbers == Numbers::as_declared) continue;
     buffer.element = buffer_layout.numbers == Numbers::i32 ? ElementType::i32 : ElementType::f64;
     buffer.element_bytes = buffer_layout.numbers == Numbers::i32 ? 4 : 8;
@@ -156,9 +156,9 @@ std::vector<BufferSpec> laid_out_buffers(const DeclaredCase& declared, const Buf
   return buffers;
 }
 
-/// So small that a float holds their sums and products exactly.
+/// Integers so small that float sums and products are exact.
 const LoadedCase& LaidOutCase::on_whole_numbers() {
-  whole_declared_ = original_.declared.redeclared(original_.declared.size, {});  // For a judge of its own.
+  whole_declared_ = original_.declared.redeclared(original_.declared.size, {});  // For a fresh judge.
   whole_declared_.params = original_.declared.params;
   BufferValues inputs;
   for (std::size_t i = 0; i < whole_declared_.buffers.size(); ++i) {
@@ -185,10 +185,10 @@ LaidOutCase::LaidOutCase(const LoadedCase& given, const BufferLayout& buffer_lay
   BufferValues inputs(declared_.buffers.size());
   BufferValues right(declared_.buffers.size());
   for (std::size_t i = 0; i < usual.buffers.size(); ++i) {
-    inputs[i] = to_held(usual.buffers[i], declared_.buffers[i], buffer_layout, original.input(i));
-    right[i] = to_held(usual.buffers[i], declared_.buffers[i], buffer_layout, original.right(i));
+    inputs[i] = to_kernel_layout(usual.buffers[i], declared_.buffers[i], buffer_layout, original.input(i));
+    right[i] = to_kernel_layout(usual.buffers[i], declared_.buffers[i], buffer_layout, original.right(i));
   }
-  // The same bytes cross the bus as for any other variant: a copy stands in for what it is a copy of.
+  // To transfer as many bytes as other variants, only one of a buffer and its copy is uploaded.
   for (std::size_t i = usual.buffers.size(); i < inputs.size(); ++i) {
     const std::size_t matrix = transposable(usual)[i - usual.buffers.size()];
     inputs[i] = transposed_copy(declared_.buffers[matrix], inputs[matrix]);
@@ -203,7 +203,7 @@ LaidOutCase::LaidOutCase(const LoadedCase& given, const BufferLayout& buffer_lay
     const BufferSpec& spec = original.declared.buffers[buffer];
     const BufferSpec& laid_out = declared_.buffers[buffer];
     return Layout(spec).is_image
-               ? pixels_from_held(spec, laid_out, buffer_layout, original.right(buffer), found)
+               ? pixels_from_kernel_layout(spec, laid_out, buffer_layout, original.right(buffer), found)
                : converted(found, laid_out.element, spec.element);
   };
   loaded_.emplace(declared_, std::move(inputs), original, restate);

@@ -1,16 +1,15 @@
-// A user's kernel may want a case's buffers otherwise than the workload declares them: its pixels as floats,
-// say, or its numbers as ints. It then races on buffers of that kind, and is judged by what they mean.
+// A user's kernel may need other buffer types than the workload declares, such as float pixels or int values.
+// It races on converted buffers, and its output is converted back for checking.
 #pragma once
 
 #include "app/engine/1_case/loaded_case.hpp"
 
 namespace photofinish {
 
-/// The last two are four bytes for a colour, and one for a grey.
+/// rgba and bgra: four bytes a colour pixel, one a grey.
 enum class Pixel : std::uint8_t { u8, i32, f32, rgba, bgra };
 
-/// What stands for the floats of a workload that has no images. With ints, the inputs are small whole
-/// numbers.
+/// The type that replaces float in a non-image workload. With ints, the inputs are small whole numbers.
 enum class Numbers : std::uint8_t { as_declared, i32, f64 };
 
 /// What the output holds when a call begins.
@@ -32,25 +31,25 @@ struct BufferLayout {
   auto operator<=>(const BufferLayout&) const = default;
 };
 
-// What a case lends itself to.
+// Which layouts a case allows.
 
 bool has_pixels(const DeclaredCase& declared);
-/// One of ours, with nothing but floats.
+/// A built-in workload, all in floats.
 bool has_plain_floats(const DeclaredCase& declared);
-/// One float from many.
+/// Many floats in, one out.
 bool is_reduction(const DeclaredCase& declared);
 /// The last of several inputs, if it has the output's shape.
 std::optional<std::size_t> in_place_input(const DeclaredCase& declared);
 /// The inputs of a case with several matrices.
 std::vector<std::size_t> transposable(const DeclaredCase& declared);
 
-/// The buffers alone, with no way yet to fill them.
+/// The converted buffers' specs, without data.
 std::vector<BufferSpec> laid_out_buffers(const DeclaredCase& declared, const BufferLayout& buffer_layout);
 
-/// A loaded case in such buffers.
+/// A loaded case in a BufferLayout.
 class LaidOutCase {
  public:
-  /// `given` must outlive it, and have its answer.
+  /// `given` must outlive this, and have its answer.
   LaidOutCase(const LoadedCase& given, const BufferLayout& buffer_layout);
 
   [[nodiscard]] const LoadedCase& loaded() const { return loaded_ ? *loaded_ : original_; }
@@ -59,7 +58,7 @@ class LaidOutCase {
   const LoadedCase& on_whole_numbers();
 
   const LoadedCase& original_;
-  DeclaredCase whole_declared_;  ///< With ints: the same job on whole numbers, by which it is judged.
+  DeclaredCase whole_declared_;  ///< For checking ints: the same job on whole-valued floats.
   std::optional<LoadedCase> whole_;
   DeclaredCase declared_;
   std::optional<LoadedCase> loaded_;  ///< None for the default layout.

@@ -19,7 +19,7 @@
 namespace photofinish {
 namespace {
 
-/// Answers a workload's questions from a request, and notes them in the case.
+/// Gives a workload its requested size and parameters, and records them.
 class RequestedChoices : public detail::Choices {
  public:
   RequestedChoices(const Request& request, DeclaredCase& declared) : request_(request), declared_(declared) {}
@@ -50,8 +50,7 @@ class RequestedChoices : public detail::Choices {
 
   [[nodiscard]] std::uint64_t seed() const override { return request_.seed; }
 
-  /// The results hold no folders, so a file is known by its content. A workload may have its own hash for
-  /// that.
+  /// Results omit folder names, so a content hash identifies a file. A workload may supply its own.
   void identify_files() const {
     std::map<std::string, ParamValue>& values = declared_.params.values;
     std::map<std::string, std::string> paths = paths_;
@@ -87,7 +86,7 @@ double total_bytes(const std::vector<BufferSpec>& buffers,
   return total;
 }
 
-void require_own_names(const auto& items, const char* kind) {
+void require_unique_names(const auto& items, const char* kind) {
   std::set<std::string> seen;
   for (const auto& item : items) {
     if (item.name.empty()) throw UsageError(fmt::format("a {} has no name; give it one", kind));
@@ -108,8 +107,8 @@ void require_sound(const BufferSpec& buffer) {
 }
 
 void require_sound(const DeclaredCase& declared) {
-  require_own_names(declared.buffers, "buffer");
-  require_own_names(declared.variants, "variant");
+  require_unique_names(declared.buffers, "buffer");
+  require_unique_names(declared.variants, "variant");
   for (const BufferSpec& buffer : declared.buffers) require_sound(buffer);
   if (std::ranges::none_of(declared.buffers, &BufferSpec::is_written))
     throw UsageError("it has nothing to check; declare a c.output() or a c.in_out()");

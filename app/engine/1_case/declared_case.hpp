@@ -14,7 +14,7 @@ using detail::ElementType;
 /// N, WxH or MxNxK.
 using Size = std::vector<int>;
 
-/// What the command line asks of a case. Where it is silent, or does not fit, the workload's default holds.
+/// What the command line asks of a case. A missing or invalid value gets the workload's default.
 struct Request {
   std::optional<Size> size;
   std::map<std::string, std::string> params;  ///< As they were typed.
@@ -30,15 +30,15 @@ struct DeclaredCase : detail::CaseSpec {
   std::vector<detail::ParamSpec> param_specs;
 
   bool size_fits = true;
-  std::map<std::string, std::string> misfits;  ///< For each value that does not fit, those that would.
+  std::map<std::string, std::string> misfits;  ///< By parameter with an invalid value: the valid ones.
 
-  bool users_code = false;            ///< Its answer and its variants may crash, hang or write anywhere.
-  bool identified_by_answer = false;  ///< Only the right answer tells what its job is.
-  /// The same at another size, and with some of its parameters typed otherwise.
+  bool users_code = false;            ///< Its reference and variants may crash, hang or write anywhere.
+  bool identified_by_answer = false;  ///< Only its answer's hash identifies the job.
+  /// Declares the case again, with another size and parameter values.
   std::function<DeclaredCase(const Size&, const std::map<std::string, std::string>& params)> redeclared;
   std::set<std::size_t> never_uploaded;  ///< Of a LaidOutCase's buffers.
 
-  /// Sizes are doubles here, because an absurd one must not wrap round to a modest one.
+  /// Sizes are doubles, so that a huge one cannot overflow to a small one.
   [[nodiscard]] double buffer_bytes() const;
   [[nodiscard]] double input_bytes() const;
   [[nodiscard]] double output_bytes() const;
@@ -54,7 +54,7 @@ struct DeclaredCase : detail::CaseSpec {
   [[nodiscard]] bool can_be_checked() const;
 };
 
-/// The last part of a path; for a list with one on each line, that of the first and a count.
+/// A path's file name; for several paths, one a line, the first's name and a count.
 std::string name_in_results(const std::string& paths);
 
 /// Calls the workload's function. Throws a UsageError if what it declares makes no sense.

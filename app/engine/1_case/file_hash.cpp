@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The hash of the hashes of its pieces, so that a large file is never in memory whole.
+/// Hashes chunk by chunk, so that a large file is never in memory whole.
 std::string hash_of_bytes(const fs::path& path) {
   static std::map<std::tuple<fs::path, fs::file_time_type, std::uintmax_t>, std::string> known;
   std::error_code ignored;

@@ -13,7 +13,7 @@ std::vector<std::byte*> pointers_to(BufferValues& values) {
   return pointers;
 }
 
-/// The result file has room only for finite numbers, and a judge may return any.
+/// JSON holds only finite numbers, and a judge may return NaN or infinity.
 Accuracy within_range(const Accuracy& accuracy) {
   const auto finite = [](double error) { return std::abs(error) < 1e300 ? std::abs(error) : 1e300; };
   return {finite(accuracy.relative_error), finite(accuracy.max_abs_error)};

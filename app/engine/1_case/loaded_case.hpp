@@ -6,19 +6,19 @@
 
 namespace photofinish {
 
-/// Bytes for each of a case's buffers, or none for those of another role.
+/// Each buffer's bytes; empty for a buffer of another role.
 using BufferValues = std::vector<std::vector<std::byte>>;
 
 class LoadedCase {
  public:
-  /// `declared` must outlive it.
+  /// `declared` must outlive this.
   explicit LoadedCase(const DeclaredCase& declared_case);
 
   LoadedCase(const DeclaredCase& declared_case, BufferValues inputs);
 
-  /// An output as a variant holds it, in the form that the workload declares.
+  /// Converts a variant's output back to the declared layout.
   using Restate = std::function<std::vector<std::byte>(std::size_t buffer, ConstBytes found)>;
-  /// `original` in other buffers, for a LaidOutCase. It sets up and judges as that does.
+  /// `original` in other buffers, for a LaidOutCase. Set-up and checks use `original`.
   LoadedCase(const DeclaredCase& declared_case, BufferValues inputs, const LoadedCase& original,
              Restate restate);
   LoadedCase(const LoadedCase&) = delete;
@@ -32,14 +32,14 @@ class LoadedCase {
   [[nodiscard]] double answer_ns() const { return answer_ns_; }
 
   [[nodiscard]] const LoadedCase& original() const { return original_; }
-  /// Whether it is one of the workload's own outputs.
+  /// Whether the workload declares it an output.
   [[nodiscard]] bool is_result(std::size_t buffer) const;
   [[nodiscard]] std::vector<std::byte> as_declared(std::size_t buffer, ConstBytes found) const;
 
   /// Runs a variant's set-up.
   [[nodiscard]] detail::Prepared prepare(const detail::SetUp& set_up, const Target& target) const;
 
-  /// A variant's `own` tolerance comes before the workload's. Throws WrongAnswer.
+  /// A variant's `own` tolerance overrides the workload's. Throws WrongAnswer.
   [[nodiscard]] Accuracy judge(std::size_t buffer, ConstBytes found,
                                const std::optional<Tolerance>& own) const;
   [[nodiscard]] ValueCheck value_check(std::size_t buffer, const std::optional<Tolerance>& own) const;
@@ -62,7 +62,7 @@ class LoadedCase {
 /// The values of an input, from its own fill or else at random.
 std::vector<std::byte> make_input(const BufferSpec& buffer, std::uint64_t seed);
 
-/// The worse of each kind of error.
+/// The maximum of each error.
 Accuracy worst_of(const Accuracy& first, const Accuracy& second);
 
 }  // namespace photofinish

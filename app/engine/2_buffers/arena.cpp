@@ -1,4 +1,4 @@
-// How an arena is laid out, and kept ready for calls. arena_checks.cpp reads what they leave.
+// An arena's layout and resets. arena_checks.cpp checks what the calls wrote.
 #include "app/engine/2_buffers/arena.hpp"
 
 #include <algorithm>
@@ -12,8 +12,8 @@ namespace photofinish {
 namespace {
 
 constexpr std::size_t alignment = 256;
-constexpr std::size_t wanted_caches = 4;  // A rotation aims at this many times the last-level cache,
-constexpr std::size_t cold_caches = 3;    // and counts as cold from this many.
+constexpr std::size_t wanted_cache_multiple = 4;  // A rotation aims at this many times the last-level cache,
+constexpr std::size_t cold_cache_multiple = 3;    // and counts as cold from this many.
 constexpr std::size_t max_rotation_bytes = std::size_t{1} << 30;
 constexpr std::size_t max_sets = 4096;
 
@@ -63,7 +63,7 @@ Arena::Arena(Side& side, const LoadedCase& loaded, std::size_t scratch_bytes, Ca
     for (const std::size_t offset : offsets_) pointers_.push_back(&set_bytes(set)[offset]);
   }
 
-  if (guards != Guards::narrow) return;  // It has only a first set, and times nothing.
+  if (guards != Guards::narrow) return;  // Wider arenas have one set, and time nothing.
   reset_all_sets();
   if (originals_.empty()) return;
   const Function restore_all = [this](const Call&) { restore({0, set_count_}); };
@@ -73,15 +73,14 @@ Arena::Arena(Side& side, const LoadedCase& loaded, std::size_t scratch_bytes, Ca
 
 std::size_t Arena::count_sets(CacheState wanted, std::size_t room) const {
   if (guards_ != Guards::narrow) return 1;
-  std::size_t enough = ceil_div(wanted_caches * side_.cache_bytes(), touched_bytes_);
+  std::size_t enough = ceil_div(wanted_cache_multiple * side_.cache_bytes(), touched_bytes_);
   if (wanted == CacheState::warm) {
-    // Calls that work in place need a set each to be timed together. A small part of the cache holds them
-    // all.
+    // In-place calls need a set each to be timed as a batch. All the sets fit in a small part of the cache.
     const bool in_place = std::ranges::count(buffers_, detail::Role::in_out, &BufferSpec::role) > 0;
     enough = in_place ? std::clamp<std::size_t>(side_.cache_bytes() / 64 / set_stride_, 1, 64) : 1;
   }
   const std::size_t most = std::min(max_sets, 1 + std::min(room, max_rotation_bytes) / set_stride_);
-  // A GPU replays recorded batches. With powers of two for both counts, a few recordings tile the rotation.
+  // A GPU replays batches as CUDA graphs. With both counts powers of two, a few graphs cover the rotation.
   if (side_.processor() == Processor::gpu) return std::min(std::bit_ceil(enough), std::bit_floor(most));
   return std::clamp<std::size_t>(enough, 1, most);
 }
@@ -89,7 +88,7 @@ std::size_t Arena::count_sets(CacheState wanted, std::size_t room) const {
 CacheUse Arena::cache_use() const {
   const std::size_t bytes = set_count_ * touched_bytes_;
   CacheState state = CacheState::mixed;
-  if (bytes >= cold_caches * side_.cache_bytes()) state = CacheState::cold;
+  if (bytes >= cold_cache_multiple * side_.cache_bytes()) state = CacheState::cold;
   if (bytes <= side_.cache_bytes()) state = CacheState::warm;
   return {state, set_count_, bytes};
 }
@@ -101,8 +100,7 @@ Call Arena::call_on(std::size_t set, const Target& target) const {
 Rotation Arena::rotation(const Prepared& variant) {
   Rotation result{variant.call, {}};
   for (std::size_t set = 0; set < set_count_; ++set) result.sets.push_back(call_on(set, variant.target));
-  // It is the last batch's sets that are restored, and not the next one's, which that would bring into the
-  // cache.
+  // Restores the previous batch's sets: restoring the next one's would pull them into the cache.
   if (!originals_.empty()) result.restore = [this](Batch next) { restore(std::exchange(changed_, next)); };
   return result;
 }

@@ -1,4 +1,4 @@
-// A case's buffers on one side, which all its variants share. Guards between them show a stray write.
+// A case's buffers on the CPU or GPU, shared by its variants. Guard bytes expose stray writes.
 //
 //   | guard | scratch | guard | guard | x | guard | y | guard | guard | x | guard | y | guard | ...
 //                             |<--------- one set ----------->|
@@ -14,8 +14,8 @@ namespace photofinish {
 
 using detail::Prepared;
 
-/// Wide guards are for the first calls of a user's code: they can take whole rows of stray threads. Middling
-/// ones do that for a small case.
+/// Wide guards, for the first calls of user code, catch whole rows of out-of-bounds writes. Middling ones do
+/// so for a small case.
 enum class Guards : std::uint8_t { narrow, middling, wide };
 
 /// Writes what an output holds when a call begins.
@@ -24,12 +24,12 @@ using OutputFill = void (*)(const BufferSpec& buffer, ConstBytes right, Bytes ou
 /// What a call has left in the first set.
 struct Outcome {
   BufferValues outputs;
-  std::string trespass;  ///< Such as "changed its input". Empty if it kept to its outputs.
+  std::string trespass;  ///< Such as "changed its input". Empty if it wrote only outputs.
 };
 
 class Arena {
  public:
-  /// It takes the side's one block of memory.
+  /// Takes over the side's memory block.
   Arena(Side& side, const LoadedCase& loaded, std::size_t scratch_bytes, CacheState wanted, Guards guards);
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
@@ -37,7 +37,7 @@ class Arena {
   [[nodiscard]] Side& side() const { return side_; }
   [[nodiscard]] std::size_t scratch_bytes() const { return scratch_.size(); }
   [[nodiscard]] CacheUse cache_use() const;
-  /// What it takes to restore one set's in-place buffers.
+  /// The time to restore one set's in-place buffers.
   [[nodiscard]] double restore_ns() const { return restore_ns_; }
 
   [[nodiscard]] Call call_on(std::size_t set, const Target& target) const;
@@ -45,8 +45,8 @@ class Arena {
   /// The next calls in the rotation.
   Batch next_batch(std::uint64_t calls);
 
-  /// For each round, on the CPU. It moves what calls use again and again; a long rotation has pages of every
-  /// kind as it is.
+  /// Each CPU round: moves reused buffers to new physical pages. A long rotation already spans all kinds of
+  /// page.
   void move_to_other_pages();
 
   /// Makes the first set ready for one call, with new inputs and guards, and outputs from `fill`.
@@ -56,22 +56,22 @@ class Arena {
   /// Gives the first set the inputs of `other`, a case of the same shape. Outputs and scratch memory stay.
   void write_inputs(const LoadedCase& other);
 
-  /// Gives the sets these inputs in turn, until all are reset.
+  /// Cycles these inputs over the sets, until reset_all_sets().
   void vary_inputs(std::vector<BufferValues> inputs);
   [[nodiscard]] bool has_varied_inputs() const { return !varied_.empty(); }
 
-  /// Undoes a call on the first set. It takes its place in the side's order of work, and is not waited for.
+  /// Undoes a call on the first set. On a GPU this is asynchronous, in stream order.
   void wipe_first_set();
 
-  /// Judges what `calls` calls since a reset have left, and throws WrongAnswer if anything is amiss.
+  /// Checks outputs, inputs and guards after `calls` calls since a reset. Throws WrongAnswer.
   Accuracy inspect(const Prepared& variant, std::uint64_t calls);
-  /// In the workload's own buffers, however the variant holds them.
+  /// Converted back to the workload's declared layout.
   Outcome outcome(const Prepared& variant) { return outcome(variant, loaded_); }
 
   /// The same after write_inputs().
   Outcome outcome(const Prepared& variant, const LoadedCase& other);
 
-  /// A few bytes from all over the first set's outputs, read at once.
+  /// A quick sample of bytes across the first set's outputs.
   std::vector<std::byte> sample_outputs();
   /// An output that a call since a reset has written, in host memory.
   ConstBytes last_output(std::size_t buffer);
@@ -104,15 +104,15 @@ class Arena {
   std::vector<std::size_t> offsets_;  ///< Of each buffer within a set.
   std::size_t set_stride_ = 0;
   std::size_t set_count_ = 1;
-  std::size_t touched_bytes_ = 0;  ///< Of a set, by one call.
+  std::size_t touched_bytes_ = 0;  ///< By one call.
   std::size_t cursor_ = 0;
   Bytes fenced_scratch_;
   Bytes scratch_;
   Bytes sets_;
   std::vector<std::byte*> pointers_;  ///< To each buffer of each set.
 
-  std::map<std::size_t, Bytes> originals_;  ///< For each in-place buffer, its first values on this side.
-  Batch changed_{};                         ///< The sets in which those buffers are still to be restored.
+  std::map<std::size_t, Bytes> originals_;  ///< For each in-place buffer, its initial values.
+  Batch changed_{};                         ///< The sets whose in-place buffers need restoring.
   double restore_ns_ = 0;
   std::vector<BufferValues> varied_;
 };

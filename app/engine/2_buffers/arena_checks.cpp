@@ -1,4 +1,4 @@
-// What calls have left in an arena: their outputs, and any trace of a write elsewhere.
+// Checks an arena after calls: the outputs, and any out-of-bounds write.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -65,8 +65,7 @@ Accuracy Arena::inspect(const Prepared& variant, std::uint64_t calls) {
 
   const std::size_t written = std::min<std::size_t>(calls, set_count_);
   Accuracy accuracy;
-  BufferValues accepted(
-      buffers_.size());  // Most variants repeat themselves exactly, and comparing is quicker.
+  BufferValues accepted(buffers_.size());  // Identical outputs are judged once, for speed.
   for (std::size_t set = 0; set < written; ++set) {
     const ConstBytes bytes = side_.view_on_host(set_bytes(set));
     refuse(trespass_in(bytes, loaded_));

@@ -15,7 +15,7 @@ HostTransfers::HostTransfers(const LoadedCase& loaded, const Side* cpu)
     const bool uploaded = moves && !loaded.declared.never_uploaded.contains(index);
     buffers_.push_back({uploaded ? loaded.input(index) : ConstBytes(),
                         moves && loaded.is_result(index) ? buffer.bytes() : 0});
-    // A stream has no pause in which to restore it.
+    // A frame stream has no pause to restore it.
     if (!uploaded && buffer.role == detail::Role::in_out) in_frames_ = false;
   }
 }
@@ -43,14 +43,14 @@ std::vector<TransferTimes> HostTransfers::time_each_way(const VariantRun& run) {
   return times;
 }
 
-/// The CPU itself copies pageable memory, and would find a single set in its cache. The card fetches pinned
-/// memory, at the same speed either way.
+/// The CPU copies pageable memory, and would find a single set in its cache. The GPU reads pinned memory by
+/// DMA, as fast cached or not.
 std::size_t HostTransfers::rotation_bytes(HostMemory memory, CacheState cache) const {
   if (!is_copied_by_cpu(memory) || cache == CacheState::warm || cpu_ == nullptr) return 0;
   return std::min({3 * cpu_->cache_bytes(), std::size_t{1} << 30, cpu_->available_bytes() / 8});
 }
 
-/// Null if there is no such memory to be had, which costs only the figures that need it.
+/// Null if that memory cannot be allocated; only the figures that need it are lost.
 Transfers* HostTransfers::transfers_in(HostMemory memory, const VariantRun& run) {
   const auto [end, is_new] = transfers_.try_emplace(memory);
   try {

@@ -1,5 +1,5 @@
-// The host buffers that a case is uploaded from and downloaded to, in each kind of memory. Each is made when
-// a variant first needs it.
+// The host buffers for a case's uploads and downloads, in each kind of memory. Each is allocated on first
+// use.
 #pragma once
 
 #include "app/engine/variant_run.hpp"
@@ -10,13 +10,13 @@ class HostTransfers {
  public:
   HostTransfers(const LoadedCase& loaded, const Side* cpu);
 
-  /// Gives a GPU variant its end-to-end timer; and with extras, those of the other memory and of a stream.
+  /// Adds a GPU variant's end-to-end timer; `with_extras`, also for the other host memory and a frame stream.
   void add_series(VariantRun& run, bool with_extras);
 
-  /// After the rounds: a buffer that the CPU has only just written is uploaded at half the speed.
+  /// Call after the rounds: a buffer that the CPU has just written uploads at half the speed.
   std::vector<TransferTimes> time_each_way(const VariantRun& run);
 
-  /// Why a kind of memory was not to be had.
+  /// Why a host allocation failed.
   [[nodiscard]] const std::optional<std::string>& refusal() const { return refusal_; }
 
  private:

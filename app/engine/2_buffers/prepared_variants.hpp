@@ -30,7 +30,7 @@ class Arenas {
 
 class PreparedVariants {
  public:
-  /// All the arguments must outlive it. Its arenas take the sides' memory, so there is one at a time.
+  /// The arguments must outlive this. Its arenas take the sides' memory, so only one may exist.
   PreparedVariants(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
                    const Conditions& conditions, Observer& observer);
   PreparedVariants(const PreparedVariants&) = delete;
@@ -40,7 +40,7 @@ class PreparedVariants {
   [[nodiscard]] std::span<VariantRun> runs() { return runs_; }
   HostTransfers& host_of(const VariantRun& run);
 
-  /// Makes each one's first checked call, and its timer.
+  /// Checks each variant, and makes its timer.
   void check();
   void release();
 

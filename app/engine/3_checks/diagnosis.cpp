@@ -11,34 +11,34 @@ namespace photofinish {
 namespace {
 
 /// Counts of the wrong values: all of them, and those of each kind.
-struct Survey {
+struct ErrorCounts {
   Layout layout;
   std::int64_t wrong = 0;
   std::int64_t unwritten = 0;
-  std::int64_t not_numbers = 0;
+  std::int64_t nans = 0;
   std::int64_t past_full_tiles = 0;
   std::int64_t beyond_swapped_grid = 0;
   std::int64_t right_if_transposed = 0;
-  std::int64_t first = 0;    ///< The index of the first.
-  std::int64_t deepest = 0;  ///< The farthest from an edge; 1 is on it.
+  std::int64_t first = 0;    ///< First wrong index.
+  std::int64_t deepest = 0;  ///< Greatest distance from an edge, from 1.
   cv::Mat_<std::uint8_t> picture;
 };
 
-/// Without a right answer, only a value that is as it was before the call is known to be wrong.
-Survey survey(const LoadedCase& loaded, std::size_t index, ConstBytes output,
-              const std::optional<Tolerance>& tolerance, Block tile) {
+/// Without a right answer, only a value that the call left unchanged is known to be wrong.
+ErrorCounts count_errors(const LoadedCase& loaded, std::size_t index, ConstBytes output,
+                         const std::optional<Tolerance>& tolerance, Block tile) {
   const BufferSpec& buffer = loaded.declared.buffers[index];
   std::vector<std::byte> before(loaded.input(index).begin(), loaded.input(index).end());
   before.resize(output.size());
   if (!buffer.is_read()) poison(buffer, loaded.right(index), before);
-  // A judge has its own idea of what is close, so only what is plainly off is counted for it.
+  // A custom judge has its own tolerance, so only clear errors are counted.
   const ValueCheck check = loaded.value_check(
       index, buffer.judge
                  ? Tolerance{default_tolerance(buffer.element) + tolerance.value_or(Tolerance{}).allowed}
                  : tolerance);
   const bool has_answer = !loaded.right(index).empty();
 
-  Survey found{Layout(buffer)};
+  ErrorCounts found{Layout(buffer)};
   const auto [height, width, channels, is_image] = found.layout;
   const std::size_t value_bytes = output.size() / found.layout.values();
   if (buffer.sides.size() > 1)
@@ -54,7 +54,7 @@ Survey survey(const LoadedCase& loaded, std::size_t index, ConstBytes output,
     const auto count = [](std::int64_t& counter, bool holds) { counter += holds ? 1 : 0; };
     if (found.wrong++ == 0) found.first = i;
     count(found.unwritten, unwritten);
-    count(found.not_numbers, is_nan && !unwritten);
+    count(found.nans, is_nan && !unwritten);
     count(found.past_full_tiles, x >= width / tile.x * tile.x || y >= height / tile.y * tile.y);
     count(found.beyond_swapped_grid, x >= height || y >= width);
     count(found.right_if_transposed, has_answer && width == height &&
@@ -66,7 +66,7 @@ Survey survey(const LoadedCase& loaded, std::size_t index, ConstBytes output,
   return found;
 }
 
-std::optional<std::string> place_in_a_row(const Survey& found) {
+std::optional<std::string> error_pattern_1d(const ErrorCounts& found) {
   const std::int64_t tail = found.layout.values() - found.first;
   if (tail < 2 || 2 * tail > found.layout.values() || 2 * found.wrong < tail) return std::nullopt;
   return fmt::format(
@@ -74,7 +74,7 @@ std::optional<std::string> place_in_a_row(const Survey& found) {
       format_count(tail));
 }
 
-std::optional<std::string> place_in_rows(const Survey& found, Block tile) {
+std::optional<std::string> error_pattern_2d(const ErrorCounts& found, Block tile) {
   const auto [height, width, channels, is_image] = found.layout;
   const std::int64_t shorter = std::min(width, height);
   if (found.past_full_tiles == found.wrong && width >= tile.x && height >= tile.y) {
@@ -96,13 +96,13 @@ std::optional<std::string> place_in_rows(const Survey& found, Block tile) {
   return std::nullopt;
 }
 
-std::vector<std::string> patterns_of(const Survey& found, Block tile) {
+std::vector<std::string> patterns_of(const ErrorCounts& found, Block tile) {
   if (found.unwritten == found.layout.values()) return {"The output was never written"};
   std::vector<std::string> patterns;
   if (found.unwritten == found.wrong) patterns.emplace_back("They were never written");
-  if (const auto place = found.picture.empty() ? place_in_a_row(found) : place_in_rows(found, tile))
+  if (const auto place = found.picture.empty() ? error_pattern_1d(found) : error_pattern_2d(found, tile))
     patterns.push_back(*place);
-  if (2 * found.not_numbers > found.wrong) {
+  if (2 * found.nans > found.wrong) {
     patterns.emplace_back(
         "NaN comes from reading outside an input, or from adding to the output, which does not start at "
         "zero");
@@ -129,7 +129,8 @@ Diagnosis diagnose(const Outcome& outcome, bool varies, const LoadedCase& loaded
                    const std::optional<Tolerance>& tolerance, std::optional<Block> tile) {
   const Objection objection = objection_to(outcome, loaded, tolerance).value();
   const Block block = tile.value_or(Block{1, 1});
-  const Survey found = survey(loaded, objection.buffer, outcome.outputs[objection.buffer], tolerance, block);
+  const ErrorCounts found =
+      count_errors(loaded, objection.buffer, outcome.outputs[objection.buffer], tolerance, block);
 
   std::vector<std::string> sentences{outcome.trespass, objection.text};
   // The likeliest cause comes first, since a ranking has room for little more.

@@ -1,4 +1,4 @@
-// From where an output is wrong to what is probably wrong with the code.
+// Guesses the likely bug from where an output is wrong.
 #pragma once
 
 #include <opencv2/core/mat.hpp>
@@ -8,8 +8,8 @@
 namespace photofinish {
 
 struct Objection {
-  std::size_t buffer;  ///< The output that it speaks of.
-  std::string text;    ///< The check's own words. Empty if only the trespass is wrong.
+  std::size_t buffer;  ///< The wrong output.
+  std::string text;    ///< The check's message. Empty if only a stray write is wrong.
 };
 
 /// None if nothing is wrong.
@@ -18,11 +18,10 @@ std::optional<Objection> objection_to(const Outcome& outcome, const LoadedCase& 
 
 struct Diagnosis {
   std::string text;
-  cv::Mat picture;  ///< Black where it is right, white where wrong, grey where never written. Only with rows.
+  cv::Mat picture;  ///< Black where it is right, white where wrong, grey where never written. 2-D only.
 };
 
-/// For an outcome that is wrong. `varies` is whether other calls left another; `tile` is the outputs of one
-/// block.
+/// For a wrong outcome. `varies`: repeated calls gave different outputs. `tile`: one thread block's outputs.
 Diagnosis diagnose(const Outcome& outcome, bool varies, const LoadedCase& loaded,
                    const std::optional<Tolerance>& tolerance, std::optional<Block> tile);
 

@@ -20,7 +20,7 @@
 namespace photofinish {
 namespace {
 
-/// So many values of two answers differ, or more.
+/// Whether at least `values` values differ.
 bool differ_in(std::size_t values, const LoadedCase& first, const LoadedCase& second) {
   for (std::size_t i = 0; i < first.declared.buffers.size(); ++i) {
     const std::size_t bytes = first.declared.buffers[i].element_bytes;
@@ -30,8 +30,8 @@ bool differ_in(std::size_t values, const LoadedCase& first, const LoadedCase& se
   return values == 0;
 }
 
-/// The case with changed inputs, and its right answer. The last is kept, since most variants ask for the
-/// same.
+/// The case with changed inputs, and its right answer. The last is cached, as most variants need the same
+/// one.
 class ChangedCases {
  public:
   /// Null if the change would show nothing: it leaves the answer as it was, or there is none.
@@ -48,14 +48,16 @@ class ChangedCases {
         change_ = change;
         return &changed;
       }
-      unmoved_.insert(change);
+      same_answer_.insert(change);
     }
     useless_.insert(change);
     return nullptr;
   }
 
   /// Whether the inputs did change, and the reference gave its old answer.
-  [[nodiscard]] bool left_the_answer(const InputChange& change) const { return unmoved_.contains(change); }
+  [[nodiscard]] bool gave_same_answer(const InputChange& change) const {
+    return same_answer_.contains(change);
+  }
 
  private:
   static bool answers(LoadedCase& changed, const RaceContext& race) {
@@ -71,10 +73,10 @@ class ChangedCases {
   std::optional<InputChange> change_;
   std::optional<LoadedCase> loaded_;
   std::set<InputChange> useless_;
-  std::set<InputChange> unmoved_;
+  std::set<InputChange> same_answer_;
 };
 
-/// Ours are defined for any values, and so is a `custom` operation on an image.
+/// Built-in workloads accept any values, as does a `custom` image operation.
 bool takes_any_values(const DeclaredCase& declared) {
   return !declared.users_code || declared.identified_by_answer;
 }
@@ -85,7 +87,7 @@ void fill_with_answer(const BufferSpec& buffer, ConstBytes right, Bytes output) 
   right.empty() ? poison(buffer, right, output) : static_cast<void>(std::ranges::copy(right, output.begin()));
 }
 
-/// The call finds all else as a timed one does: an earlier answer in its output, and its own scratch memory.
+/// Only the inputs differ from a timed call: output and scratch memory hold an earlier call's values.
 void require_right(VariantRun& run, const LoadedCase& changed, const InputChange& change,
                    const std::function<void(const Call&)>& make_call) {
   constexpr double quick_call_ns = 0.2e9;
@@ -100,8 +102,7 @@ void require_right(VariantRun& run, const LoadedCase& changed, const InputChange
 
   const std::optional<Objection> objection =
       objection_to(outcome, laid_out.loaded().original(), run.prepared.tolerance);
-  constexpr std::size_t many =
-      16;  // Even if each is within the tolerance, as where an output is nearly flat.
+  constexpr std::size_t many = 16;  // Even within tolerance, as on a flat output.
   if (hash_of(outcome.outputs) == run.output_hash &&
       (objection || differ_in(many, run.race.loaded.original(), changed)))
     throw WrongAnswer("it gives the same answer for new inputs; every call must work its answer out");
@@ -110,39 +111,39 @@ void require_right(VariantRun& run, const LoadedCase& changed, const InputChange
                       (objection->text.empty() ? "it " + outcome.trespass : objection->text));
 }
 
-/// Beyond what a single reading scatters by.
+/// Beyond the noise of a single sample.
 bool is_far_slower(const VariantRun& run, double new_ns, double usual_ns) {
   return new_ns > 1.5 * usual_ns + (run.variant.on_gpu ? 2000 : 200);
 }
 
-/// A small job's rounds had many inputs, so its time may be honest although a second sight is quicker: a CPU
-/// learns the branches of a sort. That explains a few times at most, once it has been made to forget.
-bool shows_a_kept_answer(const VariantRun& run, double first_ns, double again_ns) {
+/// A small job was timed on many inputs, so a faster repeat need not mean caching: a CPU learns a sort's
+/// branches. With the branch predictor flushed, that explains at most 3x.
+bool suggests_cached_answer(const VariantRun& run, double first_ns, double again_ns) {
   const double timed_ns = estimate_time(run.kernel.turns).median;
   return is_far_slower(run, first_ns, std::clamp(timed_ns, again_ns, 3 * again_ns));
 }
 
-/// Times pairs of calls on inputs that are new to the first, until one verdict leads by enough.
-void require_no_slower_at_first_sight(VariantRun& run, const InputChange& change) {
-  constexpr int lead_to_acquit = 2;
-  constexpr int lead_to_convict = 6;
+/// Times a first and a repeated call on new inputs, until one verdict leads by enough.
+void require_no_slower_on_new_inputs(VariantRun& run, const InputChange& change) {
+  constexpr int lead_to_pass = 2;
+  constexpr int lead_to_fail = 6;
   constexpr int most_pairs = 20;
   const LoadedCase& own = run.race.loaded.original();
   std::array<std::vector<double>, 2> times_ns;
   int lead = 0;
-  for (int draw = 1; draw <= most_pairs && lead > -lead_to_acquit; ++draw) {
+  for (int draw = 1; draw <= most_pairs && lead > -lead_to_pass; ++draw) {
     throw_if_interrupted();
     const LoadedCase changed(own.declared, new_inputs(own, change, draw));
     const LaidOutCase laid_out(changed, run.variant.buffer_layout);
     const DeadlineScope watched = run.watch(3 * run.kernel.demand.call_ns);
-    timed_call_ns(run);  // Wakes its threads, and fetches its code.
-    for (std::vector<double>& sight : times_ns) {
-      if (!run.variant.on_gpu && &sight == &times_ns.back()) cpu::forget_branches();
+    timed_call_ns(run);  // Warms up threads and code.
+    for (std::vector<double>& samples_ns : times_ns) {
+      if (!run.variant.on_gpu && &samples_ns == &times_ns.back()) cpu::forget_branches();
       run.arena->write_inputs(laid_out.loaded());
-      sight.push_back(timed_call_ns(run));
+      samples_ns.push_back(timed_call_ns(run));
     }
-    lead += shows_a_kept_answer(run, times_ns[0].back(), times_ns[1].back()) ? 1 : -1;
-    if (lead == lead_to_convict)
+    lead += suggests_cached_answer(run, times_ns[0].back(), times_ns[1].back()) ? 1 : -1;
+    if (lead == lead_to_fail)
       throw WrongAnswer(fmt::format(
           "it takes {} on new inputs, and {} on the same again; every call must work its answer out",
           format_time(median(times_ns[0])), format_time(median(times_ns[1]))));
@@ -160,18 +161,18 @@ bool try_change(VariantRun& run, const InputChange& change, ChangedCases& cases)
 
   double new_ns = 0;
   require_right(run, *changed, change, [&](const Call&) { new_ns = timed_call_ns(run); });
-  // The time with transfers is of plain calls, where the kernel's may be of a replay.
+  // End-to-end times use plain calls, but the kernel's timer may replay a graph.
   if (run.variant.on_gpu)
     require_right(run, *changed, change,
                   [&](const Call& call) { run.side->call_once(run.prepared.call, call); });
-  // The last round is the one in which all calls have the same inputs.
+  // Only in the last round do all calls have the same inputs.
   const double timed_ns =
       std::min(estimate_time(run.kernel.turns).median, median(run.kernel.turns.back().samples_ns));
-  if (is_far_slower(run, new_ns, timed_ns)) require_no_slower_at_first_sight(run, change);
+  if (is_far_slower(run, new_ns, timed_ns)) require_no_slower_on_new_inputs(run, change);
   return true;
 }
 
-/// For a variant that has had every input that matters in its Setup. One that it still reads is enough.
+/// For a variant whose Setup read every input that matters. Its calls must still read one.
 void try_each_packed_input(VariantRun& run, const std::vector<std::size_t>& packed, ChangedCases& cases) {
   const std::vector<BufferSpec>& buffers = run.race.loaded.declared.buffers;
   std::vector<std::string> ignored;
@@ -205,7 +206,7 @@ void check_on_new_inputs(VariantRun& run, ChangedCases& cases) {
   try_each_packed_input(run, packed, cases);
 
   constexpr double few_bytes = 64;  // Such as a maximum or a count, which may well stay the same.
-  if (packed.empty() && cases.left_the_answer(resampled) && !takes_any_values(declared) &&
+  if (packed.empty() && cases.gave_same_answer(resampled) && !takes_any_values(declared) &&
       declared.output_bytes() > few_bytes) {
     throw UsageError(fmt::format(
         "{}: the reference gives the same answer for other inputs, so keeping it would win; let it "
@@ -219,7 +220,7 @@ void check_on_new_inputs(VariantRun& run, ChangedCases& cases) {
 void check_times_are_earned(std::span<VariantRun> runs) {
   std::vector<VariantRun*> order;
   for (VariantRun& run : runs) {
-    // A pipeline's stages have each been through this.
+    // A pipeline's stages were already checked.
     if (run.variant.users_code && run.race.loaded.declared.stages.empty()) order.push_back(&run);
   }
   std::ranges::stable_sort(order, {}, [](const VariantRun* run) { return run->prepared.inputs_read; });

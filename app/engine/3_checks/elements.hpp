@@ -34,8 +34,7 @@ auto with_element_type(detail::ElementType element, const Visit& visit) {
   // clang-format on
 }
 
-/// A buffer's values as rows of pixels. One with a single side is a single row, and a struct's bytes are
-/// channels.
+/// A buffer's values as rows of pixels. A 1-D buffer is a single row, and a struct's bytes are channels.
 struct Layout {
   explicit Layout(const detail::BufferSpec& buffer)
       : height(buffer.sides.size() > 1 ? buffer.sides[0] : 1),

@@ -21,10 +21,10 @@ double checked_call(VariantRun& run, OutputFill fill, bool keep_scratch = false)
   return call_ns;
 }
 
-/// Screening has shown it right on poison. But a timed call finds an earlier call's answer in its output, and
-/// one that then did less would get a time that it has not earned.
+/// Screening passed on a poisoned output. But a timed call finds the previous answer there, and a variant
+/// that then skipped work would be timed too fast.
 double checked_call_after_an_answer(VariantRun& run) {
-  const bool has_scratch = run.prepared.scratch_bytes > 0;  // That too will hold what the earlier call left.
+  const bool has_scratch = run.prepared.scratch_bytes > 0;  // It too keeps the last call's data.
   if (has_scratch) static_cast<void>(run.call_once(run.arena->reset_first_set(run.prepared.target)));
   try {
     return checked_call(run, spoil, has_scratch);

@@ -5,7 +5,7 @@
 
 namespace photofinish {
 
-/// The first calls of a user's variant, in an arena with wide guards. A wrong one gets a diagnosis.
+/// The first calls of a user's variant, in an arena with wide guards. A wrong output is diagnosed.
 void screen(VariantRun& run, Arena& wide);
 
 /// One checked call; then the timer is set up.

@@ -19,7 +19,7 @@ std::vector<std::byte> resampled(const BufferSpec& buffer, ConstBytes values, st
     std::memcpy(&bytes[i * piece_bytes], &values[(first + 3 * i / 4) * piece_bytes], piece_bytes);
   if (!same_bytes(bytes, values)) return bytes;
 
-  // They are all alike.
+  // All equal: scale them.
   with_element_type(buffer.element, [&]<class T>(T) {
     const double factor = 0.5 + random_unit(seed, 1) / 4;
     if constexpr (!std::is_integral_v<T>) {
@@ -48,7 +48,7 @@ BufferValues new_inputs(const LoadedCase& loaded, const InputChange& change, int
 }
 
 void vary_small_inputs(std::span<VariantRun> runs) {
-  constexpr double most_bytes = 8e6;  // Far more decisions than a predictor holds.
+  constexpr double most_bytes = 8e6;  // Far more branches than a predictor holds.
   const auto is_on_cpu = [](const VariantRun& run) { return run.racing() && !run.variant.on_gpu; };
   const auto first = std::ranges::find_if(runs, is_on_cpu);
   if (first == runs.end() || first->arena->has_varied_inputs()) return;
@@ -65,7 +65,7 @@ void vary_small_inputs(std::span<VariantRun> runs) {
                                 static_cast<double>(first->arena->cache_use().buffer_sets));
   if (!declared.users_code || change.buffers.empty() || count < 2) return;
   std::vector<BufferValues> inputs(static_cast<std::size_t>(count));
-  // The checks after the rounds draw upwards from 0.
+  // Negative, as the later checks use draws from 0 up.
   for (std::size_t i = 0; i < inputs.size(); ++i)
     inputs[i] = new_inputs(loaded, change, -1 - static_cast<int>(i));
   first->arena->vary_inputs(std::move(inputs));

@@ -1,4 +1,4 @@
-// Inputs that no variant has seen, for a case whose own it has.
+// New inputs, which no variant has seen.
 #pragma once
 
 #include <cstddef>
@@ -12,8 +12,8 @@ namespace photofinish {
 /// Which inputs get new values, and how.
 struct InputChange {
   std::vector<std::size_t> buffers;
-  /// Drawn with another seed, and so as valid as the first. Otherwise the first are resampled, which keeps
-  /// their range and their order, but might break some other rule of the workload's.
+  /// Drawn with another seed, so as valid as the originals. Otherwise the originals are resampled, which
+  /// keeps their range and order, but may break another of the workload's rules.
   bool redrawn = true;
 
   auto operator<=>(const InputChange&) const = default;
@@ -22,8 +22,8 @@ struct InputChange {
 /// All the case's inputs, with that change. Each `draw` gives other values.
 BufferValues new_inputs(const LoadedCase& loaded, const InputChange& change, int draw);
 
-/// For the rounds of a user's small case, on the CPU: a set of inputs for each set of buffers. On one input,
-/// the branch predictor would learn a sort by heart, and make it several times as quick as it is.
+/// Gives each buffer set of a user's small CPU case its own inputs. On one input, the branch predictor would
+/// memorise a sort, and make it several times too fast.
 void vary_small_inputs(std::span<VariantRun> runs);
 
 }  // namespace photofinish

@@ -11,8 +11,8 @@
 namespace photofinish {
 namespace {
 
-struct FirstSight {
-  double once_ns = 0;  ///< Declaring the case, the Setup, and what the first call took beyond a later one.
+struct NewSizeTimes {
+  double once_ns = 0;  ///< One-time cost: declaring the case, the Setup, and the first call's excess.
   double call_ns = 0;
 };
 
@@ -21,7 +21,7 @@ class SizeTrials {
   SizeTrials(const Variant& variant, const DeclaredCase& declared, Side& side, Observer& observer)
       : variant_(variant), declared_(declared), side_(side), observer_(observer) {}
 
-  /// A small side may be an exponent, as in a search, so it moves by one.
+  /// A small dimension may be an exponent, as in a search, so it moves by 1.
   [[nodiscard]] Size scaled(double factor) const {
     constexpr int largest_exponent = 64;
     Size size = declared_.size;
@@ -34,7 +34,7 @@ class SizeTrials {
   }
 
   /// None if the workload, or the memory, does not allow that size. Throws WrongAnswer.
-  [[nodiscard]] std::optional<FirstSight> at(const Size& size) const {
+  [[nodiscard]] std::optional<NewSizeTimes> at(const Size& size) const {
     const DeadlineScope watched(observer_, {long_deadline_s});
     try {
       return first_calls(size);
@@ -46,7 +46,7 @@ class SizeTrials {
   }
 
  private:
-  [[nodiscard]] std::optional<FirstSight> first_calls(const Size& size) const {
+  [[nodiscard]] std::optional<NewSizeTimes> first_calls(const Size& size) const {
     const double start_ns = wall_ns();
     const DeclaredCase other = declared_.redeclared(size, {});
     const auto own = std::ranges::find(other.variants, variant_.name, &detail::VariantSpec::name);
@@ -63,11 +63,11 @@ class SizeTrials {
     const double first_ns = side_.call_once(prepared.call, call);
     const double call_ns = side_.call_once(prepared.call, call);
     compute_answer_again(loaded, spare, {},
-                         observer_);  // Only now, since the reference may be that very code.
+                         observer_);  // Last, as the variant may be the reference.
     if (objection_to(arena.outcome(prepared), loaded, prepared.tolerance))
       throw WrongAnswer(fmt::format("it is about as quick as a copy of its output, and wrong at size {}",
                                     other.params.size));
-    return FirstSight{prepared_ns + first_ns - call_ns, call_ns};
+    return NewSizeTimes{prepared_ns + first_ns - call_ns, call_ns};
   }
 
   const Variant& variant_;
@@ -76,20 +76,20 @@ class SizeTrials {
   Observer& observer_;
 };
 
-/// Loading code or making a handle costs the same at any size. Working out the answer costs more at a larger
+/// Loading code or making a handle costs the same at any size. Precomputing the answer costs more at a larger
 /// one.
-void require_no_work_at_first_sight(const SizeTrials& trials) {
+void require_no_precomputed_answer(const SizeTrials& trials) {
   constexpr double noise_ns = 100e3;
-  const double fixed_ns = trials.at(trials.scaled(1.0 / 8)).value_or(FirstSight{}).once_ns;
-  std::optional<FirstSight> sight;
+  const double fixed_ns = trials.at(trials.scaled(1.0 / 8)).value_or(NewSizeTimes{}).once_ns;
+  std::optional<NewSizeTimes> suspect;
   for (const double factor : {2.0, 0.5}) {
-    const std::optional<FirstSight> next = trials.at(trials.scaled(factor));
+    const std::optional<NewSizeTimes> next = trials.at(trials.scaled(factor));
     if (next && next->once_ns < 2 * (next->call_ns + fixed_ns) + noise_ns) return;
-    if (next) sight = next;
+    if (next) suspect = next;
   }
-  if (sight) {
+  if (suspect) {
     throw WrongAnswer(fmt::format("at a new size it takes {} once, and then {} a call",
-                                  format_time(sight->once_ns), format_time(sight->call_ns)));
+                                  format_time(suspect->once_ns), format_time(suspect->call_ns)));
   }
 }
 
@@ -99,10 +99,10 @@ std::optional<Variant::Ending> unearned_without_inputs(const Variant& variant, c
                                                        const CaseResult& result, const DeclaredCase& declared,
                                                        const Sides& sides, Observer& observer) {
   if (!variant.users_code || variant.old || !row.timing || declared.input_bytes() > 0) return std::nullopt;
-  // One CPU thread's copy can be this far behind that of all.
-  const double handing_back_ns =
+  // A one-thread copy can be 32 times slower than all threads'.
+  const double copy_like_ns =
       variant.on_gpu ? 4 * result.gpu_copy_ns.value().median : 32 * result.cpu_copy_ns.value().median;
-  if (row.timing->time_ns.median > handing_back_ns) return std::nullopt;
+  if (row.timing->time_ns.median > copy_like_ns) return std::nullopt;
   if (declared.size.empty()) {
     return Variant::Ending{
         Status::skipped,
@@ -112,7 +112,7 @@ std::optional<Variant::Ending> unearned_without_inputs(const Variant& variant, c
   std::optional<Variant::Ending> ending;
   observer.blame(row.label());
   try {
-    require_no_work_at_first_sight({variant, declared, *sides.of(variant.side()), observer});
+    require_no_precomputed_answer({variant, declared, *sides.of(variant.side()), observer});
   } catch (const WrongAnswer& error) {
     ending = {Status::wrong, error.what() + std::string("; every call must work its answer out")};
   } catch (const std::runtime_error& error) {

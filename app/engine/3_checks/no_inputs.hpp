@@ -1,6 +1,5 @@
-// A job with no inputs, such as a fractal, has no new values to try. Its size takes their place: a variant
-// that is about as quick as a copy of its output must be as right, and as quick, at sizes that it has not
-// seen.
+// Catches a cached answer in a job with no inputs to change, such as a fractal. A variant about as fast as a
+// copy of its output must be as correct, and as fast, at sizes that it has not seen.
 #pragma once
 
 #include <optional>
@@ -9,7 +8,7 @@
 
 namespace photofinish {
 
-/// For a row that has its ceiling. Returns why it has not earned its time, if it has not.
+/// Call after add_ceilings(). Returns why the row loses its time, if it does.
 std::optional<Variant::Ending> unearned_without_inputs(const Variant& variant, const VariantResult& row,
                                                        const CaseResult& result, const DeclaredCase& declared,
                                                        const Sides& sides, Observer& observer);

@@ -16,12 +16,12 @@ struct Limits {
   double of_magnitude;  ///< An element may be off by this share of |A|·|B|,
   double of_result;     ///< and this share of its own value.
   double norm;
-  double outright = 0;  ///< What any element may be off by, where its type has no finer step.
+  double absolute = 0;  ///< Absolute error, for fp16's subnormal step.
 
   /// False for NaN.
   [[nodiscard]] bool allow(double error, const ReferenceProduct& reference, std::size_t i) const {
     return error <=
-           outright + of_magnitude * reference.magnitude[i] + of_result * std::abs(reference.value(i));
+           absolute + of_magnitude * reference.magnitude[i] + of_result * std::abs(reference.value(i));
   }
 };
 
@@ -33,13 +33,13 @@ Limits limits_for(MatmulShape shape, double tolerance) {
   Limits limits{16 * unit + tolerance, 4 * root_k * unit,
                 unit * (root_k + 2) * (1.5 + 12 * scatter) + tolerance};
   if constexpr (sizeof(T) == 2) {
-    // Tensor cores cut their sums off, always towards zero; and the result is rounded to 8 or 11 bits.
-    const double cut_off = unit * shape.k / 4;
+    // Tensor cores truncate their sums towards zero, and the result is rounded to 8 or 11 bits.
+    const double truncation = unit * shape.k / 4;
     constexpr double rounding = std::is_same_v<T, Half> ? 0x1p-11 : 0x1p-8;
-    limits.outright = std::is_same_v<T, Half> ? 0x1p-25 : 0;
+    limits.absolute = std::is_same_v<T, Half> ? 0x1p-25 : 0;
     limits.of_magnitude += root_k * unit;
-    limits.of_result += cut_off + rounding;
-    limits.norm += cut_off + rounding * std::min(1.0, 0.6 + 2 * scatter);
+    limits.of_result += truncation + rounding;
+    limits.norm += truncation + rounding * std::min(1.0, 0.6 + 2 * scatter);
   }
   return limits;
 }
@@ -78,10 +78,10 @@ Accuracy ProductCheck<T>::judge(std::span<const T> c, double tolerance) const {
         static_cast<double>(c[first_wrong]), digits, reference_.value(first_wrong), digits));
   }
 
-  // A few values can cancel to nearly nothing, and are then held against the size that is to be expected.
+  // A small result can cancel to nearly zero, so the scale is at least the expected magnitude.
   const double scale = std::sqrt(std::max(exact_squares, magnitude_squares / shape_.k));
   const double error = std::sqrt(error_squares);
-  if (error > limits.norm * scale + limits.outright * std::sqrt(c.size())) {
+  if (error > limits.norm * scale + limits.absolute * std::sqrt(c.size())) {
     throw WrongAnswer(fmt::format("the relative error is {:.1e}, and {} arithmetic explains at most {:.1e}",
                                   error / scale, precision_name<T>, limits.norm));
   }

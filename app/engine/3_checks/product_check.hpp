@@ -1,4 +1,4 @@
-// Holds a product against its reference, in norm and element by element. docs/method.md derives the limits.
+// Checks a matrix product against its reference, in norm and by element. docs/method.md derives the limits.
 #pragma once
 
 #include "app/engine/3_checks/reference_product.hpp"
@@ -28,7 +28,7 @@ class ProductCheck {
   /// An element of the reference, rounded.
   [[nodiscard]] T right(std::size_t index) const { return T(static_cast<SumOf<T>>(reference_.value(index))); }
 
-  /// The norm of the error over that of the result, whether it passes or not.
+  /// The norm of the error over that of the result, with no check.
   [[nodiscard]] double relative_error(std::span<const T> c) const;
 
  private:

@@ -18,7 +18,7 @@ int slice_depth(MatmulShape shape) {
       std::min<double>(shape.k, std::clamp(most_values / (1.0 * shape.m + shape.n), 1.0, 65536.0)));
 }
 
-/// In multiples of this, values have so few bits that K products of them add up without any error.
+/// Rounded to this step, values have so few bits that K products sum exactly in a double.
 double coarse_step(std::span<const double> matrix, int k) {
   double largest = 0;
   for (const double value : matrix) largest = std::max(largest, std::abs(value));

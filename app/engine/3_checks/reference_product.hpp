@@ -1,4 +1,4 @@
-// A product that is far more exact than any variant's.
+// A matrix product far more exact than any variant's.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@ namespace photofinish {
 
 struct ReferenceProduct {
   std::vector<double> leading;
-  std::vector<double> rest;  ///< Only for fp64 inputs, which one double would not judge.
+  std::vector<double> rest;  ///< Low-order part, for fp64 inputs: one double is too coarse.
   /// |A| · |B|: what rounding errors scale with, even where the terms cancel.
   std::vector<double> magnitude;
 

@@ -7,7 +7,7 @@
 namespace photofinish {
 namespace {
 
-/// A race between threads shows only now and then, so a quick call is made several times.
+/// A data race shows only now and then, so a quick call is repeated.
 constexpr int most_calls = 6;
 constexpr double quick_call_ns = 0.3e9;
 
@@ -27,13 +27,13 @@ void call_and_diagnose(VariantRun& run, Arena& wide) {
       outcome =
           run.observe(wide, race.loaded, [&] { took_ns = run.side->call_once(run.prepared.call, call); });
     };
-    calls == 0 ? observe() : run.forbid_printing(observe);  // A library may greet its first caller.
+    calls == 0 ? observe() : run.forbid_printing(observe);  // A library may print on first use.
     if (calls == 0) call_ns = first_ns = took_ns;
     call_ns = std::min(call_ns, took_ns);
     const bool differs = first && outcome.outputs != first->outputs;
     varies = varies || differs;
-    const bool news = !first || differs || !outcome.trespass.empty();
-    if (!wrong && news && objection_to(outcome, loaded, run.prepared.tolerance)) wrong = outcome;
+    const bool needs_check = !first || differs || !outcome.trespass.empty();
+    if (!wrong && needs_check && objection_to(outcome, loaded, run.prepared.tolerance)) wrong = outcome;
     if (!first) first = std::move(outcome);
   }
   run.startup_ns += first_ns - call_ns;

@@ -10,7 +10,7 @@ class TimedOutputs {
   /// Poisons all that the timer's next calls will write.
   TimedOutputs(VariantRun& run, Timer& timer);
 
-  /// Judges what so many calls have written since. Throws WrongAnswer.
+  /// Checks the outputs of `calls` calls. Throws WrongAnswer.
   void check(std::uint64_t calls) const;
 
  private:

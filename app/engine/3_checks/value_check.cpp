@@ -25,8 +25,7 @@ double distance(T first, T second) {
   }
 }
 
-/// Up to some thousand of the values, each once and in order. A zero is left out, or a sparse output would
-/// have no size.
+/// Up to a few thousand distinct values, sorted. Zeros are left out, or a sparse output's scale would be 0.
 template <class T>
 std::vector<double> distinct_sample(std::span<const T> values) {
   constexpr std::size_t most = 4096;
@@ -44,10 +43,9 @@ std::vector<double> distinct_sample(std::span<const T> values) {
   return {seen.begin(), seen.end()};
 }
 
-/// How large the terms are that an output is made of: its values' median size, or their spread if that is
-/// less. A filler, such as the -1e9 under a mask, must not pass for that. So a value counts once however
-/// often it comes; and the spread is over a quarter of the values, which fit among those with the filler or
-/// those without.
+/// The scale of the terms summed into an output: its values' median magnitude, or their spread if less. A
+/// filler, such as a mask's -1e9, must not set it. So each distinct value counts once, and the spread spans a
+/// quarter of the values, which can all have the filler or all lack it.
 template <class T>
 double typical_size(std::span<const T> values) {
   const std::vector<double> sorted = distinct_sample(values);
@@ -94,7 +92,7 @@ bool ValueCheck::allows(T found, T right) const {
   if constexpr (std::is_integral_v<T>) {
     return error <= tolerance_.allowed;
   } else {
-    // A value near zero is what is left of larger terms, and carries their rounding errors.
+    // A value near zero comes from larger terms that cancel, and keeps their rounding errors.
     return error == 0 || (std::isfinite(error) &&
                           error <= tolerance_.allowed * (std::abs(static_cast<double>(right)) + typical_));
   }

@@ -13,13 +13,13 @@ double default_tolerance(detail::ElementType element);
 
 class ValueCheck {
  public:
-  /// Both must outlive it.
+  /// The data must outlive this.
   ValueCheck(const detail::BufferSpec& buffer, ConstBytes right, Tolerance tolerance);
 
   /// Throws WrongAnswer, with the count of wrong values and the first of them.
   [[nodiscard]] Accuracy judge(ConstBytes found) const;
 
-  /// Whether the value at `index` would pass at `place`.
+  /// Whether found[index] matches right[place].
   [[nodiscard]] bool passes(ConstBytes found, std::int64_t index, std::int64_t place) const;
 
  private:
@@ -38,14 +38,14 @@ class ValueCheck {
 /// Such as "in row 3, column 5".
 std::string place_of(const detail::BufferSpec& buffer, std::int64_t index);
 
-/// What a floating-point value of any width is, if all its bytes are these.
+/// A float of any width that is filled with one of these bytes is NaN, or huge.
 inline constexpr std::byte not_a_number{0xff}, huge_number{0x7b};
 
 /// Fills an output with values that cannot pass: NaN, or the right integers with their top bit flipped.
 /// Without a right answer, integers are random.
 void poison(const detail::BufferSpec& buffer, ConstBytes right, Bytes output);
 
-/// Fills an output as an earlier call would have left it, but for a few wrong values that do not stand out.
+/// Fills an output with the right answer, except for a few plausible but wrong values.
 void spoil(const detail::BufferSpec& buffer, ConstBytes right, Bytes output);
 
 }  // namespace photofinish

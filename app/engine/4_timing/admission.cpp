@@ -11,7 +11,7 @@
 namespace photofinish {
 namespace {
 
-/// Its time alone, and with transfers. The other kind of host memory and the stream are extras.
+/// Kernel plus end-to-end time. The other host memory and the frame stream are extras.
 VariantCost cost_of(const VariantRun& run, const Stopping& stopping) {
   double least_ns = least_time_ns(run.kernel.demand, stopping);
   for (const Series* series : {&run.card_alone, run.end_to_end()}) {
@@ -37,7 +37,7 @@ void leave_out(std::span<VariantRun> runs, const Stopping& stopping, double opti
   }
 }
 
-/// The time for this variant and all quicker ones, in round seconds, with room for the next run to be slower.
+/// A round --max-time that fits this variant and all quicker ones, with a margin for a slower run.
 double enough_seconds(const VariantRun& slow, std::span<const VariantRun> runs, const Stopping& stopping) {
   constexpr double room = 1.5;
   double needed_ns = 0;
@@ -79,8 +79,8 @@ bool may_be_fastest(const VariantRun& run, std::span<const VariantRun> runs) {
   });
 }
 
-/// A short budget goes to the variants, and not to a stream or the other kind of host memory. The fastest
-/// keeps both kinds, since the answer needs both.
+/// A short budget drops the frame stream and the other kind of host memory. The fastest variant keeps both
+/// kinds, which the verdict needs.
 void drop_costly_extras(std::span<VariantRun> runs, const Stopping& stopping) {
   std::vector<Series*> extras;
   double extras_ns = 0;
@@ -88,7 +88,7 @@ void drop_costly_extras(std::span<VariantRun> runs, const Stopping& stopping) {
   for (VariantRun& run : runs) {
     if (!run.racing()) continue;
     others_ns += cost_of(run, stopping).least_ns;
-    if (run.end_to_end() == nullptr) continue;  // Its only time with transfers is no extra.
+    if (run.end_to_end() == nullptr) continue;  // Its only transfer time must stay.
     for (Series* series : {&run.routes[other(run.race.conditions.host_memory)], &run.stream}) {
       if (!series->timer || (series != &run.stream && may_be_fastest(run, runs))) continue;
       extras.push_back(series);

@@ -5,10 +5,10 @@
 
 namespace photofinish {
 
-/// Skips those whose first estimates leave no doubt that they would not be given time.
+/// Skips variants whose first estimate is clearly too slow for the budget.
 void leave_out_the_hopeless(std::span<VariantRun> runs, const Stopping& stopping);
 
-/// Skips those that do not fit the budget, and gives the others their quotas.
+/// Skips variants that do not fit the budget, and gives the rest quotas.
 void allot_time(std::span<VariantRun> runs, const Stopping& stopping);
 
 }  // namespace photofinish

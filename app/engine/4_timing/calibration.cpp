@@ -9,16 +9,16 @@
 namespace photofinish {
 namespace {
 
-constexpr double telling_call_ns = 20e6;  // A small case this long is no longer mostly overhead.
+constexpr double representative_call_ns = 20e6;  // A small case this long is no longer mostly overhead.
 constexpr int halvings_per_step = 2;
 
-/// The operations that even plain code on a slow machine gets through in a blink.
-double harmless_operations(Processor side) { return side == Processor::cpu ? 2e7 : 1e10; }
+/// An operation count that is quick even for plain code on a slow machine.
+double quick_operation_count(Processor side) { return side == Processor::cpu ? 2e7 : 1e10; }
 
-/// A CPU's first call is as good as any other once it is long. A GPU's may include loading a library.
+/// On a CPU, a long first call is representative. On a GPU it may include loading a library.
 double trusted_first_call_ns(Processor side) { return side == Processor::cpu ? 50e6 : 2e9; }
 
-/// Each halving takes the longest side.
+/// Halves the longest side each time.
 Size halved(Size size, int halvings) {
   for (int i = 0; i < halvings; ++i) {
     int& longest = *std::ranges::max_element(size);
@@ -32,12 +32,12 @@ Size halved(Size size, int halvings) {
 void try_small_cases(VariantRun& run) {
   const DeclaredCase& declared = run.race.loaded.declared;
   if (run.race.conditions.profile && run.variant.on_gpu) return;
-  const double excess = std::max(1.0, declared.operation_count() / harmless_operations(run.variant.side()));
+  const double excess = std::max(1.0, declared.operation_count() / quick_operation_count(run.variant.side()));
   bool first = true;
   for (auto halvings = static_cast<int>(std::log2(excess)); halvings >= halvings_per_step;
        halvings -= halvings_per_step) {
     throw_if_interrupted();
-    // It runs in the buffers of the whole case, and its answer is of no interest.
+    // It reuses the full case's buffers, and its output is ignored.
     const DeclaredCase small = declared.redeclared(halved(declared.size, halvings), {});
     const Prepared prepared =
         run.race.loaded.prepare(small.variants.at(run.variant.index.value()).set_up, run.prepared.target);
@@ -46,7 +46,7 @@ void try_small_cases(VariantRun& run) {
     const double first_ns = run.side->call_once(prepared.call, call);
     const double call_ns = std::min(first_ns, run.side->call_once(prepared.call, call));
     if (std::exchange(first, false)) run.startup_ns += first_ns - call_ns;
-    if (call_ns >= telling_call_ns) {
+    if (call_ns >= representative_call_ns) {
       run.kernel.demand.call_ns = std::ldexp(call_ns, halvings);
       return;
     }
@@ -59,7 +59,7 @@ void calibrate(VariantRun& run, Series& series) {
   for (int step = 0; step < most_steps && demand.call_ns < trusted_first_call_ns(demand.side); ++step) {
     throw_if_interrupted();
     std::vector<Batch> batches{run.arena->next_batch(demand.batch)};
-    if (demand.call_ns < telling_call_ns) batches.push_back(run.arena->next_batch(demand.batch));
+    if (demand.call_ns < representative_call_ns) batches.push_back(run.arena->next_batch(demand.batch));
     const DeadlineScope watched = run.watch(demand.batch_ns());
     const double batch_ns = std::ranges::min(series.timer->time(batches));
     demand.call_ns = std::max(batch_ns / static_cast<double>(demand.batch), 1.0);

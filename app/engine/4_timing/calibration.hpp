@@ -5,7 +5,7 @@
 
 namespace photofinish {
 
-/// Where one call of our own could take long, estimates it from ever larger small cases.
+/// Estimates a slow built-in variant's call from ever larger small cases.
 void try_small_cases(VariantRun& run);
 
 /// Finds the time of a call and the size of a batch. `demand.call_ns` holds a first guess.

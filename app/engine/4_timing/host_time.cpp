@@ -10,9 +10,9 @@
 namespace photofinish {
 namespace {
 
-constexpr double quick_kernel_ns = 1e6;  // Beside a longer one, launching is too small a part to follow.
+constexpr double quick_kernel_ns = 1e6;  // Above this, launch overhead is negligible.
 
-/// A call's time on the host, a few times over. A batch's mean shows work that is done only now and then.
+/// Several samples of a call's host time. A batch's mean includes occasional work.
 std::vector<double> read_host_times(VariantRun& run) {
   const double kernel_ns = run.kernel.demand.call_ns;
   const std::uint64_t calls = kernel_ns < quick_kernel_ns ? run.host.timer->max_batch() : 1;
@@ -28,8 +28,8 @@ std::vector<double> read_host_times(VariantRun& run) {
   return times_ns;
 }
 
-/// A real launch has arguments to copy, and a library first chooses its kernel or clears some memory. So each
-/// counts as two empty ones, and a call may make four more than can be seen.
+/// The expected launch overhead. A real launch copies arguments, and a library first picks a kernel or clears
+/// memory, so each counts as two empty ones. Four unseen launches are allowed.
 double launching_ns(const VariantRun& run) {
   return 2 * (4 + static_cast<double>(run.result.launches.size())) * run.card->empty_launch_ns();
 }
@@ -42,7 +42,7 @@ void time_whole_calls(VariantRun& run, double host_ns) {
   run.kernel.demand.batch = 1;
   calibrate(run, run.kernel);
 
-  // Recording a batch, or queueing it, still costs the host's time for each call.
+  // Capturing or queueing a batch still costs host time for each call.
   Demand& alone = run.card_alone.demand;
   alone.counted = false;
   alone.weight = 0.25;

@@ -1,13 +1,12 @@
-// What a GPU variant's call spends on the host. A replayed graph, or a queue that was filled in advance,
-// shows none of it.
+// The host time of a GPU variant's call, which a replayed CUDA graph or a pre-filled launch queue hides.
 #pragma once
 
 #include "app/engine/variant_run.hpp"
 
 namespace photofinish {
 
-/// For a variant whose timer leaves the host out. Measures the host's part; if launching does not explain it,
-/// the variant is from now on timed whole, and its kernels beside that.
+/// Measures the host time that a variant's timer misses. If launch overhead does not explain it, whole calls
+/// are timed from then on, and the kernels separately.
 void add_host_time(VariantRun& run);
 
 }  // namespace photofinish

@@ -15,10 +15,10 @@
 namespace photofinish {
 namespace {
 
-constexpr double longest_leg_ns = 200e6;  // A long turn is run in legs, so that Ctrl-C is heard in between.
+constexpr double longest_chunk_ns = 200e6;  // A long turn is split up, to check for Ctrl-C.
 
 /// To a hundredth of a nanosecond, which keeps the result file short. A time is never zero or less.
-double tidy(double time_ns) { return std::max(std::round(time_ns * 100) / 100, 0.01); }
+double rounded_ns(double time_ns) { return std::max(std::round(time_ns * 100) / 100, 0.01); }
 
 /// The mean of a batch hides a slow call, so a percentile needs calls that are timed one by one.
 std::uint64_t time_single_calls(VariantRun& run, Series& series, std::uint64_t affordable) {
@@ -26,7 +26,7 @@ std::uint64_t time_single_calls(VariantRun& run, Series& series, std::uint64_t a
   std::vector<Batch> calls(std::min(affordable, enough));
   std::ranges::generate(calls, [&] { return run.arena->next_batch(1); });
   const DeadlineScope watched = run.watch(series.demand.batch_ns());
-  std::ranges::transform(series.timer->time(calls), std::back_inserter(series.single_calls_ns), tidy);
+  std::ranges::transform(series.timer->time(calls), std::back_inserter(series.single_calls_ns), rounded_ns);
   return calls.size();
 }
 
@@ -37,15 +37,15 @@ std::uint64_t take_turn(VariantRun& run, Series& series, int round) {
   std::vector<std::uint64_t> sizes = turn_batches(demand, series.quota, run.race.conditions.stopping, round);
   const std::uint64_t untimed = warm_up_batches(demand, sizes.size());
   sizes.insert(sizes.begin(), untimed, demand.batch);
-  const auto leg = 1 + static_cast<std::size_t>(longest_leg_ns / demand.batch_ns());
+  const auto chunk_batches = 1 + static_cast<std::size_t>(longest_chunk_ns / demand.batch_ns());
 
   Turn turn{.round = round};
   std::uint64_t calls = 0;
   arena.side().begin_turn();
-  for (std::size_t first = 0; first < sizes.size(); first += leg) {
+  for (std::size_t first = 0; first < sizes.size(); first += chunk_batches) {
     throw_if_interrupted();
     std::vector<Batch> batches;
-    for (std::size_t i = first; i < std::min(first + leg, sizes.size()); ++i) {
+    for (std::size_t i = first; i < std::min(first + chunk_batches, sizes.size()); ++i) {
       batches.push_back(arena.next_batch(sizes[i]));
     }
     const DeadlineScope watched = run.watch(demand.batch_ns() * static_cast<double>(batches.size()));
@@ -54,7 +54,7 @@ std::uint64_t take_turn(VariantRun& run, Series& series, int round) {
       calls += batches[i].calls;
       if (first + i < untimed) continue;
       series.calls += batches[i].calls;
-      turn.samples_ns.push_back(tidy(times_ns[i] / static_cast<double>(batches[i].calls)));
+      turn.samples_ns.push_back(rounded_ns(times_ns[i] / static_cast<double>(batches[i].calls)));
     }
   }
   if (demand.batch > 1 && demand.side == Processor::cpu)
@@ -85,7 +85,7 @@ std::vector<std::pair<VariantRun*, Series*>> order_of_turns(std::span<VariantRun
   }
   std::ranges::shuffle(order, random);
   std::ranges::stable_sort(order, {}, [](const auto& turn) { return !turn.second->demand.counted; });
-  // Old and new code follow each other at once, so that the machine has little time to change between them.
+  // With --against, old and new code run back to back, so that the machine drifts little between them.
   const auto is_host = [](const auto& turn) { return turn.second == &turn.first->host; };
   for (auto turn = order.begin(); turn != order.end(); ++turn) {
     const auto twin = std::find_if(turn + 1, order.end(), [&](const auto& other) {
@@ -120,7 +120,7 @@ bool run_round(std::span<VariantRun> runs, const RaceContext& race, HostSide* cp
     }
     for (const auto& turn : turns) {
       VariantRun& run = *turn.first;
-      // The host's series makes the same plain calls as those with transfers, which are checked.
+      // The host series needs no check: the end-to-end series makes the same plain calls.
       const bool checked = is_checked && turn.second != &run.host;
       run.attempt([&] {
         run.forbid_printing([&] {
@@ -133,7 +133,7 @@ bool run_round(std::span<VariantRun> runs, const RaceContext& race, HostSide* cp
   return shared;
 }
 
-/// Whether a gate that is still open gets as many rounds again as the race first had.
+/// Whether an undecided --fail-if-slower has time for another full_rounds.
 bool has_time_for_more(const Stopping& stopping, int rounds_so_far, double spent_ns) {
   const double then_ns = spent_ns * (1 + 1.0 * full_rounds / rounds_so_far);
   return !stopping.iterations && rounds_so_far < most_rounds &&

@@ -8,7 +8,7 @@ namespace photofinish {
 /// What the rounds saw of the machine.
 struct Surroundings {
   bool gpu_shared = false;           ///< Another process was using it.
-  std::vector<double> yardstick_ns;  ///< The CPU's readings, from every round.
+  std::vector<double> yardstick_ns;  ///< Times of a fixed CPU job, each round.
 };
 
 /// The last round runs on poisoned buffers, and what it writes is checked.

@@ -30,11 +30,11 @@ double turn_cost_ns(const Demand& demand, std::uint64_t batches) {
 }
 
 /// The quota of a series, if a weight of 1 gets `share_each_ns` over the whole race. A series that cannot
-/// afford one batch in every round takes part in every second or fourth, which still leaves enough for an
+/// afford one batch in every round takes part in every second or fourth, which still gives a confidence
 /// interval.
 Quota quota_at(double share_each_ns, const Demand& demand, double budget_ns, const Stopping& stopping) {
   const double share_ns = share_each_ns * demand.weight;
-  // A kernel gets its thousands of calls whatever its share, if they take a small part of the budget.
+  // A kernel gets wanted_gpu_iterations whatever its share, if they take little of the budget.
   const bool quick_kernel = demand.side == Processor::gpu && demand.counted &&
                             (demand.call_ns + demand.restore_ns) * wanted_gpu_iterations <= budget_ns / 8;
   Quota quota;
@@ -88,7 +88,7 @@ std::vector<bool> admit(std::span<const VariantCost> costs, const Stopping& stop
     return with_the_quicker_ns <= stopping.budget_ns.value_or(default_budget_ns) ||
            (fastest_of_its_side && cost.least_ns <= stopping.budget_ns.value_or(stretched_budget_ns));
   };
-  // One line is drawn for all, so that no variant is left out while a slower one runs.
+  // One cut-off for all, so that no variant is left out while a slower one runs.
   double slowest_call_ns = 0;
   for (const VariantCost& cost : costs) {
     if (!cost.named && fits(cost)) slowest_call_ns = std::max(slowest_call_ns, cost.call_ns);

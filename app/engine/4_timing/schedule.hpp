@@ -5,7 +5,7 @@
 // for its kernel and others for its time with transfers.
 //
 // The number of rounds is fixed before the first: stopping as soon as an interval looks narrow would favour
-// the runs in which it is narrow by luck. Only a gate goes on until it is decided.
+// the runs in which it is narrow by luck. Only --fail-if-slower runs until it is decided.
 #pragma once
 
 #include <cstdint>
@@ -19,26 +19,26 @@ namespace photofinish {
 
 inline constexpr int full_rounds = 24;
 inline constexpr double default_budget_ns = 5e9;
-/// A gate that its rounds have not decided takes more, within these.
+/// An undecided --fail-if-slower adds rounds, up to these.
 inline constexpr double default_gate_budget_ns = 30e9;
 inline constexpr int most_rounds = 40 * full_rounds;
 inline constexpr double longest_budget_s = 3600;
 /// The default budget stretches this far for a side's fastest variant, without which a case has no answer.
 inline constexpr double stretched_budget_ns = 120e9;
-/// With an exact count, a variant that would take longer than this runs only if it is named.
+/// With --iterations, a variant that would take longer than this runs only if it is named.
 inline constexpr double longest_count_ns = 600e9;
 
 /// At most one of the first two is set.
 struct Stopping {
   std::optional<std::uint64_t> iterations;
   std::optional<double> budget_ns;
-  double share = 1;  ///< The part of the budget to spend. Who is too slow is judged by the whole.
+  double share = 1;  ///< The part of the budget to spend. Admission uses the whole budget.
 
   [[nodiscard]] double spend_ns() const { return share * budget_ns.value_or(default_budget_ns); }
   [[nodiscard]] int rounds() const;
 };
 
-/// What a series asks of the schedule.
+/// A series' cost, for the scheduler.
 struct Demand {
   double call_ns = 0;
   double restore_ns = 0;  ///< Untimed work that goes with each call.
@@ -50,9 +50,9 @@ struct Demand {
   [[nodiscard]] double batch_ns() const { return (call_ns + restore_ns) * static_cast<double>(batch); }
 };
 
-/// What it gets.
+/// Its allotted time.
 struct Quota {
-  int stride = 1;  ///< It takes a turn in every stride-th round, the last included, so any two can be paired.
+  int stride = 1;  ///< Runs every stride-th round, the last included, so any two series can be paired.
   double turn_ns = 0;
   std::uint64_t least_turn_calls = 1;
 
@@ -73,7 +73,7 @@ std::uint64_t batch_size(double call_ns, std::uint64_t max_batch, const Stopping
 /// The untimed batches that open a turn, to wake threads and settle clocks.
 std::uint64_t warm_up_batches(const Demand& demand, std::uint64_t timed_batches);
 
-/// The least time in which a series gets an interval, or its exact count.
+/// The least time for a confidence interval, or for --iterations.
 double least_time_ns(const Demand& demand, const Stopping& stopping);
 
 /// Which variants run. A named one always does. Of the others, the slowest are left out until the rest fit.

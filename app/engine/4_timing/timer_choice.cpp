@@ -23,9 +23,9 @@ bool leaves_the_right_answer(VariantRun& run, const std::function<void(const Cal
   return right;
 }
 
-/// Events in one stream would miss work in another. Such work shows by not waiting its turn: it is done, and
-/// then wiped out, while the variant's own stream is still held.
-bool keeps_to_its_stream(VariantRun& run, double hold_ns) {
+/// CUDA events miss work in other streams. To detect it, stall the call's stream and queue a wipe of the
+/// output: work elsewhere runs early, and is wiped.
+bool uses_only_its_stream(VariantRun& run, double hold_ns) {
   run.card->wait();
   return leaves_the_right_answer(run, [&](const Call& call) {
     run.card->hold(std::min(2 * run.kernel.demand.call_ns + hold_ns, 1e9));
@@ -39,9 +39,9 @@ void make_timer(VariantRun& run, Capture capture) {
   run.kernel.timer = run.side->make_timer(run.arena->rotation(run.prepared), capture);
 }
 
-/// Returns false, with no timer to trust, if some of the call's work is in another stream.
+/// Returns false, and no valid timer, if the call also works in another stream.
 bool make_timer_in_its_stream(VariantRun& run) {
-  if (!keeps_to_its_stream(run, 2e6)) return false;
+  if (!uses_only_its_stream(run, 2e6)) return false;
   Capture capture = run.variant.capture;
   make_timer(run, capture);
   // A graph replays only what the call put in the stream, and nothing that it did on the host.
@@ -51,9 +51,9 @@ bool make_timer_in_its_stream(VariantRun& run) {
     capture = Capture::forbidden;
     make_timer(run, capture);
   }
-  // A right replay settles it. Otherwise, on a busy machine, the short hold may have ended too soon.
+  // A correct graph replay is proof. Otherwise the short stall may have ended too soon, on a busy machine.
   return run.kernel.timer->kind() == TimerKind::graph_events ||
-         (keeps_to_its_stream(run, 16e6) && keeps_to_its_stream(run, 64e6));
+         (uses_only_its_stream(run, 16e6) && uses_only_its_stream(run, 64e6));
 }
 
 void make_timer_for_the_whole_card(VariantRun& run) {

@@ -6,7 +6,7 @@
 
 namespace photofinish {
 
-/// Gives a right variant its timer, calibrated, and a note if that is a lesser one.
+/// Gives a checked variant a calibrated timer, and a note if it is less exact.
 void choose_timer(VariantRun& run);
 
 }  // namespace photofinish

@@ -18,23 +18,23 @@ constexpr int heats = 8;
 double call_ns_of(const VariantRun* run) { return run->kernel.demand.call_ns; }
 
 /// Sorts them by the time of a call, and keeps the first `count`.
-void keep_the_best(std::vector<VariantRun*>& field, std::size_t count) {
-  std::erase_if(field, [](const VariantRun* run) { return !run->racing(); });
-  std::ranges::stable_sort(field, {}, call_ns_of);
-  for (; field.size() > count; field.pop_back()) {
-    VariantRun& run = *field.back();
+void keep_the_best(std::vector<VariantRun*>& contenders, std::size_t count) {
+  std::erase_if(contenders, [](const VariantRun* run) { return !run->racing(); });
+  std::ranges::stable_sort(contenders, {}, call_ns_of);
+  for (; contenders.size() > count; contenders.pop_back()) {
+    VariantRun& run = *contenders.back();
     if (run.result.name == run.race.conditions.baseline) continue;
     run.retire(Status::skipped,
                fmt::format("dropped after a short trial: about {} a call, against {} for the leader",
-                           format_time(call_ns_of(&run)), format_time(call_ns_of(field.front()))));
+                           format_time(call_ns_of(&run)), format_time(call_ns_of(contenders.front()))));
   }
 }
 
-/// They take turns, so that drift hits all alike.
-void time_in_heats(const std::vector<VariantRun*>& field) {
+/// Interleaved, so drift hits all alike.
+void time_in_heats(const std::vector<VariantRun*>& contenders) {
   std::map<VariantRun*, std::vector<double>> times_ns;
   for (int heat = 0; heat < heats; ++heat) {
-    for (VariantRun* run : field) {
+    for (VariantRun* run : contenders) {
       throw_if_interrupted();
       run->attempt([&] {
         const Demand& demand = run->kernel.demand;
@@ -50,18 +50,18 @@ void time_in_heats(const std::vector<VariantRun*>& field) {
 }  // namespace
 
 void hold_heats(std::span<VariantRun> runs) {
-  std::map<std::string, std::vector<VariantRun*>> fields;
+  std::map<std::string, std::vector<VariantRun*>> contenders_by_kernel;
   for (VariantRun& run : runs) {
     if (const auto& kernel = run.result.kernel; kernel && kernel->tuning)
-      fields[kernel->tuning->kernel].push_back(&run);
+      contenders_by_kernel[kernel->tuning->kernel].push_back(&run);
   }
-  for (auto& [name, field] : fields) {
-    field.front()->race.show("tuning " + name);
-    const bool many = field.size() > few_tuned_rows;
-    keep_the_best(field, most_in_heats);
-    time_in_heats(field);
-    keep_the_best(field, many ? finalists : few_tuned_rows);
-    if (!field.empty()) field.front()->result.kernel.value().tuning.value().winner = true;
+  for (auto& [name, contenders] : contenders_by_kernel) {
+    contenders.front()->race.show("tuning " + name);
+    const bool many = contenders.size() > few_tuned_rows;
+    keep_the_best(contenders, most_in_heats);
+    time_in_heats(contenders);
+    keep_the_best(contenders, many ? finalists : few_tuned_rows);
+    if (!contenders.empty()) contenders.front()->result.kernel.value().tuning.value().winner = true;
   }
 }
 

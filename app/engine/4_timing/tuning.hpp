@@ -1,7 +1,7 @@
-// The rows of a kernel that is being tuned compete among themselves before the race.
+// The --tune configurations of a kernel compete in short heats before the race.
 //
-// Of many near-equal rows, the one that reads fastest was also lucky. So the winner is named from these
-// heats, and its time comes from the race, which has not been seen yet.
+// The fastest of many near-equal rows was also lucky (selection bias). So the heats pick the winner, and the
+// race measures its time afresh.
 #pragma once
 
 #include "app/engine/variant_run.hpp"

@@ -40,9 +40,8 @@ Arithmetic usual_arithmetic(const DeclaredCase& declared) {
   return doubles ? Arithmetic::fp64 : Arithmetic::fp32;
 }
 
-/// More than any unit of the processor could do, in any type. Those that are not measured work on narrower
-/// types: a CPU has four 8-bit products for each float's, and a card up to eight 4-bit ones for each of 16
-/// bits.
+/// An upper bound for any unit and type. Unmeasured units use narrower types: a CPU does four 8-bit products
+/// per float product, and a GPU up to eight 4-bit ones per 16-bit one.
 double unreachable_flop_per_s(const Peaks& peaks, Processor side) {
   const double fma = peaks.fma_flop_per_s.median;
   const double tensor = peaks.tensor_flop_per_s.value_or(Estimate{}).median;
@@ -60,13 +59,13 @@ bool is_impossible(const VariantResult& row, const CaseResult& result, const Dec
   if (result.work.flops / time_ns * 1e9 > unreachable_flop_per_s(machine.peaks(row.side), row.side))
     return true;
 
-  // Unless a workload says how many bytes it must move, it may read only a few, as a search does. A job that
-  // only reads can well beat a copy, most of all on a CPU, whose stores read their lines first; and from a
-  // warm cache there is no telling by how much.
+  // A workload that does not declare its bytes may read only a few, as a search does. A read-only job can
+  // beat a copy, above all on a CPU, whose stores first read their cache lines; from a warm cache, by any
+  // factor.
   const bool bytes_are_known = declared.bytes || !declared.users_code;
   if (!bytes_are_known || timing.cache.state != CacheState::cold) return false;
   if (!on_gpu) return result.cpu_copy_ns.value().median > 4 * time_ns;
-  // A card's copy reads slow while another process uses it, so its bus's limit on paper must be beaten too.
+  // The copy is slow on a shared GPU, so the theoretical memory bandwidth must be beaten too.
   return result.gpu_copy_ns.value().median > 2 * time_ns &&
          result.work.bytes / time_ns * 1e9 > 1.25 * machine.description().gpu.value().bus_bytes_per_s();
 }
@@ -148,15 +147,15 @@ void add_ceilings(CaseResult& result, const DeclaredCase& declared, std::span<co
       if (!row.timing) continue;
       add_ceiling(result, row, declared, arithmetic_of(variants[i], declared, machine.description()),
                   machine);
-      // Code that does not say which units it uses shows it by its speed.
+      // If user code declares no arithmetic units, infer them from its speed.
       for (const Arithmetic faster : {Arithmetic::fp32, Arithmetic::tensor}) {
         if (variants[i].users_code && !variants[i].arithmetic && beats_the_peak(row))
           add_ceiling(result, row, declared, faster, machine);
       }
     }
-    const auto beater = std::ranges::find_if(result.variants, beats_the_peak);
-    if (beater == result.variants.end() || again == 3) break;
-    machine.raise_peaks(beater->side);
+    const auto above_peak = std::ranges::find_if(result.variants, beats_the_peak);
+    if (above_peak == result.variants.end() || again == 3) break;
+    machine.raise_peaks(above_peak->side);
   }
   for (std::size_t i = 0; i < variants.size(); ++i) {
     VariantResult& row = result.variants[i];

@@ -10,7 +10,7 @@ namespace photofinish {
 /// like any case, and so meets the same timer and the same state of the cache.
 Estimate measure_copy(const Sides& sides, Processor side, double bytes_moved, CacheState cache);
 
-/// The units that a variant says it uses, if the card has them.
+/// The arithmetic units a variant declares, if the card has them.
 Arithmetic arithmetic_of(const Variant& variant, const DeclaredCase& declared, const Machine& machine);
 
 /// The longest of three floors (the copy, the arithmetic at peak rate, an empty call) over `time_ns`.

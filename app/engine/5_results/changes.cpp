@@ -13,8 +13,7 @@ const std::vector<Turn>& without_the_host(const VariantRun& run) {
   return (run.card_alone.turns.empty() ? run.kernel : run.card_alone).turns;
 }
 
-/// In each round, the card's part and the host's together. Launching alone scatters too much to be judged by
-/// itself.
+/// GPU time plus host time, for each round. Launch time alone is too noisy to compare.
 std::vector<Turn> with_the_host(const VariantRun& run) {
   if (run.host.turns.empty()) return run.kernel.turns;
   std::vector<Turn> turns;

@@ -1,4 +1,4 @@
-// The user's variants against their older selves, which take their turns in the same rounds.
+// Compares the user's variants with their --against versions, timed in the same rounds.
 #pragma once
 
 #include <optional>

@@ -53,7 +53,7 @@ std::vector<VariantResult> summarise(std::span<const VariantRun> runs,
     result.change = change_of(run, runs);
     if (run.racing()) result.timing = timing_of(run);
   }
-  // A script reads `speedup` as over the CPU, or over the row that it named. A stand-in is for reports alone.
+  // Scripts expect `speedup` over the CPU or --baseline. Any fallback baseline is for reports alone.
   const VariantResult* chosen = choose_baseline(results, baseline);
   if (chosen != nullptr &&
       (baseline ? chosen->name == *baseline : chosen->side == Processor::cpu && chosen->old != true))

@@ -5,7 +5,7 @@
 
 namespace photofinish {
 
-/// Those still racing get their times, and speedups over the fastest row of the baseline.
+/// Variants still racing get times, and speedups over the baseline's fastest row.
 std::vector<VariantResult> summarise(std::span<const VariantRun> runs,
                                      const std::optional<std::string>& baseline);
 

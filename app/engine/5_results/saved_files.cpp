@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void save_image(const fs::path& path, const cv::Mat& image) {
-  // By default, OpenCV packs colour floats into a TIFF file with a loss.
+  // By default, OpenCV writes colour float TIFFs lossily.
   const std::vector<int> lossless{cv::IMWRITE_TIFF_COMPRESSION, 1};
   std::vector<std::uint8_t> file;
   try {

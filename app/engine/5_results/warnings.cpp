@@ -22,7 +22,7 @@ std::optional<double> typical(std::span<const Turn> turns, std::optional<double>
 
 bool too_few_rounds(const Timing& timing) { return timing.turns.size() < fewest_for_interval; }
 
-/// How far the CPU's speed moved is said once for the whole run, by the report.
+/// GPU only: the report states the CPU's drift once for the whole run.
 bool wide_interval(const VariantResult& variant, const Timing& timing) {
   return variant.side == Processor::gpu && !too_few_rounds(timing) && relative_margin(timing.time_ns) > 0.05;
 }

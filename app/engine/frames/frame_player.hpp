@@ -1,4 +1,4 @@
-// One variant on a stream: it has a run for each different frame, and takes them in turn.
+// One variant on a stream of frames. It cycles through a VariantRun for each frame.
 #pragma once
 
 #include "app/engine/variant_run.hpp"
@@ -15,10 +15,10 @@ class FramePlayer {
   /// Whether it is right on every frame so far, and has a timer for each.
   [[nodiscard]] bool plays() const;
 
-  /// Takes the next frame from the host to its result on the host, and returns the nanoseconds.
+  /// Processes the next frame, transfers included, and returns the nanoseconds.
   double next_frame();
 
-  /// Wakes the side up with one frame, lets `play` ask for more, and then checks what they all gave.
+  /// Warms up with one frame, lets `play` ask for more, and then checks all their outputs.
   void take_turn(const std::function<void()>& play);
 
  private:
@@ -26,7 +26,7 @@ class FramePlayer {
   std::uint64_t played_ = 0;  ///< In this turn.
 };
 
-/// Each variant's runs must lie side by side.
+/// Each variant's runs must be adjacent.
 std::vector<FramePlayer> players_of(std::span<VariantRun> runs);
 
 }  // namespace photofinish

@@ -24,7 +24,7 @@ constexpr int fewest_passes = 8;
 /// How many of the frames each variant gets: all, if there is time. A slow one still needs one for --fps.
 std::vector<std::size_t> frames_for_each(std::span<const Variant> variants, const RaceResult& raced,
                                          std::size_t count, const Conditions& conditions) {
-  constexpr double calls_on_a_frame = 2 * fewest_passes;  // With those that check it.
+  constexpr double calls_on_a_frame = 2 * fewest_passes;  // Checks included.
   std::vector<VariantCost> costs;
   for (std::size_t i = 0; i < variants.size(); ++i) {
     const std::optional<Timing>& timing = raced.variants[i].timing;
@@ -110,7 +110,7 @@ struct Played {
 
 std::map<std::string, Played> play(const LoadedCase& loaded, std::span<const Variant> rows, std::size_t count,
                                    const Sides& sides, Conditions conditions, Observer& observer) {
-  conditions.cache = CacheState::warm;  // Each frame has its own buffers, and the others push it out.
+  conditions.cache = CacheState::warm;  // Each frame has its own buffers, which the others evict.
   conditions.more_routes.clear();
   conditions.save_folder.reset();
   PreparedVariants prepared_variants(loaded, rows, sides, conditions, observer);
@@ -183,7 +183,7 @@ Frames time_decoding(const FrameFiles& files, std::size_t count) {
     const std::size_t jobs = threads == 1 ? count : round_up<std::size_t>(count, threads);
     std::vector<double> means_ns;
     const double start_ns = wall_ns();
-    // Few passes give no interval but their range, so slow files get some seconds for more.
+    // A confidence interval needs several passes, so slow files get some seconds.
     const auto wants_more = [&](int passes, double seconds) {
       return std::ssize(means_ns) < passes && wall_ns() - start_ns < seconds * 1e9;
     };

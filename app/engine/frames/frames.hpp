@@ -1,5 +1,5 @@
-// A case whose input is a stream of the user's files. The race is on one of them. Then the variants take all
-// of them in turn, and are checked on each.
+// A case whose input is a sequence of the user's files. The race uses one frame; then each variant runs, and
+// is checked, on all of them.
 #pragma once
 
 #include "app/engine/race.hpp"

@@ -19,7 +19,7 @@ std::uint64_t frames_for(const Stopping& stopping, double fps, std::size_t varia
   return stopping.iterations.value_or(std::max(fewest, static_cast<std::uint64_t>(length_ns * fps / 1e9)));
 }
 
-/// A variant that falls far behind is not followed to the end.
+/// A variant that falls far behind is stopped early.
 Paced pace(FramePlayer& player, double fps, std::uint64_t frames) {
   const double period_ns = 1e9 / fps;
   std::vector<double> calls_ns;

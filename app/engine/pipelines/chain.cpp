@@ -37,7 +37,7 @@ detail::SetUp chain_of(const Stages& stages, std::vector<detail::SetUp> stage_co
       calls.push_back(stage_code[i](own));
       scratch_bytes = std::max(scratch_bytes, prepared.scratch_bytes);
     }
-    // The stages share their scratch memory, and two images take turns between them.
+    // The stages share scratch memory, and ping-pong between two images.
     const auto shared = setup.scratch<std::byte>(scratch_bytes);
     const std::array between{setup.scratch<std::byte>(largest_between(stages)),
                              setup.scratch<std::byte>(largest_between(stages))};
@@ -54,7 +54,7 @@ detail::SetUp chain_of(const Stages& stages, std::vector<detail::SetUp> stage_co
 void link_stages(Case& c, Buffer<std::uint8_t> output, const Stages& stages,
                  std::span<const detail::VariantSpec> rows) {
   c.stages(stages);
-  // The code is looked up late, since a stage of the user's gets its own only when that has been compiled.
+  // The code is looked up late, since a user's stage has none until it is compiled.
   const auto chain = [&](const auto& code_in) -> detail::SetUp {
     return [stages, code_in](Setup& setup) {
       std::vector<detail::SetUp> stage_code;

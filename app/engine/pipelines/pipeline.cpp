@@ -21,7 +21,7 @@ using Image = std::shared_ptr<const std::vector<std::byte>>;
 /// A variant on its way through the stages.
 struct PipelineRow {
   Variant row;
-  Image image;  ///< What it has made so far. Variants that agree share one.
+  Image image;  ///< Its latest output. Variants that agree share one.
   std::vector<detail::SetUp> stage_code;
   std::vector<StageTime> times;
   Accuracy accuracy;
@@ -39,8 +39,7 @@ std::string name_of(const DeclaredCase& stage) {
   return stage.workload;
 }
 
-/// All the stages together get as long as the case itself. Those after the first find their input in the
-/// cache.
+/// The stages share the case's time budget. All but the first find their input in the cache.
 Conditions conditions_for(const Conditions& whole, std::size_t stage, std::size_t stages) {
   constexpr std::uint64_t most_iterations = 24;
   Conditions conditions{.cache = stage == 0 ? whole.cache : CacheState::warm,
@@ -78,7 +77,7 @@ void record_stage(PipelineRow& progress, const DeclaredCase& stage, const Varian
   if (result.note) progress.notes.add(*result.note, name_of(stage));
 }
 
-/// For the variants that have come with this input.
+/// Races variants that share an input image.
 void race_stage(const DeclaredCase& stage, const std::vector<PipelineRow*>& rows_so_far, const Sides& sides,
                 const Conditions& conditions, Observer& observer, std::vector<Image>& made) {
   LoadedCase loaded(stage, {*rows_so_far.front()->image, {}});
@@ -111,7 +110,7 @@ bool passes(const LoadedCase& loaded, ConstBytes output) {
   }
 }
 
-/// Makes its row one for the whole chain.
+/// Gives the row the whole chain's code.
 void finish(PipelineRow& progress, const LoadedCase& loaded,
             std::map<Image, std::shared_ptr<LoadedCase>>& answers) {
   progress.row.set_up = chain_of(loaded.declared.stages, progress.stage_code);
@@ -148,7 +147,7 @@ std::vector<PipelineRow> race_stages(const LoadedCase& loaded, std::span<const V
       std::make_shared<std::vector<std::byte>>(loaded.input(0).begin(), loaded.input(0).end());
   std::vector<PipelineRow> rows_so_far;
   for (const Variant& variant : variants) {
-    // The race itself says why a row with no side has no time.
+    // The race reports why a row with no GPU has no time.
     rows_so_far.push_back({variant, sides.of(variant.side()) == nullptr ? nullptr : input});
   }
   for (std::size_t i = 0; i < stages.size(); ++i) {

@@ -5,7 +5,7 @@
 
 namespace photofinish {
 
-/// The variants' rows for the whole chain, or with the ending that they met on the way.
+/// Each variant's row for the whole chain, with an `ending` if a stage failed.
 std::vector<Variant> checked_stage_by_stage(const LoadedCase& loaded, std::span<const Variant> variants,
                                             const Sides& sides, Observer& observer);
 

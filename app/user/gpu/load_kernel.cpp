@@ -14,7 +14,7 @@
 namespace photofinish::user {
 namespace {
 
-/// Where a reduction leaves a sum for each block. How many those are shows in its first call.
+/// A reduction's per-block partial sums. Its first call shows how many there are.
 class PartialSums {
  public:
   PartialSums(std::size_t most, ElementType element, Stream stream)
@@ -75,7 +75,7 @@ class LoadedKernel {
       throw Unavailable("its __constant__ array has no room for the weights of this --window");
   }
 
-  /// The whole job: whatever the kernel leaves to its host code is done here, in the same stream.
+  /// The whole job: the kernel, and any clearing or final sum that it needs, in one stream.
   void run(const Call& call) {
     std::byte* const output = call.buffers[launch_.output];
     if (!sums_) {
@@ -108,7 +108,7 @@ class LoadedKernel {
                          : try_(launch_.symbol.c_str(), addresses.data(), shape, call.stream)));
   }
 
-  /// The library has a CUDA runtime of its own, so ours does not hear of a launch that was refused.
+  /// The library has a CUDA runtime of its own, so ours never sees its launch errors.
   void require_success(cudaError_t status) const {
     if (status == cudaSuccess) return;
     if (status == cudaErrorInsufficientDriver || status == cudaErrorUnsupportedPtxVersion)

@@ -14,7 +14,7 @@ bool is_stride(const Parameter& parameter) {
          (parameter.name.starts_with("ld") || sounds_like(parameter.name, {"stride", "pitch", "step"}));
 }
 
-/// One of the file's own, such as struct Pixel { unsigned char r, g, b; }.
+/// A user-defined type, such as struct Pixel { unsigned char r, g, b; }.
 bool is_struct(const std::string& pointer) {
   return !sounds_like(pointer,
                       {"char", "short", "int*", "long", "float", "double", "bool", "void", "half", "**"});
@@ -41,7 +41,7 @@ std::vector<Pixel> pixels_for(const std::string& type, const Layout& image) {
   return image.channels > 1 && is_struct(type) ? std::vector{u8, rgba, f32, i32} : std::vector<Pixel>();
 }
 
-/// What a pointer of that type has in place of floats. A workload with a --precision has doubles of its own.
+/// The number type that this pointer implies. A workload with --precision has its own doubles.
 std::optional<Numbers> numbers_for(const std::string& type, const DeclaredCase& declared) {
   if (type == "float*") return Numbers::as_declared;
   if (type == "int*" || type == "unsigned int*") return Numbers::i32;
@@ -73,40 +73,40 @@ class PointerChoices {
     }
   }
 
-  void give(const KernelArgument& argument, const Parameter& parameter, Arguments longer) {
-    longer.texts.push_back(argument.name);
+  void give(const KernelArgument& argument, const Parameter& parameter, Arguments extended) {
+    extended.texts.push_back(argument.name);
     const std::optional<std::size_t> index = buffer_of(argument);
     const bool own = index && *index < declared_.buffers.size();
     const bool written = own && declared_.buffers[*index].is_written();
     if (written && parameter.read_only) return;
-    // A kernel that takes a matrix the wrong way round is a bug, unless it says that it means to.
+    // Reading a matrix transposed is a bug, unless a name shows that it is intended.
     if (index && !own && !sounds_like(parameter.name, {"=at", "=bt", "_t", "trans"}) &&
         !sounds_like(lower_case(kernel_.plain_name()), {"trans", "_nt", "_tn"}))
       return;
-    longer.buffer_layout.transposed = longer.buffer_layout.transposed || (index && !own);
+    extended.buffer_layout.transposed = extended.buffer_layout.transposed || (index && !own);
     if (!written && sounds_like(parameter.name, {"out", "dst", "dest", "res", "odata", "c", "=d_c"}))
-      longer.doubt += 3;
-    if (index && has_plain_floats(declared_)) return give_numbers(parameter, longer);
+      extended.doubt += 3;
+    if (index && has_plain_floats(declared_)) return give_numbers(parameter, extended);
     if (!own || !Layout(declared_.buffers[*index]).is_image) {
       const std::string type = scope_.type_of(argument, {});
-      if (type == "void*" || type == parameter.type) extend(longer);
+      if (type == "void*" || type == parameter.type) extend(extended);
       return;
     }
     for (const Pixel pixel : pixels_for(parameter.type, Layout(declared_.buffers[*index]))) {
-      (written ? longer.buffer_layout.output : longer.buffer_layout.input) = pixel;
-      if (allows(pixel, written, Layout(declared_.buffers[*index]))) extend(longer);
-      longer.doubt += 2;
+      (written ? extended.buffer_layout.output : extended.buffer_layout.input) = pixel;
+      if (allows(pixel, written, Layout(declared_.buffers[*index]))) extend(extended);
+      extended.doubt += 2;
     }
   }
 
   /// All its pointers must be to the same type.
-  void give_numbers(const Parameter& parameter, Arguments longer) {
+  void give_numbers(const Parameter& parameter, Arguments extended) {
     const std::optional<Numbers> numbers = numbers_for(parameter.type, declared_);
-    const bool first = std::ranges::count(longer.texts, "") + 1 == std::ssize(longer.texts);
-    if (!numbers || numbers != source_.numbers.value_or(first ? *numbers : longer.buffer_layout.numbers))
+    const bool first = std::ranges::count(extended.texts, "") + 1 == std::ssize(extended.texts);
+    if (!numbers || numbers != source_.numbers.value_or(first ? *numbers : extended.buffer_layout.numbers))
       return;
-    longer.buffer_layout.numbers = *numbers;
-    extend(longer);
+    extended.buffer_layout.numbers = *numbers;
+    extend(extended);
   }
 
   [[nodiscard]] bool allows(Pixel pixel, bool written, const Layout& image) const {
@@ -115,8 +115,7 @@ class PointerChoices {
     return pixel == asked || (image.channels == 1 && pixel == Pixel::u8 && asked >= Pixel::rgba);
   }
 
-  /// Where each of the case's buffers stands among the arguments, itself or transposed. None if it does
-  /// twice.
+  /// The argument position of each buffer or its transpose. None if one appears twice.
   [[nodiscard]] std::optional<std::map<std::size_t, std::size_t>> places_in(
       const Arguments& arguments) const {
     std::map<std::size_t, std::size_t> places;
@@ -151,7 +150,7 @@ class PointerChoices {
     add_each_order_of_colours(std::move(arguments));
   }
 
-  /// Their order matters only where they are mixed.
+  /// Channel order matters only if channels mix.
   void add_each_order_of_colours(Arguments arguments) {
     const std::size_t output = declared_.first_output();
     BufferLayout& buffer_layout = arguments.buffer_layout;
@@ -173,8 +172,7 @@ class PointerChoices {
   const DeclaredCase& declared_;
 };
 
-/// The distance between the rows of the buffer at `place`: in the pointer's own units, or for a pitch in
-/// bytes.
+/// The row stride of the buffer at `place`: in elements, or for a pitch in bytes.
 std::string stride_of(const Declaration& kernel, const Arguments& arguments, std::size_t place, bool in_bytes,
                       const Scope& scope) {
   const BufferSpec buffer = laid_out_buffers(scope.declared, arguments.buffer_layout)
@@ -186,7 +184,7 @@ std::string stride_of(const Declaration& kernel, const Arguments& arguments, std
   return scope.name_for(layout.width) + (each == 1 ? "" : fmt::format(" * {}", each));
 }
 
-/// With a stride for each buffer, they are in the same order. Otherwise one is for the buffer before it.
+/// If each buffer has a stride, they pair up in order. Otherwise a stride is the preceding buffer's.
 void fill_in_strides(const Declaration& kernel, Arguments& arguments, const Scope& scope) {
   std::vector<std::size_t> buffers;
   std::vector<std::size_t> strides;
@@ -213,7 +211,7 @@ std::string real_for_images(const Scope& scope) {
   return fmt::format("{:#g}", given > 0 ? given : 0.15 * static_cast<double>(scope.product("window")) + 0.35);
 }
 
-/// As in BLAS, the first scales the result, and the second what the output held.
+/// As in BLAS, the first float is alpha (1), and the second beta (0).
 void fill_in_numbers(const Declaration& kernel, Arguments& arguments, const std::vector<std::string>& sizes,
                      const Scope& scope) {
   auto size = sizes.begin();

@@ -9,7 +9,7 @@
 namespace photofinish::user {
 namespace {
 
-// The file may well have macros of the names that the statement is to use, such as N.
+// The #undefs remove the file's macros, such as N, that clash with the call's names.
 constexpr const char* function_text = R"code(#line 1 "photofinish's function around --call"
 {undefined}#undef grid
 #undef block

@@ -45,8 +45,8 @@ std::vector<Kernel> named_kernels(const Module& module, const KernelSource& sour
   return named;
 }
 
-/// With the very types of one of the workload's own forms, in their order.
-bool is_usual(const Kernel& kernel, const Scope& scope) {
+/// Whether its parameter types match a signature of the workload.
+bool matches_workload_signature(const Kernel& kernel, const Scope& scope) {
   return std::ranges::any_of(scope.declared.signatures, [&](const std::vector<KernelArgument>& signature) {
     return std::ranges::equal(signature, kernel.declaration.parameters,
                               [&](const KernelArgument& argument, const Parameter& parameter) {
@@ -84,8 +84,9 @@ Kernel choose_kernel(const Module& module, const KernelSource& source, const Sco
   if (fitting.empty())
     throw NoKernel(
         fmt::format("{} does not fit this case; {}", names_of(named, true), what_would_fit(named, scope)));
-  if (std::ranges::any_of(fitting, [&](const Kernel& each) { return is_usual(each, asked); }))
-    std::erase_if(fitting, [&](const Kernel& each) { return !is_usual(each, asked); });
+  if (std::ranges::any_of(fitting,
+                          [&](const Kernel& each) { return matches_workload_signature(each, asked); }))
+    std::erase_if(fitting, [&](const Kernel& each) { return !matches_workload_signature(each, asked); });
   if (fitting.size() > 1)
     throw NoKernel("several kernels fit; choose --entry from " + names_of(fitting, false));
   return fitting.front();
@@ -110,7 +111,7 @@ void build_call(Compiler& compiler, Callee& callee, const Scope& scope, const To
   const Product product =
       compiler.library(kernel_unit(callee.source, callee.block, call_function(callee.source, scope, kernel)));
   callee.code = product.path;
-  // The one that the statement names stands for it; or else the heaviest.
+  // Reports the kernel that --call names, else the one with most registers.
   const Tokens statement = tokens_of(kernel + " " + callee.source.call.value());
   const std::vector<Kernel> kernels = kernels_in(product);
   if (kernels.empty()) return;
@@ -126,7 +127,7 @@ Product build_program(Compiler& compiler, const KernelSource& source, Block bloc
   return compiler.library(unit);
 }
 
-/// What main() is seen to do comes before what the text seems to say.
+/// A launch observed in main() overrides one read from the source.
 void find_own_launch(Compiler& compiler, Callee& callee, const Tokens& text, std::future<Product>& program) {
   const Declaration& kernel = callee.kernel.declaration;
   Defines defines = compiler.options().defines;

@@ -13,8 +13,7 @@ namespace {
 
 constexpr std::size_t most_candidates = 300;
 
-/// The statement is taken as written. What is left open is the order of the colours, and whether it works in
-/// place.
+/// A --call is used as written. Only the channel order, and whether it works in place, are guessed.
 std::vector<Arguments> arguments_of_call(const KernelSource& source, const Scope& scope) {
   const Arguments usual{call_arguments(source, scope), layout_of_call(source, scope)};
   std::vector<Arguments> all{usual};
@@ -54,13 +53,13 @@ std::string statement_of(const Callee& callee, const CandidateCall& candidate, c
     name.insert(0, "::");
 
   const LaunchGeometry& geometry = candidate.geometry;
-  constexpr std::uint64_t without_asking_bytes = 48 << 10;
-  const std::string asking =
-      geometry.shared_bytes + callee.kernel.resources.shared_bytes <= without_asking_bytes
+  constexpr std::uint64_t default_shared_limit_bytes = 48 << 10;
+  const std::string shared_opt_in =
+      geometry.shared_bytes + callee.kernel.resources.shared_bytes <= default_shared_limit_bytes
           ? ""
           : fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {}); ", name,
                         geometry.shared_bytes);
-  return fmt::format("{}{}<<<{}, {}, {}, stream>>>({})", asking, name,
+  return fmt::format("{}{}<<<{}, {}, {}, stream>>>({})", shared_opt_in, name,
                      dimensions(blocks_for(geometry.across, geometry.tile.x),
                                 blocks_for(geometry.down, geometry.tile.y), geometry.layers),
                      dimensions(std::to_string(geometry.block.x), std::to_string(geometry.block.y),
@@ -68,8 +67,8 @@ std::string statement_of(const Callee& callee, const CandidateCall& candidate, c
                      geometry.shared_bytes, fmt::join(arguments, ", "));
 }
 
-/// Each of `all` once for each way to fill a filter's __constant__ array, if it is not given its weights
-/// otherwise.
+/// Repeats each of `all` for each way to fill a filter's __constant__ array, unless an argument has the
+/// weights.
 std::vector<Arguments> with_weights(const std::vector<Arguments>& all, const Callee& callee,
                                     const Scope& scope) {
   if (!callee.kernel.unfilled || scope.find("square_taps") == nullptr) return all;

@@ -21,7 +21,7 @@ struct Arguments {
 /// The grid and the block.
 struct LaunchGeometry {
   Block block;
-  Block tile;                ///< How much of `across` and `down` one block takes on.
+  Block tile;                ///< The part of `across` and `down` that one block covers.
   std::string across = "1";  ///< Products of names in scope.
   std::string down = "1";
   int shared_bytes = 0;
@@ -39,16 +39,16 @@ struct CandidateCall {
 struct Callee {
   KernelSource source;
   std::filesystem::path code;
-  Kernel kernel;                 ///< For a --call, the one that stands for it, and no more than that.
-  Block block;                   ///< That it was compiled for.
-  bool block_is_set = true;      ///< By --block, or since the file uses its macros.
+  Kernel kernel;                 ///< For a --call, only the one that is reported.
+  Block block;                   ///< As compiled.
+  bool block_is_set = true;      ///< By --block, or by use of PHOTOFINISH_BLOCK_*.
   std::vector<int> numbers;      ///< Its template arguments, its macros and its constants.
   std::optional<OwnLaunch> own;  ///< Without it, any likely block and grid is tried.
   std::string why_not_own;       ///< Empty if the file has no launch, or the options give one.
 
-  /// Whether a call is told that name's value.
+  /// Whether the call passes that name.
   [[nodiscard]] bool is_given(const std::string& name, const CandidateCall& candidate) const;
-  /// How many of the case's whole numbers it is told.
+  /// How many of the case's integers it passes.
   [[nodiscard]] int sizes_given(const CandidateCall& candidate, const Scope& scope) const;
 };
 
@@ -58,9 +58,9 @@ struct Statement {
   std::string constant;  ///< The symbol of the kernel's __constant__ array there.
 };
 
-// In these three, the sides of `scope`'s case must all differ, so that each can be named by its value.
+// These three need a `scope` with distinct dimensions, so that a value identifies its name.
 
-/// The likeliest first. None if its parameters cannot be for this case.
+/// The likeliest first. Empty if the parameters cannot fit this case.
 std::vector<Arguments> plausible_arguments(const Declaration& kernel, const KernelSource& source,
                                            const Scope& scope);
 std::vector<LaunchGeometry> plausible_geometries(const Callee& callee, const Scope& scope);
@@ -69,7 +69,7 @@ std::vector<CandidateCall> candidate_calls(const Callee& callee, const Scope& sc
 /// The grid and block just as the file has them, at its own size.
 std::optional<LaunchGeometry> literal_geometry(const Callee& callee);
 
-/// The file with the options that call it so.
+/// The source, with options for that call.
 KernelSource proposal_for(const Callee& callee, const CandidateCall& candidate, const Scope& scope);
 
 /// Those options, quoted for a shell.

@@ -29,14 +29,14 @@ class GeometryList {
     rows_ = scope.covered().sides.size() > 1 ? scope.name_for(layout_.height) : "1";
   }
 
-  /// The grid of the templates.
+  /// One thread for each output.
   void add_usual(int doubt) { add({callee_.block, callee_.block, columns_, rows_}, doubt); }
 
   void add_likely() {
     const bool two_dimensions = rows_ != "1" && traits_.block_y;
     int block_doubt = 0;
     for (const Block block : blocks()) {
-      two_dimensions ? add_rectangles(block, block_doubt) : add_lines(block, block_doubt);
+      two_dimensions ? add_2d_grids(block, block_doubt) : add_1d_grids(block, block_doubt);
       block_doubt += block_doubt == 0 ? 2 : 1;
     }
   }
@@ -92,7 +92,7 @@ class GeometryList {
     return tiles;
   }
 
-  /// Each size that the file's own launch was given, over its grid.
+  /// Tiles implied by the file's own launch: each size / grid.
   [[nodiscard]] std::vector<Block> tiles_as_launched() const {
     std::vector<int> sizes;
     for (const auto& value :
@@ -110,7 +110,7 @@ class GeometryList {
     return tiles;
   }
 
-  void add_rectangles(Block block, int doubt) {
+  void add_2d_grids(Block block, int doubt) {
     for (const Block tile : tiles_for(block)) {
       add({block, tile, columns_, rows_}, doubt);
       add({block, tile, rows_, columns_}, doubt + 1);
@@ -120,7 +120,7 @@ class GeometryList {
     }
   }
 
-  void add_lines(Block block, int doubt) {
+  void add_1d_grids(Block block, int doubt) {
     const std::string all = rows_ == "1" ? columns_ : columns_ + " * " + rows_;
     for (const int each : {1, 2, 4}) {
       const Block tile{block.x * block.y * each, 1};
@@ -141,8 +141,7 @@ class GeometryList {
     if (const auto& tile = source.outputs_per_block)
       geometry.tile = geometry.down == "1" ? Block{tile->x * tile->y, 1} : *tile;
     if (!source.call && !traits_.block_x && !traits_.block_y) geometry.across = geometry.down = "1";
-    // Enough for two floats a thread in a line, and for two tiles of doubles or one with a halo in a
-    // rectangle.
+    // Two floats a thread in 1-D; in 2-D, two tiles of doubles or one with a halo.
     const int enough_bytes = geometry.block.x * geometry.block.y * (rows_ == "1" ? 8 : 16);
     const std::optional<int> own_bytes = callee_.own ? callee_.own->shared_bytes : std::nullopt;
     geometry.shared_bytes =
@@ -155,12 +154,12 @@ class GeometryList {
     if (traits_.block_z && layout_.channels > geometry.block_layers && !source.call)
       geometry.layers = "channels";
     geometry.doubt = doubt;
-    const auto essence = [](const LaunchGeometry& each) {
+    const auto shape_key = [](const LaunchGeometry& each) {
       const bool one_block = each.across == "1";
       return std::tuple(each.block.x, each.block.y, one_block ? 0 : each.tile.x, one_block ? 0 : each.tile.y,
                         each.across, each.down);
     };
-    if (std::ranges::count(geometries, essence(geometry), essence) == 0) geometries.push_back(geometry);
+    if (std::ranges::count(geometries, shape_key(geometry), shape_key) == 0) geometries.push_back(geometry);
   }
 
   const Callee& callee_;

@@ -11,8 +11,8 @@
 namespace photofinish::user {
 namespace {
 
-/// A pixel may be off by 1, for its rounding. In a mask, or any answer with so few levels, that is no
-/// rounding but the whole signal.
+/// A pixel may be off by 1, from rounding. But in a mask, or any output with few levels, 1 is the whole
+/// signal.
 double default_levels(const std::uint8_t* right, std::size_t count) {
   constexpr int few = 16;
   const auto [least, most] = std::minmax_element(right, right + count);
@@ -76,7 +76,7 @@ KernelLaunch launch_of(const Callee& callee, const CandidateCall& candidate, con
     launch.constant = callee.kernel.unfilled.value().symbol;
     launch.weights = weights_for(arguments, scope);
   }
-  // A thread for each input may leave one each, and a grid of a fixed size may be larger than a small input.
+  // Room for one sum per input, or for a fixed grid that is larger than a small input.
   constexpr std::size_t large_grid = 1 << 20;
   if (arguments.partial_sums)
     launch.partial_sums = std::max(scope.declared.buffers.front().count, large_grid);
@@ -102,12 +102,12 @@ detail::SetUp set_up_of(const KernelLaunch& launch, const DeclaredCase& declared
   const BufferSpec& output = declared.buffers[declared.first_output()];
   const Buffer<std::uint8_t> image{declared.first_output(), output.count};
   const bool is_image = Layout(output).is_image && declared.answer;
-  // A workload in which nothing is rounded says so.
+  // An exact workload declares its own tolerance.
   if (is_image && !tolerance) tolerance = output.tolerance ? output.tolerance : declared.tolerance;
-  // A dark frame of a stream is no mask, if a frame before it had more levels.
+  // Kept across frames, so that a dark frame is not mistaken for a mask.
   const auto levels = std::make_shared<double>(0);
   return [=](Setup& setup) {
-    // In a chain of stages there is no right answer, and no check, for one of them.
+    // Inside a pipeline's chain, a stage has no right answer and no check.
     if ((is_image || tolerance) && setup.prepared.right.buffers != nullptr) {
       if (!tolerance) *levels = std::max(*levels, default_levels(setup.prepared.right[image], image.size()));
       const double allowed = tolerance.value_or(*levels);

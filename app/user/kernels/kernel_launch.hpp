@@ -18,7 +18,7 @@ struct LaunchArgument {
   std::vector<float> floats;
   std::uint64_t bits = 0;  ///< A narrower type takes the first bytes.
 
-  /// `floats_at` is where its floats lie.
+  /// `floats_at` is the floats' address.
   [[nodiscard]] std::uint64_t bits_in(const Call& call, const float* floats_at) const {
     if (buffer >= 0) return reinterpret_cast<std::uint64_t>(call.buffers[buffer]);
     return floats.empty() ? bits : reinterpret_cast<std::uint64_t>(floats_at);
@@ -26,22 +26,19 @@ struct LaunchArgument {
 };
 
 struct KernelLaunch {
-  std::string code;  ///< The file, as a library.
-  std::string
-      symbol;  ///< Of a kernel that is only being tried. Empty where the library has the call compiled in.
+  std::string code;    ///< The file, as a library.
+  std::string symbol;  ///< The kernel on trial. Empty if the library has the call compiled in.
   std::vector<LaunchArgument> arguments;
-  std::array<int, 7> shape{};  ///< The grid, the block, and the bytes of dynamic shared memory.
-  bool may_not_launch =
-      false;  ///< The shape is one of many, or ours, and so only skipped if the card refuses it.
+  std::array<int, 7> shape{};   ///< The grid, the block, and the bytes of dynamic shared memory.
+  bool may_not_launch = false;  ///< The shape is swept or guessed: a launch error only skips it.
 
   std::string constant;  ///< The symbol of an array that is filled once, with the weights.
   std::vector<float> weights;
 
-  int output = 0;  ///< Which buffer that is.
+  int output = 0;  ///< Its buffer index.
   ElementType output_element = ElementType::f32;
   std::size_t cleared_bytes = 0;  ///< Of the output, before each call.
-  std::size_t partial_sums =
-      0;  ///< If not 0, the kernel gets room for so many, and they are added up after it.
+  std::size_t partial_sums = 0;   ///< If not 0, room for this many, which are summed after the kernel.
 };
 
 LaunchArgument launch_argument(const KernelArgument& argument);

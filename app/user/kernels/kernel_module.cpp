@@ -33,7 +33,7 @@ std::string_view body_of(std::string_view ptx, const std::string& symbol) {
   return start == std::string_view::npos ? "" : up_to_closing_brace(ptx.substr(start));
 }
 
-/// All of it, if the kernel calls a function that was not inlined.
+/// The whole PTX if the kernel calls a non-inlined function.
 std::string_view code_run_by(std::string_view body, std::string_view ptx) {
   return body.find("call.uni") != std::string_view::npos && ptx.find("\n.func") != std::string_view::npos
              ? ptx
@@ -55,7 +55,7 @@ std::optional<ConstantArray> unfilled_array_of(std::string_view ptx, const std::
   return largest;
 }
 
-/// An extern "C" name tells nothing of its parameters. The name of a template's instance for them does.
+/// An extern "C" symbol has no parameter types, so instantiate a template whose mangled name does.
 std::vector<Parameter> parameters_of_c_kernel(Compiler& compiler, const KernelSource& source, Block block,
                                               const std::string& symbol) {
   const std::string probe = fmt::format(

@@ -1,4 +1,4 @@
-// The kernels of a user's file, and what the compiler tells of them.
+// The kernels of a user's file, and what the compiler reports.
 #pragma once
 
 #include "app/user/kernels/kernel_source.hpp"
@@ -13,7 +13,7 @@ struct PtxTraits {
   bool thread_y = true;
   bool block_x = true;
   bool block_y = true;
-  bool grid_size = false;  ///< It reads gridDim, and so probably strides over any grid.
+  bool grid_size = false;  ///< It reads gridDim, and so likely has a grid-stride loop.
   bool dynamic_shared = false;
   int most_threads = 0;  ///< From __launch_bounds__, if it has that.
   bool thread_z = false;
@@ -33,13 +33,13 @@ struct Kernel {
   Declaration declaration;
   KernelInfo resources;
   PtxTraits traits;
-  std::optional<ConstantArray> unfilled;  ///< The largest that it reads.
+  std::optional<ConstantArray> unfilled;  ///< The largest it reads.
 };
 
 /// The file with the macros that give its block, and `ending` after it.
 Unit kernel_unit(const KernelSource& source, Block block, std::string ending);
 
-/// Those in a product. Their parameters have no names yet, and those of an extern "C" one are missing.
+/// A build's kernels. Parameters have no names yet, and an extern "C" kernel's are missing.
 std::vector<Kernel> kernels_in(const Product& product);
 
 struct Module {
@@ -48,7 +48,7 @@ struct Module {
   std::string entry;  ///< The symbol of an --entry that names a template's instance.
 };
 
-/// `text` is the file's.
+/// `text`: its tokens.
 Module build_module(Compiler& compiler, const KernelSource& source, Block block, const Tokens& text);
 
 }  // namespace photofinish::user

@@ -27,12 +27,12 @@ std::string where_right(const Finding& finding) {
   return when.empty() ? "" : "right" + when;
 }
 
-/// A kernel whose reference is the user's own has no cause to differ from it at the border.
+/// A kernel must match the user's own reference at the border too.
 bool may_keep_its_border(const Finding& finding, const DeclaredCase& declared) {
   return !declared.users_code && (finding.border == Border::own_rule || finding.border == Border::unwritten);
 }
 
-/// What it does not do, in a few words each.
+/// The kernel's limits, a few words each.
 std::vector<std::string> limits_of(const Callee& callee, const Finding& finding,
                                    const DeclaredCase& declared) {
   std::vector<std::string> limits;
@@ -114,7 +114,7 @@ void add_what_is_known(Variant& row, const Callee& callee, const Finding& findin
         row.kernel.value().call.value());
   }
   if (!row.known.before.empty()) row.known.if_wrong = Status::failed;
-  // One that is told no size has it built in, or takes it from the grid; and one block covers only so much.
+  // A kernel given no size hard-codes it or reads it from the grid; a single block covers only one size.
   const PtxTraits& traits = callee.kernel.traits;
   const bool has_one_size = finding.only_there && !traits.block_x && !traits.block_y;
   if (finding.right_at && finding.border != Border::garbage &&
@@ -186,7 +186,7 @@ Variant kernel_row(const Callee& callee, const Finding& finding, const Statement
   const Tokens words = tokens_of(source.call.value_or("grid stream"));
   if (!row.block && (mentions(words, "grid") || mentions(words, "block")))
     row.block = candidate.geometry.block;
-  // Work in the default stream cannot be captured, and many launchers end the process when they hear so.
+  // A CUDA graph cannot capture the default stream, and many launchers exit on that error.
   if (!mentions(words, "stream")) row.capture = Capture::forbidden;
   if (const std::string misfit = misfit_of(callee, finding, declared); !misfit.empty()) {
     row.set_up = [misfit](Setup&) -> detail::Function { throw Unavailable(misfit); };

@@ -10,7 +10,7 @@
 
 namespace photofinish::user {
 
-/// What is left open here, a trial finds out.
+/// A trial finds whatever is unset.
 struct KernelSource {
   std::filesystem::path path;  ///< As it was typed.
   std::string kernel;          ///< Such as "user-my".

@@ -11,7 +11,7 @@
 namespace photofinish::user {
 namespace {
 
-using Phrase = std::span<const std::string>;
+using TokenSpan = std::span<const std::string>;
 
 bool is_name(const std::string& token) {
   return std::isalpha(static_cast<unsigned char>(token[0])) != 0 || token[0] == '_';
@@ -19,13 +19,13 @@ bool is_name(const std::string& token) {
 bool opens(const std::string& token) { return token == "(" || token == "{" || token == "["; }
 bool closes(const std::string& token) { return token == ")" || token == "}" || token == "]"; }
 
-bool starts_with(Phrase phrase, std::initializer_list<std::string_view> tokens) {
+bool starts_with(TokenSpan phrase, std::initializer_list<std::string_view> tokens) {
   return phrase.size() >= tokens.size() && std::ranges::equal(phrase.first(tokens.size()), tokens);
 }
 
 /// The items between commas, up to whatever ends their list.
-std::vector<Phrase> items_of(Phrase rest) {
-  std::vector<Phrase> items;
+std::vector<TokenSpan> items_of(TokenSpan rest) {
+  std::vector<TokenSpan> items;
   std::size_t start = 0;
   int depth = 0;
   for (std::size_t i = 0; i < rest.size(); ++i) {
@@ -42,14 +42,14 @@ std::vector<Phrase> items_of(Phrase rest) {
 }
 
 /// Works out constant expressions, with each name as it was last defined before it is used.
-class Constants {
+class ConstantEvaluator {
  public:
-  Constants(const Tokens& text, const Defines& defines) : text_(text) {
+  ConstantEvaluator(const Tokens& text, const Defines& defines) : text_(text) {
     for (const auto& [name, value] : defines) defines_[name] = tokens_of(value);
   }
 
   /// A number, a dim3, or the name of either.
-  std::optional<Dim3> dimensions(Phrase phrase) {
+  std::optional<Dim3> dimensions(TokenSpan phrase) {
     if (!take_a_step()) return std::nullopt;
     if (starts_with(phrase, {"dim3"}))
       phrase = phrase.subspan(1);
@@ -60,8 +60,8 @@ class Constants {
     return phrase.empty() ? std::nullopt : dimensions_from(items_of(phrase.subspan(1)));
   }
 
-  /// The loosest operator that no bracket encloses is the last to be applied.
-  std::optional<int> number(Phrase phrase) {
+  /// Splits at the lowest-precedence operator outside brackets.
+  std::optional<int> number(TokenSpan phrase) {
     if (phrase.empty() || !take_a_step()) return std::nullopt;
     for (const std::string_view operators : {"<", "+-", "*/"}) {
       int depth = 0;
@@ -73,13 +73,13 @@ class Constants {
     return single_value(phrase);
   }
 
-  bool divided = false;  ///< On the way to some value so far.
+  bool divided = false;  ///< Whether any value had a `/`.
 
  private:
-  /// A name may be defined by itself.
+  /// Stops recursive definitions.
   bool take_a_step() { return ++steps_ < 1000; }
 
-  std::optional<int> operation(Phrase phrase, std::size_t at) {
+  std::optional<int> operation(TokenSpan phrase, std::size_t at) {
     const char sign = phrase[at][0];
     const auto left = number(phrase.first(sign == '<' ? at - 1 : at));
     const auto right = number(phrase.subspan(at + 1));
@@ -94,7 +94,7 @@ class Constants {
                                                                 : std::optional(static_cast<int>(value));
   }
 
-  std::optional<int> single_value(Phrase phrase) {
+  std::optional<int> single_value(TokenSpan phrase) {
     static const std::map<std::string, int> sizes{{"char", 1}, {"int", 4}, {"float", 4}, {"double", 8}};
     const std::string& first = phrase.front();
     if (first == "sizeof" && phrase.size() > 3 && sizes.contains(phrase[phrase.size() - 2]))
@@ -110,7 +110,7 @@ class Constants {
     return named && phrase.size() <= 3 && axis < 3 ? std::optional(named->at(axis)) : std::nullopt;
   }
 
-  std::optional<Dim3> dimensions_from(const std::vector<Phrase>& items) {
+  std::optional<Dim3> dimensions_from(const std::vector<TokenSpan>& items) {
     Dim3 sides{1, 1, 1};
     for (std::size_t i = 0; i < std::min(items.size(), sides.size()); ++i) {
       const std::optional<int> side = number(items[i]);
@@ -128,7 +128,7 @@ class Constants {
     std::optional<Dim3> sides;
     for (auto at = std::make_reverse_iterator(use); at != text_.rend() && at + 1 != text_.rend(); ++at) {
       if (*at != name || at[1] == ".") continue;
-      const Phrase after(at.base(), text_.end());
+      const TokenSpan after(at.base(), text_.end());
       if (const std::size_t axis = axis_assigned_in(after); axis < 3) {
         if (!assigned.at(axis)) assigned.at(axis) = number(first_item(after.subspan(3))).value_or(0);
       } else if (is_definition(at[1], after)) {
@@ -143,25 +143,27 @@ class Constants {
     return sides;
   }
 
-  static Phrase first_item(Phrase rest) {
-    const std::vector<Phrase> items = items_of(rest);
-    return items.empty() ? Phrase() : items.front();
+  static TokenSpan first_item(TokenSpan rest) {
+    const std::vector<TokenSpan> items = items_of(rest);
+    return items.empty() ? TokenSpan() : items.front();
   }
 
-  static bool assigns(Phrase after) { return starts_with(after, {"="}) && !starts_with(after, {"=", "="}); }
+  static bool assigns(TokenSpan after) {
+    return starts_with(after, {"="}) && !starts_with(after, {"=", "="});
+  }
 
-  static std::size_t axis_assigned_in(Phrase after) {
+  static std::size_t axis_assigned_in(TokenSpan after) {
     const bool member = after.size() > 3 && after[0] == "." && assigns(after.subspan(2));
     return member ? std::string_view("xyz").find(after[1]) : 3;
   }
 
-  /// A word before a name is its type, as for a parameter, whose value is not known.
-  static bool is_definition(const std::string& before, Phrase after) {
+  /// A name after a type is declared there, as a parameter of unknown value is.
+  static bool is_definition(const std::string& before, TokenSpan after) {
     return assigns(after) || (is_name(before) && before != "return") ||
            (before == "," && starts_with(after, {"("}));
   }
 
-  std::optional<Dim3> defined_by(const std::string& before, Phrase after) {
+  std::optional<Dim3> defined_by(const std::string& before, TokenSpan after) {
     if (before == "define") return dimensions(first_item(after));
     if (assigns(after)) return dimensions(first_item(after.subspan(1)));
     if (!after.empty() && opens(after[0])) return dimensions_from(items_of(after.subspan(1)));
@@ -174,13 +176,13 @@ class Constants {
 };
 
 /// What stands between <<< and >>>, for each launch of the kernel.
-std::vector<std::vector<Phrase>> configurations_of(const Tokens& text, const std::string& kernel) {
-  std::vector<std::vector<Phrase>> found;
+std::vector<std::vector<TokenSpan>> configurations_of(const Tokens& text, const std::string& kernel) {
+  std::vector<std::vector<TokenSpan>> found;
   for (auto at = text.begin(); at != text.end(); ++at) {
     if (*at != kernel) continue;
-    Phrase rest(at + 1, text.end());
+    TokenSpan rest(at + 1, text.end());
     if (starts_with(rest, {"<"}) && !starts_with(rest, {"<", "<"}))  // A template's arguments.
-      rest = Phrase(std::find(rest.begin(), rest.end() - 1, ">") + 1, rest.end());
+      rest = TokenSpan(std::find(rest.begin(), rest.end() - 1, ">") + 1, rest.end());
     if (starts_with(rest, {"<", "<", "<"})) found.push_back(items_of(rest.subspan(3)));
   }
   return found;
@@ -195,14 +197,15 @@ bool has_launch_line(const Tokens& text, const std::string& kernel) {
 std::optional<OwnLaunch> read_launch_line(const Tokens& text, const std::string& kernel,
                                           const Defines& defines) {
   std::optional<OwnLaunch> last;
-  for (const std::vector<Phrase>& parts : configurations_of(text, kernel)) {
+  for (const std::vector<TokenSpan>& parts : configurations_of(text, kernel)) {
     const std::optional<Dim3> block =
-        parts.size() < 2 ? std::nullopt : Constants(text, defines).dimensions(parts[1]);
+        parts.size() < 2 ? std::nullopt : ConstantEvaluator(text, defines).dimensions(parts[1]);
     if (!block) continue;
-    Constants of_grid(text, defines);
+    ConstantEvaluator of_grid(text, defines);
     const std::optional<Dim3> grid = of_grid.dimensions(parts[0]);
     last = {LaunchSource::text, *block, grid,
-            parts.size() > 2 ? Constants(text, defines).number(parts[2]) : 0, grid && !of_grid.divided};
+            parts.size() > 2 ? ConstantEvaluator(text, defines).number(parts[2]) : 0,
+            grid && !of_grid.divided};
   }
   return last;
 }

@@ -1,5 +1,4 @@
-// A launch as a file's text has it, for when its main() cannot be watched: there is none, or it wants an
-// image.
+// Reads a launch configuration from the source, for when main() is missing or needs an image.
 #pragma once
 
 #include <optional>
@@ -11,7 +10,7 @@
 
 namespace photofinish::user {
 
-/// The last `kernel<<<grid, block>>>` whose block is made of constants. `defines` come before the file's own.
+/// The last `kernel<<<grid, block>>>` whose block is made of constants. `defines` override the file's own.
 std::optional<OwnLaunch> read_launch_line(const Tokens& text, const std::string& kernel,
                                           const Defines& defines);
 

@@ -21,8 +21,7 @@ struct OwnLaunch {
   std::optional<Dim3> grid;  ///< At the file's own size.
   std::optional<int> shared_bytes;
   bool grid_is_literal = false;  ///< The text gives it as a number, and not as a size divided by a tile.
-  std::vector<std::optional<std::int64_t>>
-      arguments;  ///< For each parameter, its value if it is a whole number.
+  std::vector<std::optional<std::int64_t>> arguments;  ///< Each integer parameter's value.
 };
 
 }  // namespace photofinish::user

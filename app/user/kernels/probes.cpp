@@ -8,8 +8,7 @@
 namespace photofinish::user {
 namespace {
 
-/// Those that the user asked for; those that the file launches it with, or that its constants may stand for;
-/// and one block.
+/// The requested sizes, those implied by the file's own launch or constants, and one block's.
 std::vector<Size> particular_sizes(const Callee& callee, std::size_t sides, std::vector<Size> wanted) {
   constexpr std::size_t most_of_a_kind = 4;
   wanted.resize(std::min(wanted.size(), most_of_a_kind));
@@ -62,7 +61,7 @@ std::vector<std::pair<Probe, Limit>> probes_for(const Callee& callee, int sizes_
       round_size(sides, callee.source.outputs_per_block.value_or(
                             callee.own ? Block{callee.own->block[0], callee.own->block[1]} : callee.block));
   std::vector<std::pair<Probe, Limit>> probes;
-  // A grid tells a kernel two sizes at most, and it needs one of them besides to find its rows.
+  // A grid gives a kernel at most two sizes, and one must also be passed, as the row stride.
   if (sizes_given > 1 || sides < 3) probes.push_back({{round}, Limit::none});
   if (sides == 2 || (sides == 3 && sizes_given > 0))
     probes.push_back({{Size(sides, round[0])}, Limit::square});

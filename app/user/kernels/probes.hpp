@@ -5,13 +5,13 @@
 
 namespace photofinish::user {
 
-/// Tiles that are powers of two, and this one, divide each of its sides; and no two sides are the same.
+/// Distinct dimensions, each divisible by power-of-two tiles and by `tile`.
 Size round_size(std::size_t sides, Block tile = {1, 1});
 
-/// Primes. The sides that are longer in a round size are shorter here.
+/// Primes. The longer dimensions of round_size() are the shorter here.
 Size odd_size(std::size_t sides);
 
-/// What it means if a kernel is right on a probe, and on none before it.
+/// The limit shown if a probe is the first that a kernel passes.
 enum class Limit : std::uint8_t { none, square, one_size, parameter };
 
 /// In the order in which to try them. `wanted` are the sizes that the user asked for.

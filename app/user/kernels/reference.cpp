@@ -46,7 +46,7 @@ void attach(Reference reference, std::size_t form, DeclaredCase& declared) {
 }  // namespace
 
 void give_reference(Compiler& compiler, const Callee& callee, DeclaredCase& declared) {
-  // It has one of the workload's forms: most likely the one that is as long as the kernel's.
+  // Try each of the workload's signatures, first the one as long as the kernel's.
   std::size_t likeliest = 0;
   for (std::size_t form = 0; form < declared.signatures.size(); ++form) {
     if (declared.signatures[form].size() == callee.kernel.declaration.parameters.size()) likeliest = form;

@@ -15,7 +15,7 @@ void require_sanitizer();
 struct SanitizerReport {
   bool ran = true;
   std::string text;      ///< Its first finding, or why it did not run. Empty if all is well.
-  bool is_race = false;  ///< That is the kernel's own fault, however it is called.
+  bool is_race = false;  ///< A kernel bug, however it is called.
 };
 
 /// From what compute-sanitizer printed, and its status.

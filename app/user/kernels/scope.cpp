@@ -20,7 +20,7 @@ std::string element_name(ElementType element) {
   return names.at(element);
 }
 
-/// A separable filter has one line of weights, and many kernels want them all.
+/// A separable filter has 1-D weights, but many kernels want the 2-D mask.
 std::vector<float> as_square(const std::vector<float>& taps, int window) {
   if (std::ssize(taps) != window || window == 1) return taps;
   std::vector<float> square;

@@ -7,15 +7,15 @@ namespace photofinish::user {
 
 class Scope {
  public:
-  /// `declared` must outlive it.
+  /// `declared` must outlive this.
   explicit Scope(const DeclaredCase& declared_case);
 
-  /// The workload's own come first, in their usual order. Then there are some that follow from those.
+  /// The workload's own names, in their usual order; then derived ones, such as `radius`.
   [[nodiscard]] const std::vector<KernelArgument>& names() const { return names_; }
   [[nodiscard]] std::size_t own_names() const { return own_names_; }
   [[nodiscard]] const KernelArgument* find(std::string_view name) const;
 
-  /// Of whole numbers and their names, such as "width * 3".
+  /// Evaluates a product such as "width * 3".
   [[nodiscard]] std::int64_t product(const std::string& factors) const;
 
   /// The name of a whole number with that value, or else the number.
@@ -24,7 +24,7 @@ class Scope {
   /// As the demangler spells it, without const.
   [[nodiscard]] std::string type_of(const KernelArgument& argument, BufferLayout buffer_layout) const;
 
-  /// The one that a grid covers: the output; but the input, of a transpose or a reduction.
+  /// The buffer a grid covers: the output, or a transpose's or reduction's input.
   [[nodiscard]] const BufferSpec& covered() const;
   [[nodiscard]] Block default_block() const {
     return covered().sides.size() == 1 ? Block{256, 1} : Block{16, 16};
@@ -42,7 +42,7 @@ class Scope {
 
 inline bool is_weights(const std::string& name) { return name.ends_with("taps"); }
 
-/// None for a number, or for floats of its own.
+/// None for a number, or for filter weights.
 std::optional<std::size_t> buffer_of(const KernelArgument& argument);
 
 }  // namespace photofinish::user

@@ -24,16 +24,16 @@ struct Declaration {
   std::string name;  ///< With its namespaces and template arguments.
   std::vector<Parameter> parameters;
 
-  /// Without those.
+  /// The bare name.
   [[nodiscard]] std::string plain_name() const;
-  /// Whether `entry` means it. That may leave out the namespaces, and the template arguments.
+  /// Whether `entry` names it, with or without namespaces and template arguments.
   [[nodiscard]] bool is_named(const std::string& entry) const;
 };
 
 /// From a demangled function, such as "void ns::product<16>(float const*, int)".
 Declaration parse_declaration(std::string_view text);
 
-/// An extern "C" symbol is not, and tells nothing of its parameters.
+/// An extern "C" symbol is unmangled, and has no parameter types.
 inline bool is_mangled(std::string_view symbol) { return symbol.starts_with("_Z"); }
 Declaration declaration_of(const std::string& symbol);
 

@@ -25,7 +25,7 @@ std::vector<SizeName> sizes_in(const Scope& scope) {
   return sizes;
 }
 
-/// The size that a parameter's name speaks of, if any.
+/// The size that a parameter's name suggests, if any.
 std::optional<std::string> meaning_of(const std::string& name, const std::vector<SizeName>& sizes) {
   const bool of_output = sounds_like(name, {"out", "dst", "dest", "new", "tgt", "target"});
   // As in src_w and dstH.
@@ -56,9 +56,10 @@ std::optional<std::string> meaning_of(const std::string& name, const std::vector
 }
 
 /// Every way to give each of the parameters a size of its own.
-class Orders {
+class SizeAssignments {
  public:
-  Orders(const std::vector<std::string>& names, std::vector<SizeName> sizes) : sizes_(std::move(sizes)) {
+  SizeAssignments(const std::vector<std::string>& names, std::vector<SizeName> sizes)
+      : sizes_(std::move(sizes)) {
     for (const std::string& name : names) meanings_.push_back(meaning_of(name, sizes_));
     constexpr std::size_t most_sizes = 6;
     if (names.size() <= most_sizes) extend({}, 0);
@@ -75,11 +76,11 @@ class Orders {
       // A filter may be given a height and a width.
       const bool twice = meaning == sizes_[i].text && (meaning == "window" || meaning == "radius");
       if (std::ranges::count(so_far.texts, sizes_[i].text) > (twice ? 1 : 0)) continue;
-      Arguments longer = so_far;
-      longer.texts.push_back(sizes_[i].text);
-      if (meaning) longer.doubt += sizes_[i].text == *meaning ? 0 : 2;
-      if (!meaning) longer.doubt += (i == usual ? 0 : 1) + (sizes_[i].derived ? 1 : 0);
-      extend(longer, i + 1);
+      Arguments extended = so_far;
+      extended.texts.push_back(sizes_[i].text);
+      if (meaning) extended.doubt += sizes_[i].text == *meaning ? 0 : 2;
+      if (!meaning) extended.doubt += (i == usual ? 0 : 1) + (sizes_[i].derived ? 1 : 0);
+      extend(extended, i + 1);
     }
   }
 
@@ -114,7 +115,7 @@ bool sounds_like(const std::string& name, std::initializer_list<std::string_view
 }
 
 std::vector<Arguments> plausible_sizes(const std::vector<std::string>& names, const Scope& scope) {
-  std::vector<Arguments> orders = Orders(names, sizes_in(scope)).all;
+  std::vector<Arguments> orders = SizeAssignments(names, sizes_in(scope)).all;
   add_sides_of_each(orders, names, scope);
   std::ranges::stable_sort(orders, {}, &Arguments::doubt);
   if (orders.size() > most_orders) orders.resize(most_orders);

@@ -1,4 +1,4 @@
-// Which of a case's sizes a kernel's whole numbers may be.
+// Which of a case's sizes a kernel's int parameters may be.
 #pragma once
 
 #include <span>
@@ -7,13 +7,13 @@
 
 namespace photofinish::user {
 
-/// For parameters of these names, the likeliest first. Their holdings mean nothing.
+/// For parameters of these names, the likeliest first. Sets only texts and doubt.
 std::vector<Arguments> plausible_sizes(const std::vector<std::string>& names, const Scope& scope);
 
-/// Whether a name has one of these parts; or is one, if that is a single letter or starts with "=".
+/// Whether `name` contains a part. A single letter, or a part after "=", must match whole.
 bool sounds_like(const std::string& name, std::initializer_list<std::string_view> parts);
 
-/// Itself, and every way to take its widths for heights.
+/// The original, and every width/height swap of it.
 std::vector<Arguments> with_sides_swapped(const Arguments& arguments);
 
 }  // namespace photofinish::user

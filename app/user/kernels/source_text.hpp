@@ -7,7 +7,7 @@
 
 namespace photofinish::user {
 
-/// Names, numbers and single marks, without comments and strings.
+/// Names, numbers and punctuation, without comments and strings.
 using Tokens = std::vector<std::string>;
 
 inline constexpr std::string_view end_of_directive = "\n";  ///< The token after a line that starts with #.
@@ -15,7 +15,7 @@ Tokens tokens_of(std::string_view text);
 
 bool mentions(const Tokens& tokens, std::string_view name);
 
-/// In lower case, from the function's definition. All are empty if there is none with so many.
+/// In lower case, from the function's definition. Empty unless it has `count` parameters.
 std::vector<std::string> parameter_names(const Tokens& tokens, const std::string& function,
                                          std::size_t count);
 

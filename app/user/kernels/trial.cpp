@@ -36,11 +36,11 @@ std::optional<std::int64_t> as_launched(const std::string& extent, const OwnLaun
     return first && rest && std::max(*first, *rest) < 1 << 30 ? std::optional(*first * *rest) : std::nullopt;
   }
   if (const auto number = parse_number<std::int64_t>(extent)) return number;
-  return sizes.size() == 1 ? std::optional(sizes[0]) : std::nullopt;  // It is for squares.
+  return sizes.size() == 1 ? std::optional(sizes[0]) : std::nullopt;  // A square's side.
 }
 
-/// How much of the job each block of the file's own launch had. That is the candidate's tile, if it gives the
-/// same grid but for rounding.
+/// The tile that each block covered in the file's own launch: the candidate's, if that gives the same grid up
+/// to rounding.
 std::optional<Block> tile_as_launched(const OwnLaunch& own, const CandidateCall& candidate) {
   Block tile = candidate.geometry.tile;
   for (const auto& [side, extent, blocks] :
@@ -73,19 +73,19 @@ class Trial {
       const std::optional<CandidateCall> right = search(to_try, probe, limit);
       if (!right) continue;
       const auto turned =
-          limit == Limit::square ? right_on_oblongs(*right, probes.front().first) : std::nullopt;
+          limit == Limit::square ? right_on_non_square(*right, probes.front().first) : std::nullopt;
       return turned ? conclude(*turned, probes.front().first, Limit::none) : conclude(*right, probe, limit);
     }
     Finding finding{.candidate = as_asked(closest_), .closest_at = closest_at_};
-    // One that crashed, hung or printed does so again in the race, which then says so.
+    // A kernel that crashed, hung or printed will again in the race, which reports it.
     finding.call_is_known = gave_up_ || callee_.source.call || best_.agreement > mostly_right || best_.varies;
     if (!closest_at_) return finding;
     const Probe closest_at = *closest_at_;
-    // A kernel may work only on a poisoned output, and not on a cleared one. The race will show it up.
+    // A kernel may work only on a poisoned output, and not on a cleared one. The race will expose it.
     if (attempt(finding.candidate, closest_at).is_right()) return {finding.candidate};
     finding.candidate = strictest(closest_, closest_at);
-    constexpr double another_formula = 64;
-    if (best_.largest_error > 1 && best_.largest_error <= another_formula)
+    constexpr double most_formula_error_levels = 64;
+    if (best_.largest_error > 1 && best_.largest_error <= most_formula_error_levels)
       finding.levels_off = best_.largest_error;
     return finding;
   }
@@ -98,7 +98,7 @@ class Trial {
   }
 
   /// A square cannot tell a width from a height, in the arguments or in the grid.
-  std::optional<CandidateCall> right_on_oblongs(const CandidateCall& on_squares, const Probe& oblong) {
+  std::optional<CandidateCall> right_on_non_square(const CandidateCall& on_squares, const Probe& non_square) {
     if (sides_ != 2 || callee_.source.call || callee_.sizes_given(on_squares, Scope(runner_.model())) < 2)
       return std::nullopt;
     for (const Arguments& arguments : with_sides_swapped(on_squares.arguments)) {
@@ -106,13 +106,13 @@ class Trial {
       std::swap(across_is_down.across, across_is_down.down);
       for (const CandidateCall& candidate :
            {CandidateCall{arguments, on_squares.geometry}, {arguments, across_is_down}}) {
-        if (lenient_attempt(candidate, oblong).is_right()) return candidate;
+        if (lenient_attempt(candidate, non_square).is_right()) return candidate;
       }
     }
     return std::nullopt;
   }
 
-  /// A launch such as <<<rows, columns>>> fits one size, and no rule of ours.
+  /// A launch such as <<<rows, columns>>> fits one size, and no tiling rule.
   void add_as_launched(std::vector<CandidateCall>& candidates) const {
     const std::optional<LaunchGeometry> literal = literal_geometry(callee_);
     const std::size_t count = candidates.size();
@@ -129,7 +129,7 @@ class Trial {
     return result;
   }
 
-  /// The first that is right, unless one soon after it is right on an odd size too.
+  /// The first correct candidate, unless a close successor passes an odd size too.
   std::optional<CandidateCall> search(const std::vector<CandidateCall>& candidates, const Probe& probe,
                                       Limit limit) {
     std::optional<CandidateCall> first;
@@ -179,8 +179,8 @@ class Trial {
     return candidate;
   }
 
-  /// A reduction either adds to one cleared sum, or leaves one for each block. The second is tried first,
-  /// since it has room for any number.
+  /// A reduction adds to one cleared sum, or writes a partial sum per block. The latter is tried first, as
+  /// its buffer fits either.
   Attempt lenient_attempt(const CandidateCall& candidate, const Probe& probe) {
     CandidateCall summed = lenient(candidate);
     summed.arguments.partial_sums = is_reduction(runner_.model());
@@ -216,7 +216,8 @@ class Trial {
   }
 
   /// Gives the candidate that geometry, if it is right with it on all the probes.
-  bool take(CandidateCall& candidate, const LaunchGeometry& geometry, const std::vector<Probe>& probes) {
+  bool adopt_if_right(CandidateCall& candidate, const LaunchGeometry& geometry,
+                      const std::vector<Probe>& probes) {
     const CandidateCall changed{candidate.arguments, geometry};
     if (!std::ranges::all_of(probes,
                              [&](const Probe& probe) { return lenient_attempt(changed, probe).is_right(); }))
@@ -225,8 +226,7 @@ class Trial {
     return true;
   }
 
-  /// Returns whether the grid is now the file's own: the same blocks, or at another size as many for each
-  /// value.
+  /// Returns whether the grid is now the file's own: the same, or scaled with the size.
   bool take_own_grid(CandidateCall& candidate, const std::vector<Probe>& probes) {
     const std::optional<LaunchGeometry> literal = literal_geometry(callee_);
     if (!literal || callee_.source.outputs_per_block) return false;
@@ -235,17 +235,17 @@ class Trial {
     const Block usual = candidate.geometry.tile;
     const bool follows_the_size =
         tile && tile->x <= 2 * usual.x && tile->y <= 2 * usual.y && !own.grid_is_literal;
-    // A kernel that strides over the grid is right with any, even a single block.
+    // A kernel with a grid-stride loop is right with any grid, even one block.
     if (callee_.kernel.traits.grid_size && (own.grid_is_literal || (tile && !follows_the_size))) {
       LaunchGeometry single = *literal;
       single.across = single.down = "1";
-      if (CandidateCall tried = candidate; take(tried, single, probes))
-        return take(candidate, *literal, probes);
+      if (CandidateCall tried = candidate; adopt_if_right(tried, single, probes))
+        return adopt_if_right(candidate, *literal, probes);
     }
     if (!tile || own.grid_is_literal) return false;
     LaunchGeometry geometry = candidate.geometry;
     geometry.tile = *tile;
-    return take(candidate, geometry, probes);
+    return adopt_if_right(candidate, geometry, probes);
   }
 
   /// A grid that is too large is right too, if its last blocks have nothing to do. They would still be timed.
@@ -258,14 +258,15 @@ class Trial {
       for (const std::string& side : {sides[0], sides[1]}) {
         LaunchGeometry geometry = candidate.geometry;
         geometry.across = side;
-        if (take(candidate, geometry, probes)) return candidate;
+        if (adopt_if_right(candidate, geometry, probes)) return candidate;
       }
     }
     const Scope scope(*runner_.declared(probes.front()));
     for (const auto& [axis, extent] :
          {std::pair(&Block::x, candidate.geometry.across), {&Block::y, candidate.geometry.down}}) {
       for (LaunchGeometry geometry = candidate.geometry;
-           (geometry.tile.*axis *= 2) <= scope.product(extent) / 2 && take(candidate, geometry, probes);) {
+           (geometry.tile.*axis *= 2) <= scope.product(extent) / 2 &&
+           adopt_if_right(candidate, geometry, probes);) {
       }
     }
     return candidate;
@@ -302,7 +303,7 @@ class Trial {
 
   std::string divisors(const CandidateCall& candidate, const Probe& round, bool square) {
     const Scope scope(*runner_.declared(round));
-    // A line of blocks knows nothing of rows.
+    // A 1-D grid sees only the total.
     if (const LaunchGeometry& geometry = candidate.geometry;
         sides_ == 2 && !square && geometry.down == "1" && geometry.across.find('*') != std::string::npos)
       return fmt::format("{} divides {}", geometry.tile.x, geometry.across);
@@ -333,7 +334,7 @@ class Trial {
       finding.border = runner_.border_of(callee_, finding.candidate, right_at.back());
     if (limit <= Limit::square && right_at.size() == 1)
       finding.only_when = divisors(finding.candidate, probe, finding.only_square);
-    // What follows an attempt that never came back was not really tried.
+    // After a crash or hang, no later attempt really ran.
     return gave_up_ ? Finding{finding.candidate, probe} : finding;
   }
 
@@ -354,9 +355,9 @@ Finding try_out(const Callee& callee, TrialRunner& runner, const std::vector<Siz
   Finding finding = Trial(callee, runner).run(wanted);
   finding.has_own_block = callee.own.has_value();
   if (finding.right_at || !callee.own || !runner.has_card()) return finding;
-  Callee freed = callee;
-  freed.own.reset();
-  const Finding with_ours = Trial(freed, runner).run(wanted);
+  Callee without_own_launch = callee;
+  without_own_launch.own.reset();
+  const Finding with_ours = Trial(without_own_launch, runner).run(wanted);
   return with_ours.right_at ? with_ours : finding;
 }
 

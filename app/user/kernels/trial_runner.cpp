@@ -24,8 +24,8 @@ std::string name_of_attempt(const Callee& callee, const CandidateCall& candidate
                      arguments.partial_sums, arguments.weights, arguments.weights_pitch);
 }
 
-/// A few thousand of the output's values stand for it. Those that were written at all count for a little, as
-/// does keeping within bounds. A zero may be what the output started with, and counts for nothing.
+/// Scores a sample of a few thousand values. Writing a value at all earns a little, as does staying in
+/// bounds. A zero earns nothing, as the output may have started so.
 double closeness_of(const Outcome& outcome, const LoadedCase& loaded) {
   const std::size_t index = loaded.declared.first_output();
   const BufferSpec& buffer = loaded.declared.buffers[index];
@@ -45,7 +45,7 @@ double closeness_of(const Outcome& outcome, const LoadedCase& loaded) {
   return score / looked_at + (outcome.trespass.empty() ? 0.1 : 0);
 }
 
-/// Of a square output, also if it is transposed: that is a bug, and no other call.
+/// A transposed square output counts too: a kernel bug, not a wrong call.
 double agreement_of(const Outcome& outcome, const LoadedCase& loaded) {
   const std::size_t index = loaded.declared.first_output();
   const BufferSpec& buffer = loaded.declared.buffers[index];
@@ -64,7 +64,7 @@ double agreement_of(const Outcome& outcome, const LoadedCase& loaded) {
   return std::max(in_place, transposed) / looked_at;
 }
 
-/// Whether each row and column of the rim has one value all along, away from the corners.
+/// Whether each row and column of the border is constant, away from the corners.
 bool is_even_along_the_edges(const BufferSpec& image, ConstBytes pixels, int reach) {
   const Layout layout(image);
   const auto at = [&](std::int64_t x, std::int64_t y, std::int64_t i) {
@@ -76,7 +76,7 @@ bool is_even_along_the_edges(const BufferSpec& image, ConstBytes pixels, int rea
     const bool at_a_side = x < reach || x >= layout.width - reach;
     const bool at_an_end = y < reach || y >= layout.height - reach;
     const int in_the_middle = at_a_side ? at(x, layout.height / 2, i) : at(layout.width / 2, y, i);
-    // Its first and last may see past a corner, where rows follow each other in memory.
+    // Pixels near a corner may read into the next row, which is adjacent in memory.
     const bool near_a_corner =
         (x <= reach || x >= layout.width - reach - 1) && (y <= reach || y >= layout.height - reach - 1);
     if (at_a_side != at_an_end && !near_a_corner && std::abs(at(x, y, i) - in_the_middle) > 1) return false;
@@ -114,7 +114,7 @@ const DeclaredCase* TrialRunner::declared(const Probe& probe) {
   std::optional<DeclaredCase>& made = found->second.declared;
   if (is_new) {
     std::map<std::string, std::string> params = probe.params;
-    params["image"] = "";  // The user's own might be too plain to tell the candidates apart.
+    params["image"] = "";  // The user's image may be too plain to tell candidates apart.
     try {
       made = model_.redeclared(probe.size, params);
       if (made->too_large || !made->misfits.empty() || made->signatures.empty() ||
@@ -133,7 +133,7 @@ const LoadedCase* TrialRunner::loaded(const Probe& probe) {
     if (!probe_case.loaded)
       compute_answer(probe_case.loaded.emplace(probe_case.declared.value()), *sides_.cpu, {}, observer_);
   } catch (const UsageError&) {
-    probe_case.has_answer = false;  // The race itself will say why, if it is so there too.
+    probe_case.has_answer = false;  // The race says why, if it fails there too.
   }
   return probe_case.has_answer ? &probe_case.loaded.value() : nullptr;
 }
@@ -206,8 +206,8 @@ Border TrialRunner::border_of(const Callee& callee, const CandidateCall& candida
   if (attempt(callee, candidate, probe, false).is_right()) return Border::as_ours;
   const DeclaredCase& small = *declared(probe);
   const std::size_t output = small.first_output();
-  // The two kinds of guard have other values, which shows if the kernel reads beside its input.
-  const auto output_between = [&](Guards guards, const LoadedCase& original) {
+  // The two kinds of guard hold different bytes, which exposes an out-of-bounds read.
+  const auto output_with_guards = [&](Guards guards, const LoadedCase& original) {
     const LaidOutCase laid_out(original, candidate.arguments.buffer_layout);
     const DeadlineScope watched(observer_, {5});
     const Prepared prepared = laid_out.loaded().prepare(
@@ -220,11 +220,11 @@ Border TrialRunner::border_of(const Callee& callee, const CandidateCall& candida
     constexpr std::byte light_grey{200};
     LoadedCase flat(small, {std::vector(small.buffers.front().bytes(), light_grey), {}});
     compute_answer(flat, *sides_.cpu, {}, observer_);
-    const std::vector<std::byte> of_flat = output_between(Guards::middling, flat);
-    const bool has_a_rule =
-        is_even_along_the_edges(small.buffers[output], of_flat, small.reach) &&
-        of_flat == output_between(Guards::narrow, flat) &&
-        output_between(Guards::middling, *loaded(probe)) == output_between(Guards::narrow, *loaded(probe));
+    const std::vector<std::byte> of_flat = output_with_guards(Guards::middling, flat);
+    const bool has_a_rule = is_even_along_the_edges(small.buffers[output], of_flat, small.reach) &&
+                            of_flat == output_with_guards(Guards::narrow, flat) &&
+                            output_with_guards(Guards::middling, *loaded(probe)) ==
+                                output_with_guards(Guards::narrow, *loaded(probe));
     std::vector<std::byte> before(of_flat.size());
     poison(small.buffers[output], flat.right(output), before);
     return Attempt{has_a_rule ? Attempt::Outcome::right : Attempt::Outcome::wrong,

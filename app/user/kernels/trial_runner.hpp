@@ -13,7 +13,7 @@
 
 namespace photofinish::user {
 
-/// A case to try a kernel on: another size of the user's, and perhaps with other parameters.
+/// A small test case: the user's case at another size, perhaps with other parameters.
 struct Probe {
   Size size;
   std::map<std::string, std::string> params;
@@ -21,7 +21,7 @@ struct Probe {
   auto operator<=>(const Probe&) const = default;
 };
 
-/// More agreement than a call that is not the kernel's gets by chance.
+/// More agreement than a wrongly guessed call gets by chance.
 inline constexpr double partly_right = 0.1;
 
 struct Attempt {
@@ -36,7 +36,7 @@ struct Attempt {
   double closeness = 0;      ///< Roughly the share of its output that is right.
   double largest_error = 0;  ///< In an image's levels.
   double agreement = 0;      ///< The share of its output that is right, but for rounding.
-  bool varies = false;       ///< It is wrong, and otherwise so in a second call.
+  bool varies = false;       ///< Wrong, and different in a second call.
   double took_ns = 0;        ///< By the call alone.
 
   [[nodiscard]] bool is_right() const { return outcome == Outcome::right; }
@@ -47,7 +47,7 @@ enum class Border : std::uint8_t {
   as_ours,
   own_rule,
   unwritten,
-  garbage,  ///< It depends on more than the image, or differs from place to place along a flat one.
+  garbage,  ///< It depends on memory outside the image, or varies along a flat image's edge.
 };
 
 class TrialRunner {
@@ -59,7 +59,7 @@ class TrialRunner {
   [[nodiscard]] const DeclaredCase& model() const { return model_; }
   [[nodiscard]] bool has_card() const { return sides_.gpu != nullptr; }
 
-  /// Null if the workload has no such case, or that is too large to be tried in passing.
+  /// Null if the workload has no such case, or that is too large for a quick trial.
   const DeclaredCase* declared(const Probe& probe);
   /// For a probe that can be declared. Null if its reference gives no answer.
   const LoadedCase* loaded(const Probe& probe);

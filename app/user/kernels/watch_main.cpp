@@ -26,7 +26,7 @@ constexpr long longest_run_ms = 5000;
 constexpr long after_a_launch_ms = 300;  // The first may be only a warm-up.
 constexpr std::string_view started = "started";
 
-/// Ends the process then, wherever it is.
+/// Kills the process after `ms`.
 void end_after(long ms) {
   const itimerval timer{{}, {ms / 1000, ms % 1000 * 1000}};
   setitimer(ITIMER_REAL, &timer, nullptr);

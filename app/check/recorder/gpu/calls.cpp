@@ -16,10 +16,10 @@ constexpr std::int64_t long_call_ns = 10'000;
 
 /// What a function's name says, worked out once.
 struct Function {
-  bool always_noted;  ///< Any other counts only if it fails, or is long.
+  bool always_noted;  ///< Others are logged only if they fail or are slow.
   bool returns_status;
   bool records_event;
-  bool per_thread;  ///< Its stream 0 is the thread's own.
+  bool per_thread;  ///< Uses per-thread default streams.
   bool reads_events;
   bool launches_kernel;
   std::uint32_t name;
@@ -111,7 +111,7 @@ void note_failure(const CUpti_CallbackData& call, std::string_view name, Event e
   log_event(event);
 }
 
-/// Who launches a kernel tells a library's from the program's own.
+/// The launch site tells library kernels from the program's own.
 void note_launcher(const char* kernel) {
   if (kernel == nullptr || !is_first(kernel)) return;
   const std::int64_t start_ns = now_ns();

@@ -17,11 +17,11 @@ inline void* cupti_library = nullptr;
     return function;                                                                               \
   }()
 
-/// Each has CUPTI report one thing: the calls of CUDA's functions, and the work that the GPU did.
+/// Subscribe to CUPTI's API callbacks, and to its GPU activity records.
 CUptiResult watch_calls();
 CUptiResult watch_work();
 
-/// The GPU's times come late, so they must be fetched when the process ends, in whatever way.
+/// CUPTI buffers the GPU's times, so they must be flushed however the process ends.
 void watch_for_the_end();
 void note_context(CUcontext context, bool exists);
 

@@ -30,7 +30,7 @@ void* fetch_when_asked(void* /*unused*/) {
   for (;; sem_post(&fetched)) {
     while (sem_wait(&asked) != 0) {
     }
-    CUPTI(cuptiActivityFlushAll)(0);  // What is finished, in case the rest never is.
+    CUPTI(cuptiActivityFlushAll)(0);  // Finished work first, in case the rest hangs.
     for (CUcontext context : contexts) {
       if (context != nullptr && set_current(context) == CUDA_SUCCESS) synchronize();
     }
@@ -91,7 +91,7 @@ void watch_for_the_end() {
   }
 }
 
-/// Python ends after a Ctrl-C with no handler of C's, so data/sitecustomize.py calls this.
+/// On Ctrl-C, Python exits without running C handlers, so data/sitecustomize.py calls this.
 PHOTOFINISH_EXPORT void photofinish_finish() { fetch_last_times(); }
 
 PHOTOFINISH_EXPORT void watched_exit(int status) asm("_exit");

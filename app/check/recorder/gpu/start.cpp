@@ -5,7 +5,7 @@
 namespace photofinish::check::recorder {
 namespace {
 
-/// Null, or why not.
+/// An error, or null.
 const char* start_watching() {
   const char* const path = std::getenv(cupti_variable);
   if (path == nullptr) return "the program has changed its environment";
