@@ -23,7 +23,7 @@ std::vector<std::string> calls_of(const char* workload, const std::string& types
   const Workload declaration = workload_named(workload);
   const DeclaredCase declared =
       declare(declaration, {user::round_size(declare(declaration, {}).size.size())});
-  const user::Scope scope(declared);
+  const user::CallScope scope(declared);
   user::Callee callee{
       .kernel = {.declaration = user::parse_declaration("k(" + types + ")"), .traits = traits},
       .block = scope.default_block(),

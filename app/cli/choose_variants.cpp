@@ -76,7 +76,7 @@ void VariantChoice::add_rows(Variant variant, const DeclaredCase& declared,
                              std::vector<Variant>& rows) const {
   // Like with like: the naive kernel takes the block that a user's kernel has by default.
   if (variant.name == "gpu-naive" && variant.block && !kernels_.empty())
-    variant.block = user::Scope(declared).default_block();
+    variant.block = user::CallScope(declared).default_block();
   if (!variant.block || options_.blocks.empty()) return rows.push_back(variant);
   for (const Block block : options_.blocks) rows.emplace_back(variant).block = block;
 }

@@ -15,18 +15,11 @@
 namespace photofinish {
 namespace {
 
-constexpr double near_best_margin = 1.5;  // A variant this close to the fastest may still win.
-
 void add_transfers(PreparedVariants& prepared_variants) {
   const std::span<VariantRun> runs = prepared_variants.runs();
   for (VariantRun& run : runs) {
     if (!run.variant.on_gpu) continue;
-    // A user's kernel competes only with the user's others, which the verdict is about.
-    const bool near_best = std::ranges::none_of(runs, [&](const VariantRun& rival) {
-      return rival.racing() && rival.variant.on_gpu && (!run.variant.kernel || rival.variant.kernel) &&
-             rival.kernel.demand.call_ns * near_best_margin < run.kernel.demand.call_ns;
-    });
-    run.attempt([&] { prepared_variants.host_of(run).add_series(run, near_best); });
+    run.attempt([&] { prepared_variants.host_of(run).add_series(run, may_be_fastest(run, runs, 1.5)); });
   }
 }
 

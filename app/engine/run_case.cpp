@@ -97,7 +97,7 @@ Interference load_and_race(const PlannedCase& planned, const Sides& sides, Obser
   const std::size_t frames = frames_that_fit(planned, sides);
   RaceResult raced =
       frames > 0 ? race_on_frames(loaded, frames, planned.variants, sides, planned.conditions, observer)
-                 : race_whole(loaded, planned.variants, sides, planned.conditions, observer);
+                 : race_with_stages(loaded, planned.variants, sides, planned.conditions, observer);
   if (frames > 0) {
     observer.progress(declared.title() + ": timing the decoding", 1);
     result.frames = time_decoding(*declared.frame_files, frames);

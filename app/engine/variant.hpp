@@ -19,7 +19,7 @@ struct Variant : detail::VariantSpec {
   BufferLayout buffer_layout;
   /// In place of the case: one frame of a stream, or a pipeline that is right stage by stage, but ends with
   /// another answer.
-  std::shared_ptr<const LoadedCase> own_answer;
+  std::shared_ptr<const LoadedCase> own_case;
 
   /// What a trial of a user's kernel found out. Where the row goes wrong or fails, it stands around the
   /// reason.
@@ -29,7 +29,7 @@ struct Variant : detail::VariantSpec {
     /// In place of `wrong`: `skipped` if the kernel is not meant for this case, and `failed` if nobody knows
     /// how to call it.
     Status if_wrong = Status::wrong;
-  } known;
+  } trial_hints;
 
   struct Ending {
     Status status;

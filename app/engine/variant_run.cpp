@@ -46,10 +46,10 @@ std::vector<Series*> VariantRun::series() {
 }
 
 void VariantRun::retire(Status status, std::string reason) {
-  const Status if_wrong = variant.known.if_wrong;
+  const Status if_wrong = variant.trial_hints.if_wrong;
   result.status = status == Status::wrong || if_wrong == Status::skipped ? if_wrong : status;
-  result.reason =
-      status == Status::skipped ? std::move(reason) : variant.known.before + reason + variant.known.after;
+  result.reason = status == Status::skipped ? std::move(reason)
+                                            : variant.trial_hints.before + reason + variant.trial_hints.after;
 }
 
 void VariantRun::skip(Skip why, std::string reason) {
@@ -63,7 +63,7 @@ void VariantRun::add_note(const std::string& text) {
 
 void VariantRun::release() {
   race.observer.blame(result.label());
-  const DeadlineScope watched = watch();
+  const DeadlineScope watched = deadline();
   for (Series* each : series()) each->timer.reset();
   prepared = {};
   race.observer.blame("");
@@ -101,13 +101,13 @@ void VariantRun::attempt(const std::function<void()>& step) {
   race.observer.blame("");
 }
 
-DeadlineScope VariantRun::watch(double expected_ns, bool capturing) const {
+DeadlineScope VariantRun::deadline(double expected_ns, bool capturing) const {
   return {race.observer, {variant.users_code ? call_limit_s(race) + 4 * expected_ns / 1e9 : 0, capturing}};
 }
 
 double VariantRun::call_once(const Call& call) const {
   throw_if_interrupted();
-  const DeadlineScope watched = watch(kernel.demand.call_ns);
+  const DeadlineScope watched = deadline(kernel.demand.call_ns);
   return side->call_once(prepared.call, call);
 }
 
@@ -116,7 +116,7 @@ Outcome VariantRun::observe(Arena& buffers, const LoadedCase& inputs,
   throw_if_interrupted();
   std::vector<std::byte> on_return;
   {
-    const DeadlineScope watched = watch(kernel.demand.call_ns);
+    const DeadlineScope watched = deadline(kernel.demand.call_ns);
     make_call();
     on_return = buffers.sample_outputs();
   }

@@ -67,7 +67,7 @@ struct VariantRun {
   void attempt(const std::function<void()>& step);
 
   /// A deadline for a call of user code that should take `expected_ns`.
-  [[nodiscard]] DeadlineScope watch(double expected_ns = 0, bool capturing = false) const;
+  [[nodiscard]] DeadlineScope deadline(double expected_ns = 0, bool capturing = false) const;
 
   /// One synchronous call, with a deadline. Returns nanoseconds.
   [[nodiscard]] double call_once(const Call& call) const;

@@ -34,8 +34,8 @@ bool BuildCache::knows(const std::string& settings) const {
   return !folder_.empty() && fs::exists(folder_ / content_hash(settings), ignored);
 }
 
-std::optional<Product> BuildCache::fetch(const std::string& settings, const std::string& text,
-                                         const fs::path& path) const {
+std::optional<BuiltLibrary> BuildCache::fetch(const std::string& settings, const std::string& text,
+                                              const fs::path& path) const {
   const fs::path file = folder_ / content_hash(settings);
   try {
     const auto entry = nlohmann::json::from_cbor(read_file(file, largest_entry_bytes));
@@ -43,13 +43,14 @@ std::optional<Product> BuildCache::fetch(const std::string& settings, const std:
     write_file(path, entry.at("product").get<std::string>());
     std::error_code ignored;
     fs::last_write_time(file, fs::file_time_type::clock::now(), ignored);
-    return Product{path, entry.at("log"), entry.at("ptx")};
+    return BuiltLibrary{path, entry.at("log"), entry.at("ptx")};
   } catch (const std::exception&) {
     return std::nullopt;
   }
 }
 
-void BuildCache::keep(const std::string& settings, const std::string& text, const Product& product) const {
+void BuildCache::keep(const std::string& settings, const std::string& text,
+                      const BuiltLibrary& product) const {
   // With these, the assembler reads a file of its own.
   const bool reads_more =
       text.find(".incbin") != std::string::npos || text.find(".include ") != std::string::npos;

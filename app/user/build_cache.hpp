@@ -9,7 +9,7 @@
 
 namespace photofinish::user {
 
-struct Product {
+struct BuiltLibrary {
   std::filesystem::path path;
   std::string log;
   std::string ptx;
@@ -25,10 +25,10 @@ class BuildCache {
   [[nodiscard]] bool knows(const std::string& settings) const;
 
   /// The product is copied to `path`.
-  [[nodiscard]] std::optional<Product> fetch(const std::string& settings, const std::string& text,
-                                             const std::filesystem::path& path) const;
+  [[nodiscard]] std::optional<BuiltLibrary> fetch(const std::string& settings, const std::string& text,
+                                                  const std::filesystem::path& path) const;
 
-  void keep(const std::string& settings, const std::string& text, const Product& product) const;
+  void keep(const std::string& settings, const std::string& text, const BuiltLibrary& product) const;
 
  private:
   std::filesystem::path folder_;

@@ -183,7 +183,7 @@ nlohmann::json Builder::build(const nlohmann::json& request) {
     return without_folder(intermediate(work.path(), ".cpp1.ii") + intermediate(work.path(), ".cpp4.ii"),
                           folder_);
   };
-  const auto answer = [](const Product& built) {
+  const auto answer = [](const BuiltLibrary& built) {
     return nlohmann::json{{"path", built.path.string()}, {"log", built.log}, {"ptx", built.ptx}};
   };
 
@@ -203,7 +203,7 @@ nlohmann::json Builder::build(const nlohmann::json& request) {
   if (result.timed_out)
     return {{"log", fmt::format("error: it takes over {} s; simplify the file\n", compile_limit_s)}};
   if (result.status != 0) return {{"log", result.out + result.err}};
-  const Product built{product, result.out + result.err, intermediate(work.path(), ".ptx")};
+  const BuiltLibrary built{product, result.out + result.err, intermediate(work.path(), ".ptx")};
   if (cached) cache_.value().keep(settings, preprocessed_in(work), built);
   return answer(built);
 }

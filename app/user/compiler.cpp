@@ -53,7 +53,7 @@ int Compiler::capability() {
   return std::stoi(fmt::format("{}", fmt::join(split(gpu ? gpu->compute_capability : "9.0", "."), "")));
 }
 
-Product Compiler::library(const Unit& unit) {
+BuiltLibrary Compiler::library(const Unit& unit) {
   const nlohmann::json answer =
       run_errand_(Errand::build, {{"text", text_of(unit, options_)},
                                   {"build", unit.build},

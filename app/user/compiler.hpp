@@ -42,7 +42,7 @@ class Compiler {
   Compiler(RunErrand run_errand, BuildOptions options, OpenMachine& machine);
 
   /// The log has ptxas's resource report.
-  Product library(const Unit& unit);
+  BuiltLibrary library(const Unit& unit);
 
   [[nodiscard]] const RunErrand& errands() const { return run_errand_; }
 

@@ -22,7 +22,7 @@ Workload load_workload(const std::filesystem::path& path, Compiler& compiler, Ob
   const Unit unit{
       path, path.extension() == ".cu" ? Build::cuda_workload : Build::cpp_workload, "", entry_point, {}, old};
   try {
-    const Product library = compiler.library(unit);
+    const BuiltLibrary library = compiler.library(unit);
     const DeadlineScope watched(observer, {declaring_limit_s});  // Its static variables are made now.
     return {path.stem(),
             reinterpret_cast<void (*)(Case&)>(symbol_in(library.path, "photofinish_workload", false))};

@@ -182,7 +182,7 @@ const Variant& ReadyCase::variant(const std::string& name) const {
 
 std::vector<VariantResult> ReadyCase::race(const Sides& sides, const Conditions& conditions) const {
   Observer nobody;
-  return race_whole(loaded, variants, sides, conditions, nobody).variants;
+  return race_with_stages(loaded, variants, sides, conditions, nobody).variants;
 }
 
 bool ReadyCase::has_form(const Variant& variant, CodePath path) const {

@@ -46,7 +46,7 @@ void require_same(const DeclaredCase& declared, const BufferSpec& buffer, ConstB
   if (byte == std::ssize(first)) return;
   throw WrongAnswer(
       fmt::format("{} it differs between calls; it must write every output, and its threads must not race",
-                  place_in(declared, buffer, byte / (std::ssize(first) / Layout(buffer).values()))));
+                  place_in(declared, buffer, byte / (std::ssize(first) / BufferShape(buffer).values()))));
 }
 
 void run_reference(LoadedCase& loaded, Side& cpu, Deadline deadline, Observer& observer, bool twice) {
@@ -61,7 +61,7 @@ void run_reference(LoadedCase& loaded, Side& cpu, Deadline deadline, Observer& o
     if (declared.users_code) observer.set_deadline(deadline);
     call_ns = cpu.call_once(reference.call, arena.reset_first_set({}, fill));
     Outcome outcome = arena.outcome(reference);
-    if (!outcome.trespass.empty()) throw WrongAnswer("it " + outcome.trespass);
+    if (!outcome.stray_write.empty()) throw WrongAnswer("it " + outcome.stray_write);
     return std::move(outcome.outputs);
   };
 

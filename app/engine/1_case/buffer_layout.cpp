@@ -63,7 +63,8 @@ Values converted(ConstBytes values, ElementType from, ElementType to) {
 
 Values to_kernel_layout(const BufferSpec& buffer, const BufferSpec& laid_out,
                         const BufferLayout& buffer_layout, ConstBytes values) {
-  if (!Layout(buffer).is_image || values.empty()) return converted(values, buffer.element, laid_out.element);
+  if (!BufferShape(buffer).is_image || values.empty())
+    return converted(values, buffer.element, laid_out.element);
   Values bytes(laid_out.bytes(), std::byte{0xff});  // Unwritten bytes are opaque alpha.
   const SampleIndexer places(buffer, laid_out, buffer_layout);
   with_element_type(laid_out.element, [&]<class T>(T) {
@@ -90,7 +91,7 @@ Values pixels_from_kernel_layout(const BufferSpec& image, const BufferSpec& laid
 }
 
 Values transposed_copy(const BufferSpec& matrix, ConstBytes values) {
-  const Layout layout(matrix);
+  const BufferShape layout(matrix);
   const std::size_t size = matrix.element_bytes;
   Values bytes(values.size());
   for (std::int64_t i = 0; i < layout.values(); ++i)
@@ -101,7 +102,8 @@ Values transposed_copy(const BufferSpec& matrix, ConstBytes values) {
 }  // namespace
 
 bool has_pixels(const DeclaredCase& declared) {
-  return std::ranges::all_of(declared.buffers, [](const BufferSpec& each) { return Layout(each).is_image; });
+  return std::ranges::all_of(declared.buffers,
+                             [](const BufferSpec& each) { return BufferShape(each).is_image; });
 }
 
 bool has_plain_floats(const DeclaredCase& declared) {
@@ -138,7 +140,7 @@ std::vector<std::size_t> transposable(const DeclaredCase& declared) {
 std::vector<BufferSpec> laid_out_buffers(const DeclaredCase& declared, const BufferLayout& buffer_layout) {
   std::vector<BufferSpec> buffers = declared.buffers;
   for (BufferSpec& buffer : buffers) {
-    if (Layout(buffer).is_image) set_pixel_type(buffer, pixel_of(buffer, buffer_layout));
+    if (BufferShape(buffer).is_image) set_pixel_type(buffer, pixel_of(buffer, buffer_layout));
     if (buffer_layout.numbers == Numbers::as_declared) continue;
     buffer.element = buffer_layout.numbers == Numbers::i32 ? ElementType::i32 : ElementType::f64;
     buffer.element_bytes = buffer_layout.numbers == Numbers::i32 ? 4 : 8;
@@ -202,7 +204,7 @@ LaidOutCase::LaidOutCase(const LoadedCase& given, const BufferLayout& buffer_lay
   const auto restate = [this, buffer_layout, &original](std::size_t buffer, ConstBytes found) {
     const BufferSpec& spec = original.declared.buffers[buffer];
     const BufferSpec& laid_out = declared_.buffers[buffer];
-    return Layout(spec).is_image
+    return BufferShape(spec).is_image
                ? pixels_from_kernel_layout(spec, laid_out, buffer_layout, original.right(buffer), found)
                : converted(found, laid_out.element, spec.element);
   };

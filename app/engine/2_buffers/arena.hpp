@@ -24,7 +24,7 @@ using OutputFill = void (*)(const BufferSpec& buffer, ConstBytes right, Bytes ou
 /// What a call has left in the first set.
 struct Outcome {
   BufferValues outputs;
-  std::string trespass;  ///< Such as "changed its input". Empty if it wrote only outputs.
+  std::string stray_write;  ///< Such as "changed its input". Empty if it wrote only outputs.
 };
 
 class Arena {
@@ -90,10 +90,10 @@ class Arena {
   void restore(Batch used);
   void write_varied(std::size_t set, std::size_t buffer);
 
-  [[nodiscard]] std::string trespass_beside(ConstBytes before, ConstBytes after,
-                                            const std::string& what) const;
-  [[nodiscard]] std::string trespass_in(ConstBytes set, const LoadedCase& loaded) const;
-  [[nodiscard]] std::string trespass_beside_scratch(const Prepared& variant) const;
+  [[nodiscard]] std::string stray_write_beside(ConstBytes before, ConstBytes after,
+                                               const std::string& what) const;
+  [[nodiscard]] std::string stray_write_in(ConstBytes set, const LoadedCase& loaded) const;
+  [[nodiscard]] std::string stray_write_beside_scratch(const Prepared& variant) const;
 
   Side& side_;
   const LoadedCase& loaded_;

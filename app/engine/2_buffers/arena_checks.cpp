@@ -16,7 +16,7 @@ std::size_t bytes_other_than(std::byte value, ConstBytes bytes) {
 
 }  // namespace
 
-std::string Arena::trespass_beside(ConstBytes before, ConstBytes after, const std::string& what) const {
+std::string Arena::stray_write_beside(ConstBytes before, ConstBytes after, const std::string& what) const {
   for (const auto& [guard, where] :
        {std::pair(after, "past the end"), std::pair(before, "before the start")}) {
     if (const std::size_t touched = bytes_other_than(guard_, guard); touched > 0) {
@@ -27,7 +27,7 @@ std::string Arena::trespass_beside(ConstBytes before, ConstBytes after, const st
   return "";
 }
 
-std::string Arena::trespass_in(ConstBytes set, const LoadedCase& loaded) const {
+std::string Arena::stray_write_in(ConstBytes set, const LoadedCase& loaded) const {
   // Each half of a guard counts for the buffer that it touches. Outputs come first, being the likelier cause.
   const auto boundary = [&](std::size_t i) {
     if (i == 0) return std::size_t{0};
@@ -38,7 +38,7 @@ std::string Arena::trespass_in(ConstBytes set, const LoadedCase& loaded) const {
       const BufferSpec& buffer = buffers_[i];
       if (buffer.is_written() != written) continue;
       const std::size_t end = offsets_[i] + buffer.bytes();
-      std::string found = trespass_beside(
+      std::string found = stray_write_beside(
           set.subspan(boundary(i), offsets_[i] - boundary(i)), set.subspan(end, boundary(i + 1) - end),
           written && loaded_.declared.has_one_output() ? "the output" : fmt::format("'{}'", buffer.name));
       if (!found.empty()) return found;
@@ -49,26 +49,26 @@ std::string Arena::trespass_in(ConstBytes set, const LoadedCase& loaded) const {
   return "";
 }
 
-std::string Arena::trespass_beside_scratch(const Prepared& variant) const {
+std::string Arena::stray_write_beside_scratch(const Prepared& variant) const {
   const ConstBytes before = side_.view_on_host(fenced_scratch_.first(guard_bytes_));
   const std::vector<std::byte> kept(before.begin(), before.end());
-  return trespass_beside(
+  return stray_write_beside(
       kept, side_.view_on_host(fenced_scratch_.subspan(guard_bytes_ + variant.scratch_bytes, guard_bytes_)),
       "its scratch memory");
 }
 
 Accuracy Arena::inspect(const Prepared& variant, std::uint64_t calls) {
-  const auto refuse = [](const std::string& trespass) {
-    if (!trespass.empty()) throw WrongAnswer(trespass);
+  const auto refuse = [](const std::string& stray_write) {
+    if (!stray_write.empty()) throw WrongAnswer(stray_write);
   };
-  refuse(trespass_beside_scratch(variant));
+  refuse(stray_write_beside_scratch(variant));
 
   const std::size_t written = std::min<std::size_t>(calls, set_count_);
   Accuracy accuracy;
   BufferValues accepted(buffers_.size());  // Identical outputs are judged once, for speed.
   for (std::size_t set = 0; set < written; ++set) {
     const ConstBytes bytes = side_.view_on_host(set_bytes(set));
-    refuse(trespass_in(bytes, loaded_));
+    refuse(stray_write_in(bytes, loaded_));
     const bool restored = (set + set_count_ - changed_.first_set) % set_count_ >= changed_.calls;
     for (std::size_t i = 0; i < buffers_.size(); ++i) {
       const ConstBytes found = buffer_in(bytes, i);
@@ -103,9 +103,9 @@ std::vector<std::byte> Arena::sample_outputs() {
 }
 
 Outcome Arena::outcome(const Prepared& variant, const LoadedCase& other) {
-  Outcome result{BufferValues(buffers_.size()), trespass_beside_scratch(variant)};
+  Outcome result{BufferValues(buffers_.size()), stray_write_beside_scratch(variant)};
   const ConstBytes set = side_.view_on_host(set_bytes(0));
-  if (result.trespass.empty()) result.trespass = trespass_in(set, other);
+  if (result.stray_write.empty()) result.stray_write = stray_write_in(set, other);
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     if (loaded_.is_result(i)) result.outputs[i] = other.as_declared(i, buffer_in(set, i));
   }

@@ -12,7 +12,7 @@
 namespace photofinish {
 namespace {
 
-BufferGroupKey group_of(const Variant& variant) { return {variant.buffer_layout, variant.own_answer.get()}; }
+BufferGroupKey group_of(const Variant& variant) { return {variant.buffer_layout, variant.own_case.get()}; }
 
 void set_up(VariantRun& run, const Sides& sides) {
   const Variant& variant = run.variant;
@@ -64,7 +64,7 @@ PreparedVariants::PreparedVariants(const LoadedCase& loaded, std::span<const Var
     : arenas_(runs_, conditions.profile ? CacheState::warm : conditions.cache, Guards::narrow) {
   runs_.reserve(variants.size());
   for (const Variant& variant : variants) {
-    const LoadedCase& own = variant.own_answer ? *variant.own_answer : loaded;
+    const LoadedCase& own = variant.own_case ? *variant.own_case : loaded;
     const auto group =
         groups_.try_emplace(group_of(variant), own, variant.buffer_layout, sides, conditions, observer).first;
     runs_.push_back({variant, group->second.context, sides.of(variant.side()),

@@ -12,7 +12,7 @@ namespace {
 
 /// Counts of the wrong values: all of them, and those of each kind.
 struct ErrorCounts {
-  Layout layout;
+  BufferShape layout;
   std::int64_t wrong = 0;
   std::int64_t unwritten = 0;
   std::int64_t nans = 0;
@@ -38,7 +38,7 @@ ErrorCounts count_errors(const LoadedCase& loaded, std::size_t index, ConstBytes
                  : tolerance);
   const bool has_answer = !loaded.right(index).empty();
 
-  ErrorCounts found{Layout(buffer)};
+  ErrorCounts found{BufferShape(buffer)};
   const auto [height, width, channels, is_image] = found.layout;
   const std::size_t value_bytes = output.size() / found.layout.values();
   if (buffer.sides.size() > 1)
@@ -121,7 +121,7 @@ std::optional<Objection> objection_to(const Outcome& outcome, const LoadedCase& 
       return Objection{i, error.what()};
     }
   }
-  if (outcome.trespass.empty()) return std::nullopt;
+  if (outcome.stray_write.empty()) return std::nullopt;
   return Objection{loaded.declared.first_output(), ""};
 }
 
@@ -132,16 +132,16 @@ Diagnosis diagnose(const Outcome& outcome, bool varies, const LoadedCase& loaded
   const ErrorCounts found =
       count_errors(loaded, objection.buffer, outcome.outputs[objection.buffer], tolerance, block);
 
-  std::vector<std::string> sentences{outcome.trespass, objection.text};
+  std::vector<std::string> sentences{outcome.stray_write, objection.text};
   // The likeliest cause comes first, since a ranking has room for little more.
-  if (varies && outcome.trespass.empty())
+  if (varies && outcome.stray_write.empty())
     sentences.front() =
         "its output is different from run to run: threads race, as when a __syncthreads() is missing";
   if (found.wrong > 0 && !objection.text.empty())
     std::ranges::move(patterns_of(found, block), std::back_inserter(sentences));
   const auto columns = round_up<std::int64_t>(found.layout.width, block.x);
   const auto rows = round_up<std::int64_t>(found.layout.height, block.y);
-  if (!outcome.trespass.empty() && (columns > found.layout.width || rows > found.layout.height)) {
+  if (!outcome.stray_write.empty() && (columns > found.layout.width || rows > found.layout.height)) {
     sentences.push_back(
         fmt::format("The grid covers {}x{} for {}x{} outputs, so a bounds check may be missing", columns,
                     rows, found.layout.width, found.layout.height));

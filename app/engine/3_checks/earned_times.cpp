@@ -93,7 +93,7 @@ void require_right(VariantRun& run, const LoadedCase& changed, const InputChange
   constexpr double quick_call_ns = 0.2e9;
   const Call call = run.arena->reset_first_set(run.prepared.target, fill_with_answer);
   if (run.kernel.demand.call_ns < quick_call_ns || run.prepared.scratch_bytes > 0) {
-    const DeadlineScope watched = run.watch(run.kernel.demand.call_ns);
+    const DeadlineScope watched = run.deadline(run.kernel.demand.call_ns);
     make_call(call);
   }
   const LaidOutCase laid_out(changed, run.variant.buffer_layout);
@@ -108,7 +108,7 @@ void require_right(VariantRun& run, const LoadedCase& changed, const InputChange
     throw WrongAnswer("it gives the same answer for new inputs; every call must work its answer out");
   if (objection && (change.redrawn || takes_any_values(changed.declared)))
     throw WrongAnswer("right on the inputs that it was timed on, but not on new ones: " +
-                      (objection->text.empty() ? "it " + outcome.trespass : objection->text));
+                      (objection->text.empty() ? "it " + outcome.stray_write : objection->text));
 }
 
 /// Beyond the noise of a single sample.
@@ -135,7 +135,7 @@ void require_no_slower_on_new_inputs(VariantRun& run, const InputChange& change)
     throw_if_interrupted();
     const LoadedCase changed(own.declared, new_inputs(own, change, draw));
     const LaidOutCase laid_out(changed, run.variant.buffer_layout);
-    const DeadlineScope watched = run.watch(3 * run.kernel.demand.call_ns);
+    const DeadlineScope watched = run.deadline(3 * run.kernel.demand.call_ns);
     timed_call_ns(run);  // Warms up threads and code.
     for (std::vector<double>& samples_ns : times_ns) {
       if (!run.variant.on_gpu && &samples_ns == &times_ns.back()) cpu::forget_branches();

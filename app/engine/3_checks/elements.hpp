@@ -35,8 +35,8 @@ auto with_element_type(detail::ElementType element, const Visit& visit) {
 }
 
 /// A buffer's values as rows of pixels. A 1-D buffer is a single row, and a struct's bytes are channels.
-struct Layout {
-  explicit Layout(const detail::BufferSpec& buffer)
+struct BufferShape {
+  explicit BufferShape(const detail::BufferSpec& buffer)
       : height(buffer.sides.size() > 1 ? buffer.sides[0] : 1),
         width(buffer.sides[buffer.sides.size() > 1 ? 1 : 0]),
         channels(buffer.sides.size() > 2 ? buffer.sides[2] : 1),

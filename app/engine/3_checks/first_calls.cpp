@@ -47,7 +47,7 @@ void check_and_make_timer(VariantRun& run) {
   run.kernel.demand = {
       .call_ns = first_call_ns, .restore_ns = run.arena->restore_ns(), .side = variant.side()};
   if (variant.on_gpu && (variant.block || variant.users_code) && variant.capture == Capture::allowed) {
-    const DeadlineScope watched = run.watch(first_call_ns, true);
+    const DeadlineScope watched = run.deadline(first_call_ns, true);
     run.result.launches = run.card->launches(run.prepared.call, run.arena->call_on(0, run.prepared.target));
   }
   if (run.race.conditions.profile)

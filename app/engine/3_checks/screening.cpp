@@ -32,7 +32,7 @@ void call_and_diagnose(VariantRun& run, Arena& wide) {
     call_ns = std::min(call_ns, took_ns);
     const bool differs = first && outcome.outputs != first->outputs;
     varies = varies || differs;
-    const bool needs_check = !first || differs || !outcome.trespass.empty();
+    const bool needs_check = !first || differs || !outcome.stray_write.empty();
     if (!wrong && needs_check && objection_to(outcome, loaded, run.prepared.tolerance)) wrong = outcome;
     if (!first) first = std::move(outcome);
   }

@@ -150,7 +150,7 @@ Accuracy ValueCheck::judge(ConstBytes found) const {
 }
 
 std::string place_of(const detail::BufferSpec& buffer, std::int64_t index) {
-  const Layout layout(buffer);
+  const BufferShape layout(buffer);
   if (buffer.sides.size() == 1) return fmt::format("at index {}", layout.x(index));
   if (buffer.sides.size() == 2) return fmt::format("in row {}, column {}", layout.y(index), layout.x(index));
   return fmt::format("at x {}, y {}{}", layout.x(index), layout.y(index),

@@ -29,7 +29,7 @@ class ValueCheck {
   [[nodiscard]] Accuracy judge_values(const T* found, const T* right) const;
 
   const detail::BufferSpec& buffer_;
-  Layout layout_;
+  BufferShape layout_;
   ConstBytes right_;
   Tolerance tolerance_;
   double typical_ = 0;

@@ -71,14 +71,6 @@ void explain_the_slow(std::span<VariantRun> runs, const Stopping& stopping) {
   }
 }
 
-/// Whether it may turn out to be the GPU's fastest, or the fastest of the user's kernels.
-bool may_be_fastest(const VariantRun& run, std::span<const VariantRun> runs) {
-  return std::ranges::none_of(runs, [&](const VariantRun& rival) {
-    return rival.racing() && rival.variant.on_gpu && (!run.variant.kernel || rival.variant.kernel) &&
-           1.1 * rival.kernel.demand.call_ns < run.kernel.demand.call_ns;
-  });
-}
-
 /// A short budget drops the frame stream and the other kind of host memory. The fastest variant keeps both
 /// kinds, which the verdict needs.
 void drop_costly_extras(std::span<VariantRun> runs, const Stopping& stopping) {
@@ -90,7 +82,7 @@ void drop_costly_extras(std::span<VariantRun> runs, const Stopping& stopping) {
     others_ns += cost_of(run, stopping).least_ns;
     if (run.end_to_end() == nullptr) continue;  // Its only transfer time must stay.
     for (Series* series : {&run.routes[other(run.race.conditions.host_memory)], &run.stream}) {
-      if (!series->timer || (series != &run.stream && may_be_fastest(run, runs))) continue;
+      if (!series->timer || (series != &run.stream && may_be_fastest(run, runs, 1.1))) continue;
       extras.push_back(series);
       extras_ns += least_time_ns(series->demand, stopping);
     }
@@ -102,6 +94,13 @@ void drop_costly_extras(std::span<VariantRun> runs, const Stopping& stopping) {
 }
 
 }  // namespace
+
+bool may_be_fastest(const VariantRun& run, std::span<const VariantRun> runs, double margin) {
+  return std::ranges::none_of(runs, [&](const VariantRun& rival) {
+    return rival.racing() && rival.variant.on_gpu && (!run.variant.kernel || rival.variant.kernel) &&
+           margin * rival.kernel.demand.call_ns < run.kernel.demand.call_ns;
+  });
+}
 
 void leave_out_the_hopeless(std::span<VariantRun> runs, const Stopping& stopping) {
   leave_out(runs, stopping, 0.5);

@@ -5,6 +5,10 @@
 
 namespace photofinish {
 
+/// Whether no GPU variant is over `margin` times faster. A user's kernel competes only with the user's
+/// others.
+bool may_be_fastest(const VariantRun& run, std::span<const VariantRun> runs, double margin);
+
 /// Skips variants whose first estimate is clearly too slow for the budget.
 void leave_out_the_hopeless(std::span<VariantRun> runs, const Stopping& stopping);
 

@@ -60,7 +60,7 @@ void calibrate(VariantRun& run, Series& series) {
     throw_if_interrupted();
     std::vector<Batch> batches{run.arena->next_batch(demand.batch)};
     if (demand.call_ns < representative_call_ns) batches.push_back(run.arena->next_batch(demand.batch));
-    const DeadlineScope watched = run.watch(demand.batch_ns());
+    const DeadlineScope watched = run.deadline(demand.batch_ns());
     const double batch_ns = std::ranges::min(series.timer->time(batches));
     demand.call_ns = std::max(batch_ns / static_cast<double>(demand.batch), 1.0);
     const std::uint64_t batch = batch_size(demand.call_ns + demand.restore_ns, series.timer->max_batch(),

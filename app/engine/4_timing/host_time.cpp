@@ -20,7 +20,7 @@ std::vector<double> read_host_times(VariantRun& run) {
   constexpr double enough_ns = 20e6;
   std::vector<double> times_ns;
   for (double spent_ns = 0; times_ns.size() < most_readings && spent_ns < enough_ns;) {
-    const DeadlineScope watched = run.watch(kernel_ns * static_cast<double>(calls));
+    const DeadlineScope watched = run.deadline(kernel_ns * static_cast<double>(calls));
     const double batch_ns = run.host.timer->time(std::array{run.arena->next_batch(calls)}).front();
     times_ns.push_back(std::max(batch_ns / static_cast<double>(calls), 1.0));
     spent_ns += batch_ns + kernel_ns * static_cast<double>(calls);

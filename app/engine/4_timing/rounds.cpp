@@ -25,7 +25,7 @@ std::uint64_t time_single_calls(VariantRun& run, Series& series, std::uint64_t a
   constexpr std::uint64_t enough = 200;
   std::vector<Batch> calls(std::min(affordable, enough));
   std::ranges::generate(calls, [&] { return run.arena->next_batch(1); });
-  const DeadlineScope watched = run.watch(series.demand.batch_ns());
+  const DeadlineScope watched = run.deadline(series.demand.batch_ns());
   std::ranges::transform(series.timer->time(calls), std::back_inserter(series.single_calls_ns), rounded_ns);
   return calls.size();
 }
@@ -48,7 +48,7 @@ std::uint64_t take_turn(VariantRun& run, Series& series, int round) {
     for (std::size_t i = first; i < std::min(first + chunk_batches, sizes.size()); ++i) {
       batches.push_back(arena.next_batch(sizes[i]));
     }
-    const DeadlineScope watched = run.watch(demand.batch_ns() * static_cast<double>(batches.size()));
+    const DeadlineScope watched = run.deadline(demand.batch_ns() * static_cast<double>(batches.size()));
     const std::vector<double> times_ns = series.timer->time(batches);
     for (std::size_t i = 0; i < batches.size(); ++i) {
       calls += batches[i].calls;

@@ -11,7 +11,7 @@ namespace {
 
 bool leaves_the_right_answer(VariantRun& run, const std::function<void(const Call&)>& make_call) {
   const Call call = run.arena->reset_first_set(run.prepared.target);
-  const DeadlineScope watched = run.watch(run.kernel.demand.call_ns + 1e9);
+  const DeadlineScope watched = run.deadline(run.kernel.demand.call_ns + 1e9);
   make_call(call);
   bool right = true;
   try {
@@ -35,7 +35,7 @@ bool uses_only_its_stream(VariantRun& run, double hold_ns) {
 }
 
 void make_timer(VariantRun& run, Capture capture) {
-  const DeadlineScope watched = run.watch(run.kernel.demand.call_ns, capture == Capture::allowed);
+  const DeadlineScope watched = run.deadline(run.kernel.demand.call_ns, capture == Capture::allowed);
   run.kernel.timer = run.side->make_timer(run.arena->rotation(run.prepared), capture);
 }
 

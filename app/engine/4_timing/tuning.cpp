@@ -39,7 +39,7 @@ void time_in_heats(const std::vector<VariantRun*>& contenders) {
       run->attempt([&] {
         const Demand& demand = run->kernel.demand;
         const std::array batches{run->arena->next_batch(demand.batch), run->arena->next_batch(demand.batch)};
-        const DeadlineScope watched = run->watch(2 * demand.batch_ns());
+        const DeadlineScope watched = run->deadline(2 * demand.batch_ns());
         times_ns[run].push_back(run->kernel.timer->time(batches).back() / static_cast<double>(demand.batch));
       });
     }

@@ -27,7 +27,7 @@ std::string thumbnail_of(const cv::Mat& image) {
 }  // namespace
 
 bool is_picture(const BufferSpec& buffer) {
-  const std::int64_t channels = Layout(buffer).channels;
+  const std::int64_t channels = BufferShape(buffer).channels;
   return buffer.sides.size() == 3 && (channels == 1 || channels == 3) &&
          (buffer.element == ElementType::u8 || buffer.element == ElementType::u16 ||
           buffer.element == ElementType::f32);
@@ -36,7 +36,7 @@ bool is_picture(const BufferSpec& buffer) {
 cv::Mat image_of(const BufferSpec& buffer, ConstBytes bytes) {
   static const std::map<ElementType, int> depths{
       {ElementType::u8, CV_8U}, {ElementType::u16, CV_16U}, {ElementType::f32, CV_32F}};
-  const Layout layout(buffer);
+  const BufferShape layout(buffer);
   return {static_cast<int>(layout.height), static_cast<int>(layout.width),
           CV_MAKETYPE(depths.at(buffer.element), static_cast<int>(layout.channels)),
           const_cast<std::byte*>(bytes.data())};

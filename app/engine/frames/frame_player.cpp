@@ -25,7 +25,7 @@ bool FramePlayer::plays() const {
 double FramePlayer::next_frame() {
   throw_if_interrupted();
   const VariantRun& run = frames_[played_++ % size()];
-  const DeadlineScope watched = run.watch(run.kernel.demand.call_ns);
+  const DeadlineScope watched = run.deadline(run.kernel.demand.call_ns);
   return whole_timer(run)->time(std::array{run.arena->next_batch(1)}).front();
 }
 

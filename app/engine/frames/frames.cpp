@@ -73,7 +73,7 @@ std::vector<Variant> rows_on_frames(const DeclaredCase& declared, std::span<cons
     for (std::size_t i = 0, row = 0; i < variants.size(); ++i) {
       if (frame >= counts[i]) continue;
       Variant& own = by_variant[i].emplace_back(std::move(rows[row++]));
-      if (!own.own_answer) own.own_answer = loaded;
+      if (!own.own_case) own.own_case = loaded;
     }
   }
   std::vector<Variant> all;
@@ -157,7 +157,7 @@ RaceResult race_on_frames(const LoadedCase& loaded, std::size_t count, std::span
                           const Sides& sides, const Conditions& conditions, Observer& observer) {
   Conditions unpaced = conditions;
   unpaced.fps.reset();
-  RaceResult raced = race_whole(loaded, variants, sides, unpaced, observer);
+  RaceResult raced = race_with_stages(loaded, variants, sides, unpaced, observer);
   const std::vector<Variant> rows =
       rows_on_frames(loaded.declared, variants, frames_for_each(variants, raced, count, conditions), sides,
                      conditions.stopping, observer);
@@ -172,7 +172,7 @@ RaceResult race_on_frames(const LoadedCase& loaded, std::size_t count, std::span
     variant.ending = ending;
     any_lost = true;
   }
-  if (any_lost) raced = race_whole(loaded, again, sides, unpaced, observer);
+  if (any_lost) raced = race_with_stages(loaded, again, sides, unpaced, observer);
   for (VariantResult& result : raced.variants) add_to_result(played[result.label()], result);
   return raced;
 }

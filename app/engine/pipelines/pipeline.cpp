@@ -121,14 +121,14 @@ void finish(PipelineRow& progress, const LoadedCase& loaded,
                                           BufferValues{{loaded.input(0).begin(), loaded.input(0).end()}, {}});
     answer->set_answer({{}, *progress.image}, loaded.answer_ns());
   }
-  progress.row.own_answer = answer;
+  progress.row.own_case = answer;
 }
 
 void add_to_result(const PipelineRow& progress, VariantResult& result) {
   if (!result.timing) return;
   result.timing->stages = progress.times;
   std::vector<std::string> notes;
-  if (progress.row.own_answer) {
+  if (progress.row.own_case) {
     static_cast<Accuracy&>(*result.timing) = progress.accuracy;
     notes.emplace_back(
         "checked stage by stage, since it does not end with OpenCV's answer, and its error is its worst "
@@ -186,8 +186,8 @@ std::vector<Variant> checked_stage_by_stage(const LoadedCase& loaded, std::span<
   return rows_of(race_stages(loaded, variants, sides, once, observer));
 }
 
-RaceResult race_whole(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
-                      const Conditions& conditions, Observer& observer) {
+RaceResult race_with_stages(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
+                            const Conditions& conditions, Observer& observer) {
   if (loaded.declared.stages.empty()) return race(loaded, variants, sides, conditions, observer);
   const std::vector<PipelineRow> rows_so_far = race_stages(loaded, variants, sides, conditions, observer);
   RaceResult result = race(loaded, rows_of(rows_so_far), sides, conditions, observer);

@@ -10,7 +10,7 @@ std::vector<Variant> checked_stage_by_stage(const LoadedCase& loaded, std::span<
                                             const Sides& sides, Observer& observer);
 
 /// As race(). If the case has stages, each is first checked and timed by itself.
-RaceResult race_whole(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
-                      const Conditions& conditions, Observer& observer);
+RaceResult race_with_stages(const LoadedCase& loaded, std::span<const Variant> variants, const Sides& sides,
+                            const Conditions& conditions, Observer& observer);
 
 }  // namespace photofinish

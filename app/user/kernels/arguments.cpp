@@ -21,7 +21,7 @@ bool is_struct(const std::string& pointer) {
 }
 
 /// The ways in which a pointer of that type may hold an image.
-std::vector<Pixel> pixels_for(const std::string& type, const Layout& image) {
+std::vector<Pixel> pixels_for(const std::string& type, const BufferShape& image) {
   using enum Pixel;
   static const std::map<std::string, std::vector<Pixel>> grey{{"unsigned char*", {u8}},
                                                               {"char*", {u8}},
@@ -52,7 +52,7 @@ std::optional<Numbers> numbers_for(const std::string& type, const DeclaredCase& 
 /// Every way to give each pointer a buffer of its own. The other parameters' texts stay empty.
 class PointerChoices {
  public:
-  PointerChoices(const Declaration& kernel, const KernelSource& source, const Scope& scope)
+  PointerChoices(const Declaration& kernel, const KernelSource& source, const CallScope& scope)
       : kernel_(kernel), source_(source), scope_(scope), declared_(scope.declared) {
     extend({.buffer_layout = {.rgb = source.rgb}});
   }
@@ -87,14 +87,14 @@ class PointerChoices {
     if (!written && sounds_like(parameter.name, {"out", "dst", "dest", "res", "odata", "c", "=d_c"}))
       extended.doubt += 3;
     if (index && has_plain_floats(declared_)) return give_numbers(parameter, extended);
-    if (!own || !Layout(declared_.buffers[*index]).is_image) {
+    if (!own || !BufferShape(declared_.buffers[*index]).is_image) {
       const std::string type = scope_.type_of(argument, {});
       if (type == "void*" || type == parameter.type) extend(extended);
       return;
     }
-    for (const Pixel pixel : pixels_for(parameter.type, Layout(declared_.buffers[*index]))) {
+    for (const Pixel pixel : pixels_for(parameter.type, BufferShape(declared_.buffers[*index]))) {
       (written ? extended.buffer_layout.output : extended.buffer_layout.input) = pixel;
-      if (allows(pixel, written, Layout(declared_.buffers[*index]))) extend(extended);
+      if (allows(pixel, written, BufferShape(declared_.buffers[*index]))) extend(extended);
       extended.doubt += 2;
     }
   }
@@ -109,7 +109,7 @@ class PointerChoices {
     extend(extended);
   }
 
-  [[nodiscard]] bool allows(Pixel pixel, bool written, const Layout& image) const {
+  [[nodiscard]] bool allows(Pixel pixel, bool written, const BufferShape& image) const {
     if (!source_.pixels) return true;
     const Pixel asked = written ? source_.pixels->second : source_.pixels->first;
     return pixel == asked || (image.channels == 1 && pixel == Pixel::u8 && asked >= Pixel::rgba);
@@ -154,8 +154,8 @@ class PointerChoices {
   void add_each_order_of_colours(Arguments arguments) {
     const std::size_t output = declared_.first_output();
     BufferLayout& buffer_layout = arguments.buffer_layout;
-    const bool mixes = has_pixels(declared_) &&
-                       Layout(declared_.buffers[0]).channels > Layout(declared_.buffers[output]).channels;
+    const bool mixes = has_pixels(declared_) && BufferShape(declared_.buffers[0]).channels >
+                                                    BufferShape(declared_.buffers[output]).channels;
     if (!mixes && buffer_layout.input != buffer_layout.output &&
         std::max(buffer_layout.input, buffer_layout.output) >= Pixel::rgba)
       return;
@@ -168,24 +168,24 @@ class PointerChoices {
 
   const Declaration& kernel_;
   const KernelSource& source_;
-  const Scope& scope_;
+  const CallScope& scope_;
   const DeclaredCase& declared_;
 };
 
 /// The row stride of the buffer at `place`: in elements, or for a pitch in bytes.
 std::string stride_of(const Declaration& kernel, const Arguments& arguments, std::size_t place, bool in_bytes,
-                      const Scope& scope) {
+                      const CallScope& scope) {
   const BufferSpec buffer = laid_out_buffers(scope.declared, arguments.buffer_layout)
                                 .at(buffer_of(*scope.find(arguments.texts[place])).value());
   const std::string& type = kernel.parameters[place].type;
-  const Layout layout(buffer);
+  const BufferShape layout(buffer);
   std::int64_t each = type.ends_with("3*") || type.ends_with("4*") || is_struct(type) ? 1 : layout.channels;
   if (in_bytes) each = layout.channels * static_cast<std::int64_t>(buffer.element_bytes);
   return scope.name_for(layout.width) + (each == 1 ? "" : fmt::format(" * {}", each));
 }
 
 /// If each buffer has a stride, they pair up in order. Otherwise a stride is the preceding buffer's.
-void fill_in_strides(const Declaration& kernel, Arguments& arguments, const Scope& scope) {
+void fill_in_strides(const Declaration& kernel, Arguments& arguments, const CallScope& scope) {
   std::vector<std::size_t> buffers;
   std::vector<std::size_t> strides;
   for (std::size_t i = 0; i < arguments.texts.size(); ++i) {
@@ -203,7 +203,7 @@ void fill_in_strides(const Declaration& kernel, Arguments& arguments, const Scop
 
 /// For an image, a real number can only be a threshold's level or a blur's sigma. Empty if the case has
 /// neither.
-std::string real_for_images(const Scope& scope) {
+std::string real_for_images(const CallScope& scope) {
   if (scope.find("level") != nullptr) return "level";
   const auto sigma = scope.declared.params.values.find("sigma");
   if (sigma == scope.declared.params.values.end()) return "";
@@ -213,7 +213,7 @@ std::string real_for_images(const Scope& scope) {
 
 /// As in BLAS, the first float is alpha (1), and the second beta (0).
 void fill_in_numbers(const Declaration& kernel, Arguments& arguments, const std::vector<std::string>& sizes,
-                     const Scope& scope) {
+                     const CallScope& scope) {
   auto size = sizes.begin();
   bool has_alpha = false;
   for (std::size_t i = 0; i < arguments.texts.size(); ++i) {
@@ -231,7 +231,7 @@ void fill_in_numbers(const Declaration& kernel, Arguments& arguments, const std:
 }  // namespace
 
 std::vector<Arguments> plausible_arguments(const Declaration& kernel, const KernelSource& source,
-                                           const Scope& scope) {
+                                           const CallScope& scope) {
   std::vector<std::string> size_names;
   for (const Parameter& parameter : kernel.parameters) {
     if (parameter.is_whole() && !is_stride(parameter)) size_names.push_back(parameter.name);

@@ -31,13 +31,13 @@ PHOTOFINISH_EXPORT int {symbol}(const unsigned long* photofinish_bits, const int
   return cudaGetLastError();
 }})code";
 
-bool is_transposed(const KernelArgument& argument, const Scope& scope) {
+bool is_transposed(const KernelArgument& argument, const CallScope& scope) {
   return buffer_of(argument).value_or(0) >= scope.declared.buffers.size();
 }
 
 }  // namespace
 
-BufferLayout layout_of_call(const KernelSource& source, const Scope& scope) {
+BufferLayout layout_of_call(const KernelSource& source, const CallScope& scope) {
   const Tokens statement = tokens_of(source.call.value());
   const auto [input, output] = source.pixels.value_or(std::pair(Pixel::u8, Pixel::u8));
   return {.input = input,
@@ -51,7 +51,7 @@ BufferLayout layout_of_call(const KernelSource& source, const Scope& scope) {
           .numbers = source.numbers.value_or(Numbers::as_declared)};
 }
 
-std::vector<std::string> call_arguments(const KernelSource& source, const Scope& scope) {
+std::vector<std::string> call_arguments(const KernelSource& source, const CallScope& scope) {
   const bool transposed = layout_of_call(source, scope).transposed;
   std::vector<std::string> names;
   for (const KernelArgument& each : scope.names()) {
@@ -60,7 +60,7 @@ std::vector<std::string> call_arguments(const KernelSource& source, const Scope&
   return names;
 }
 
-std::string call_function(const KernelSource& source, const Scope& scope, const std::string& kernel) {
+std::string call_function(const KernelSource& source, const CallScope& scope, const std::string& kernel) {
   const BufferLayout buffer_layout = layout_of_call(source, scope);
   std::string undefined;
   std::string variables;

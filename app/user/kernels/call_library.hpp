@@ -11,12 +11,12 @@ using CallFunction = int (*)(const std::uint64_t* arguments, const int* shape, S
 inline constexpr const char* call_symbol = "photofinish_call";
 
 /// The names whose values that function takes.
-std::vector<std::string> call_arguments(const KernelSource& source, const Scope& scope);
+std::vector<std::string> call_arguments(const KernelSource& source, const CallScope& scope);
 
 /// The layout that the options and --call imply.
-BufferLayout layout_of_call(const KernelSource& source, const Scope& scope);
+BufferLayout layout_of_call(const KernelSource& source, const CallScope& scope);
 
 /// The function's source. In it, "kernel" expands to `kernel`, if given.
-std::string call_function(const KernelSource& source, const Scope& scope, const std::string& kernel);
+std::string call_function(const KernelSource& source, const CallScope& scope, const std::string& kernel);
 
 }  // namespace photofinish::user

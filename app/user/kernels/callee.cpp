@@ -46,7 +46,7 @@ std::vector<Kernel> named_kernels(const Module& module, const KernelSource& sour
 }
 
 /// Whether its parameter types match a signature of the workload.
-bool matches_workload_signature(const Kernel& kernel, const Scope& scope) {
+bool matches_workload_signature(const Kernel& kernel, const CallScope& scope) {
   return std::ranges::any_of(scope.declared.signatures, [&](const std::vector<KernelArgument>& signature) {
     return std::ranges::equal(signature, kernel.declaration.parameters,
                               [&](const KernelArgument& argument, const Parameter& parameter) {
@@ -56,12 +56,12 @@ bool matches_workload_signature(const Kernel& kernel, const Scope& scope) {
   });
 }
 
-std::string what_would_fit(const std::vector<Kernel>& kernels, const Scope& scope) {
+std::string what_would_fit(const std::vector<Kernel>& kernels, const CallScope& scope) {
   const std::string listed = names_of(kernels, true);
   const auto takes = [&](const char* type) { return listed.find(type) != std::string::npos; };
   const auto& params = scope.declared.params.values;
   if (params.contains("channels") && (takes("uchar3*") || takes("uchar4*")) &&
-      Layout(scope.declared.buffers[0]).channels == 1)
+      BufferShape(scope.declared.buffers[0]).channels == 1)
     return "for its colour pixels, give --channels 3";
   if (params.contains("precision") && takes("double*") && !takes("float*"))
     return "for its doubles, give --precision fp64";
@@ -74,8 +74,8 @@ std::string what_would_fit(const std::vector<Kernel>& kernels, const Scope& scop
       fmt::join(names, ", "));
 }
 
-Kernel choose_kernel(const Module& module, const KernelSource& source, const Scope& scope,
-                     const Scope& asked) {
+Kernel choose_kernel(const Module& module, const KernelSource& source, const CallScope& scope,
+                     const CallScope& asked) {
   const std::vector<Kernel> named = named_kernels(module, source);
   std::vector<Kernel> fitting = named;
   std::erase_if(fitting, [&](const Kernel& each) {
@@ -106,9 +106,9 @@ std::string kernel_of_call(Compiler& compiler, const Callee& callee, const Token
   return kernels.front().declaration.name;
 }
 
-void build_call(Compiler& compiler, Callee& callee, const Scope& scope, const Tokens& text) {
+void build_call(Compiler& compiler, Callee& callee, const CallScope& scope, const Tokens& text) {
   const std::string kernel = kernel_of_call(compiler, callee, text);
-  const Product product =
+  const BuiltLibrary product =
       compiler.library(kernel_unit(callee.source, callee.block, call_function(callee.source, scope, kernel)));
   callee.code = product.path;
   // Reports the kernel that --call names, else the one with most registers.
@@ -120,7 +120,7 @@ void build_call(Compiler& compiler, Callee& callee, const Scope& scope, const To
   });
 }
 
-Product build_program(Compiler& compiler, const KernelSource& source, Block block) {
+BuiltLibrary build_program(Compiler& compiler, const KernelSource& source, Block block) {
   Unit unit = kernel_unit(source, block, "");
   unit.build = Build::program;
   unit.opening.insert(0, "#define PHOTOFINISH_WATCH_MAIN\n");
@@ -128,7 +128,8 @@ Product build_program(Compiler& compiler, const KernelSource& source, Block bloc
 }
 
 /// A launch observed in main() overrides one read from the source.
-void find_own_launch(Compiler& compiler, Callee& callee, const Tokens& text, std::future<Product>& program) {
+void find_own_launch(Compiler& compiler, Callee& callee, const Tokens& text,
+                     std::future<BuiltLibrary>& program) {
   const Declaration& kernel = callee.kernel.declaration;
   Defines defines = compiler.options().defines;
   defines.insert(defines.end(), callee.source.tuned.begin(), callee.source.tuned.end());
@@ -160,7 +161,7 @@ std::vector<int> numbers_of(const Callee& callee, const Defines& defines, const 
     for (const auto& define : *each) words += " " + define.second;
   }
   for (const std::string& token : tokens_of(words)) {
-    if (const auto number = parse_number<int>(token.substr(0, token.find_first_of("ul"))))
+    if (const auto number = parse_number<int>(token.substr(0, token.find_first_of("uUlL"))))
       numbers.push_back(*number);
   }
   std::ranges::copy(named_numbers(text), std::back_inserter(numbers));
@@ -169,11 +170,11 @@ std::vector<int> numbers_of(const Callee& callee, const Defines& defines, const 
 
 }  // namespace
 
-Statement build_statement(Compiler& compiler, const Callee& callee, const KernelSource& proposal,
-                          const Scope& scope) {
-  const Product product =
+CompiledCall build_statement(Compiler& compiler, const Callee& callee, const KernelSource& proposal,
+                             const CallScope& scope) {
+  const BuiltLibrary product =
       compiler.library(kernel_unit(proposal, callee.block, call_function(proposal, scope, "")));
-  Statement statement{product.path};
+  CompiledCall statement{product.path};
   for (const Kernel& each : kernels_in(product)) {
     if (each.unfilled && each.declaration.name == callee.kernel.declaration.name)
       statement.constant = each.unfilled->symbol;
@@ -181,7 +182,8 @@ Statement build_statement(Compiler& compiler, const Callee& callee, const Kernel
   return statement;
 }
 
-Callee build_callee(Compiler& compiler, const KernelSource& source, const Scope& scope, const Scope& asked) {
+Callee build_callee(Compiler& compiler, const KernelSource& source, const CallScope& scope,
+                    const CallScope& asked) {
   const Tokens text = tokens_of(read_file(source.path, longest_source_bytes));
   Callee callee{.source = source, .block = source.block.value_or(scope.default_block())};
   callee.block_is_set =
@@ -189,7 +191,7 @@ Callee build_callee(Compiler& compiler, const KernelSource& source, const Scope&
   if (source.call) {
     build_call(compiler, callee, scope, text);
   } else {
-    std::future<Product> program;
+    std::future<BuiltLibrary> program;
     if (!callee.block_is_set && mentions(text, "main"))
       program = std::async(std::launch::async, [&] { return build_program(compiler, source, callee.block); });
     const Module module = build_module(compiler, source, callee.block, text);

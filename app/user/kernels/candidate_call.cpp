@@ -14,12 +14,12 @@ namespace {
 constexpr std::size_t most_candidates = 300;
 
 /// A --call is used as written. Only the channel order, and whether it works in place, are guessed.
-std::vector<Arguments> arguments_of_call(const KernelSource& source, const Scope& scope) {
+std::vector<Arguments> arguments_of_call(const KernelSource& source, const CallScope& scope) {
   const Arguments usual{call_arguments(source, scope), layout_of_call(source, scope)};
   std::vector<Arguments> all{usual};
   const DeclaredCase& declared = scope.declared;
   if (has_pixels(declared) && !source.rgb && usual.buffer_layout.input < Pixel::rgba &&
-      Layout(declared.buffers[0]).channels > Layout(scope.covered()).channels)
+      BufferShape(declared.buffers[0]).channels > BufferShape(scope.covered()).channels)
     all.emplace_back(usual).buffer_layout.rgb = true;
   if (const auto last = in_place_input(declared);
       last && !mentions(tokens_of(source.call.value()), declared.buffers[*last].name))
@@ -36,7 +36,7 @@ std::string dimensions(const std::string& x, const std::string& y, const std::st
   return y == "1" ? x : fmt::format("dim3({}, {})", x, y);
 }
 
-std::string statement_of(const Callee& callee, const CandidateCall& candidate, const Scope& scope) {
+std::string statement_of(const Callee& callee, const CandidateCall& candidate, const CallScope& scope) {
   const Declaration& kernel = callee.kernel.declaration;
   std::vector<std::string> arguments = candidate.arguments.texts;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -70,7 +70,7 @@ std::string statement_of(const Callee& callee, const CandidateCall& candidate, c
 /// Repeats each of `all` for each way to fill a filter's __constant__ array, unless an argument has the
 /// weights.
 std::vector<Arguments> with_weights(const std::vector<Arguments>& all, const Callee& callee,
-                                    const Scope& scope) {
+                                    const CallScope& scope) {
   if (!callee.kernel.unfilled || scope.find("square_taps") == nullptr) return all;
   const auto side = static_cast<int>(std::sqrt(callee.kernel.unfilled->bytes / sizeof(float)));
   std::vector<Arguments> filled;
@@ -101,13 +101,13 @@ bool Callee::is_given(const std::string& name, const CandidateCall& candidate) c
       tokens_of(source.call.value_or(fmt::format("{}", fmt::join(candidate.arguments.texts, " ")))), name);
 }
 
-int Callee::sizes_given(const CandidateCall& candidate, const Scope& scope) const {
+int Callee::sizes_given(const CandidateCall& candidate, const CallScope& scope) const {
   return static_cast<int>(std::ranges::count_if(scope.names(), [&](const KernelArgument& each) {
     return std::holds_alternative<int>(each.value) && is_given(each.name, candidate);
   }));
 }
 
-std::vector<CandidateCall> candidate_calls(const Callee& callee, const Scope& scope) {
+std::vector<CandidateCall> candidate_calls(const Callee& callee, const CallScope& scope) {
   const KernelSource& source = callee.source;
   std::vector<CandidateCall> candidates;
   const std::vector<LaunchGeometry> geometries = plausible_geometries(callee, scope);
@@ -123,7 +123,7 @@ std::vector<CandidateCall> candidate_calls(const Callee& callee, const Scope& sc
   return candidates;
 }
 
-KernelSource proposal_for(const Callee& callee, const CandidateCall& candidate, const Scope& scope) {
+KernelSource proposal_for(const Callee& callee, const CandidateCall& candidate, const CallScope& scope) {
   const BufferLayout& buffer_layout = candidate.arguments.buffer_layout;
   const auto type_with = [&](Pixel output) {
     return scope.type_of(Buffer<std::byte>{scope.declared.first_output(), 0}, {.output = output});

@@ -49,11 +49,11 @@ struct Callee {
   /// Whether the call passes that name.
   [[nodiscard]] bool is_given(const std::string& name, const CandidateCall& candidate) const;
   /// How many of the case's integers it passes.
-  [[nodiscard]] int sizes_given(const CandidateCall& candidate, const Scope& scope) const;
+  [[nodiscard]] int sizes_given(const CandidateCall& candidate, const CallScope& scope) const;
 };
 
 /// A file's library with a call compiled in.
-struct Statement {
+struct CompiledCall {
   std::filesystem::path code;
   std::string constant;  ///< The symbol of the kernel's __constant__ array there.
 };
@@ -62,15 +62,15 @@ struct Statement {
 
 /// The likeliest first. Empty if the parameters cannot fit this case.
 std::vector<Arguments> plausible_arguments(const Declaration& kernel, const KernelSource& source,
-                                           const Scope& scope);
-std::vector<LaunchGeometry> plausible_geometries(const Callee& callee, const Scope& scope);
-std::vector<CandidateCall> candidate_calls(const Callee& callee, const Scope& scope);
+                                           const CallScope& scope);
+std::vector<LaunchGeometry> plausible_geometries(const Callee& callee, const CallScope& scope);
+std::vector<CandidateCall> candidate_calls(const Callee& callee, const CallScope& scope);
 
 /// The grid and block just as the file has them, at its own size.
 std::optional<LaunchGeometry> literal_geometry(const Callee& callee);
 
 /// The source, with options for that call.
-KernelSource proposal_for(const Callee& callee, const CandidateCall& candidate, const Scope& scope);
+KernelSource proposal_for(const Callee& callee, const CandidateCall& candidate, const CallScope& scope);
 
 /// Those options, quoted for a shell.
 std::string as_options(const KernelSource& proposal);

@@ -20,7 +20,7 @@ void add_once(std::vector<T>& list, const T& item) {
 
 class GeometryList {
  public:
-  GeometryList(const Callee& callee, const Scope& scope)
+  GeometryList(const Callee& callee, const CallScope& scope)
       : callee_(callee),
         traits_(callee.kernel.traits),
         layout_(scope.covered()),
@@ -30,7 +30,7 @@ class GeometryList {
   }
 
   /// One thread for each output.
-  void add_usual(int doubt) { add({callee_.block, callee_.block, columns_, rows_}, doubt); }
+  void add_usual() { add({callee_.block, callee_.block, columns_, rows_}, 0); }
 
   void add_likely() {
     const bool two_dimensions = rows_ != "1" && traits_.block_y;
@@ -164,7 +164,7 @@ class GeometryList {
 
   const Callee& callee_;
   PtxTraits traits_;
-  Layout layout_;
+  BufferShape layout_;
   int reach_;
   std::string columns_;
   std::string rows_;
@@ -186,10 +186,10 @@ std::optional<LaunchGeometry> literal_geometry(const Callee& callee) {
                         block[2]};
 }
 
-std::vector<LaunchGeometry> plausible_geometries(const Callee& callee, const Scope& scope) {
+std::vector<LaunchGeometry> plausible_geometries(const Callee& callee, const CallScope& scope) {
   GeometryList list(callee, scope);
   if (callee.source.call) {
-    list.add_usual(0);
+    list.add_usual();
   } else {
     list.add_likely();
   }

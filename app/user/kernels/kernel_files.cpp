@@ -23,7 +23,7 @@ struct Entry {
   std::exception_ptr error;  ///< Why there is no callee, as a refusal of the run.
   std::string obstacle;      ///< The same for its row.
   Finding finding;
-  Statement statement;
+  CompiledCall statement;
   SanitizerReport sanitizer;
 };
 
@@ -42,7 +42,7 @@ class SizesOfAKind {
     observer_.progress("compiling", 0);
     in_parallel(
         entries_.size(), allowed_threads(),
-        [&](std::size_t i) { build(compiler, entries_[i], Scope(round)); },
+        [&](std::size_t i) { build(compiler, entries_[i], CallScope(round)); },
         [&](std::size_t i) { show("compiling", i + 1); });
     for (const Entry& entry : entries_) {
       if (entry.error && !request_.keep_going && !has_built_sibling(entry))
@@ -105,7 +105,7 @@ class SizesOfAKind {
       } else if (!entry.sanitizer.ran) {
         row.ending = {Status::failed, entry.sanitizer.text};
       } else if (!entry.sanitizer.text.empty() && (entry.finding.call_is_known || entry.sanitizer.is_race)) {
-        row.known = {};
+        row.trial_hints = {};
         row.set_up = [why = entry.sanitizer.text](Setup&) -> detail::Function { throw WrongAnswer(why); };
       }
     }
@@ -117,7 +117,7 @@ class SizesOfAKind {
     observer_.progress(activity, static_cast<double>(done) / static_cast<double>(entries_.size()));
   }
 
-  void build(Compiler& compiler, Entry& entry, const Scope& round) const {
+  void build(Compiler& compiler, Entry& entry, const CallScope& round) const {
     const Block block = entry.source.block.value_or(Block{1, 1});
     if (const std::int64_t threads = std::int64_t{block.x} * block.y; threads > most_block_threads) {
       entry.obstacle = fmt::format("{} threads, the limit is {}", threads, most_block_threads);
@@ -131,7 +131,7 @@ class SizesOfAKind {
       return;
     }
     try {
-      entry.callee = build_callee(compiler, entry.source, round, Scope(*cases_.front()));
+      entry.callee = build_callee(compiler, entry.source, round, CallScope(*cases_.front()));
     } catch (const CompileError& error) {
       entry.obstacle = error.messages.empty() ? error.what() : "it does not compile: " + error.first_error();
       entry.error = std::current_exception();
@@ -145,7 +145,7 @@ class SizesOfAKind {
   /// What races is the very statement that is printed.
   void build_call(Compiler& compiler, Entry& entry) const {
     if (!entry.callee || entry.source.call) return;
-    const Scope scope(*cases_.front());
+    const CallScope scope(*cases_.front());
     const KernelSource proposal = proposal_for(*entry.callee, entry.finding.candidate, scope);
     try {
       entry.statement = build_statement(compiler, *entry.callee, proposal, scope);
@@ -163,7 +163,7 @@ class SizesOfAKind {
     Request alike{round_size(own.size.size())};
     for (const char* name : {"window", "channels"}) alike.params[name] = param_text(own.params, name);
     const DeclaredCase other = declare(*request_.lookalike, alike);
-    if (candidate_calls(callee, Scope(other)).empty()) return "";
+    if (candidate_calls(callee, CallScope(other)).empty()) return "";
     TrialRunner runner(other, machine.sides(), observer_, scratch_in(folder));
     const std::optional<Probe> right_at = user::try_out(callee, runner, {}).right_at;
     if (!right_at) return "";
@@ -195,10 +195,11 @@ class SizesOfAKind {
         [&](std::size_t i) {
           const auto [entry, loaded] = jobs[i];
           const CandidateCall& candidate = entry->finding.candidate;
-          entry->sanitizer = sanitize(
-              compiler.errands(),
-              compiled_launch(entry->callee.value(), candidate, entry->statement, Scope(loaded->declared)),
-              LaidOutCase(*loaded, candidate.arguments.buffer_layout).loaded(), device);
+          entry->sanitizer =
+              sanitize(compiler.errands(),
+                       compiled_launch(entry->callee.value(), candidate, entry->statement,
+                                       CallScope(loaded->declared)),
+                       LaidOutCase(*loaded, candidate.arguments.buffer_layout).loaded(), device);
         },
         [&](std::size_t i) { show("sanitizing", i + 1); });
   }

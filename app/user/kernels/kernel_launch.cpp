@@ -19,7 +19,7 @@ double default_levels(const std::uint8_t* right, std::size_t count) {
   return *most < few || (count > few && *most - *least < few) ? 0 : 1;
 }
 
-LaunchArgument argument_for(const std::string& text, const Parameter& parameter, const Scope& scope) {
+LaunchArgument argument_for(const std::string& text, const Parameter& parameter, const CallScope& scope) {
   if (!parameter.is_real()) {
     const KernelArgument* named = scope.find(text);
     return named != nullptr ? launch_argument(*named)
@@ -31,7 +31,7 @@ LaunchArgument argument_for(const std::string& text, const Parameter& parameter,
                                             : std::bit_cast<std::uint64_t>(value)};
 }
 
-std::vector<float> weights_for(const Arguments& arguments, const Scope& scope) {
+std::vector<float> weights_for(const Arguments& arguments, const CallScope& scope) {
   const auto& weights = std::get<std::vector<float>>(scope.find(arguments.weights)->value);
   const auto window = static_cast<std::size_t>(scope.product("window"));
   const std::size_t pitch = std::max<std::size_t>(arguments.weights_pitch, window);
@@ -49,7 +49,7 @@ LaunchArgument launch_argument(const KernelArgument& argument) {
   return {.floats = std::get<std::vector<float>>(argument.value)};
 }
 
-KernelLaunch launch_of(const Callee& callee, const CandidateCall& candidate, const Scope& scope) {
+KernelLaunch launch_of(const Callee& callee, const CandidateCall& candidate, const CallScope& scope) {
   const LaunchGeometry& geometry = candidate.geometry;
   const auto blocks = [&](const std::string& extent, int tile) {
     return static_cast<int>(std::min<std::int64_t>(ceil_div<std::int64_t>(scope.product(extent), tile),
@@ -84,8 +84,8 @@ KernelLaunch launch_of(const Callee& callee, const CandidateCall& candidate, con
   return launch;
 }
 
-KernelLaunch compiled_launch(const Callee& callee, const CandidateCall& candidate, const Statement& statement,
-                             const Scope& scope) {
+KernelLaunch compiled_launch(const Callee& callee, const CandidateCall& candidate,
+                             const CompiledCall& statement, const CallScope& scope) {
   KernelLaunch launch = launch_of(callee, candidate, scope);
   if (callee.source.call) return launch;
   launch.code = statement.code;
@@ -101,7 +101,7 @@ detail::SetUp set_up_of(const KernelLaunch& launch, const DeclaredCase& declared
                         std::optional<double> tolerance, int border) {
   const BufferSpec& output = declared.buffers[declared.first_output()];
   const Buffer<std::uint8_t> image{declared.first_output(), output.count};
-  const bool is_image = Layout(output).is_image && declared.answer;
+  const bool is_image = BufferShape(output).is_image && declared.answer;
   // An exact workload declares its own tolerance.
   if (is_image && !tolerance) tolerance = output.tolerance ? output.tolerance : declared.tolerance;
   // Kept across frames, so that a dark frame is not mistaken for a mask.

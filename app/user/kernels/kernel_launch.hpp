@@ -44,11 +44,11 @@ struct KernelLaunch {
 LaunchArgument launch_argument(const KernelArgument& argument);
 
 /// For a --call, or for trying a kernel.
-KernelLaunch launch_of(const Callee& callee, const CandidateCall& candidate, const Scope& scope);
+KernelLaunch launch_of(const Callee& callee, const CandidateCall& candidate, const CallScope& scope);
 
 /// What races: the candidate as a --call, compiled.
-KernelLaunch compiled_launch(const Callee& callee, const CandidateCall& candidate, const Statement& statement,
-                             const Scope& scope);
+KernelLaunch compiled_launch(const Callee& callee, const CandidateCall& candidate,
+                             const CompiledCall& statement, const CallScope& scope);
 
 /// Loads the code, and launches nothing.
 detail::Function load_kernel(const KernelLaunch& launch, Stream stream);

@@ -103,7 +103,7 @@ Unit kernel_unit(const KernelSource& source, Block block, std::string ending) {
 
 /// A kernel's lines in the log are: Compiling entry function, Function properties, its spills, and what it
 /// uses.
-std::vector<Kernel> kernels_in(const Product& product) {
+std::vector<Kernel> kernels_in(const BuiltLibrary& product) {
   std::vector<Kernel> kernels;
   bool own_properties = false;
   for (const std::string& line : lines_of(product.log)) {
@@ -137,7 +137,7 @@ Module build_module(Compiler& compiler, const KernelSource& source, Block block,
                                             "(void*){0}; void* photofinish_instance = (void*){0};",
                                             *source.entry)
                                       : "";
-  const Product product = compiler.library(kernel_unit(source, block, ending));
+  const BuiltLibrary product = compiler.library(kernel_unit(source, block, ending));
   Module module{product.path, kernels_in(product)};
   constexpr std::string_view entry_is = "photofinish_entry = ";
   if (const std::size_t at = product.ptx.find(entry_is); at != std::string::npos)

@@ -40,7 +40,7 @@ struct Kernel {
 Unit kernel_unit(const KernelSource& source, Block block, std::string ending);
 
 /// A build's kernels. Parameters have no names yet, and an extern "C" kernel's are missing.
-std::vector<Kernel> kernels_in(const Product& product);
+std::vector<Kernel> kernels_in(const BuiltLibrary& product);
 
 struct Module {
   std::filesystem::path code;

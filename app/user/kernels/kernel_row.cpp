@@ -104,35 +104,36 @@ std::vector<std::string> notes_on(const Callee& callee, const Finding& finding,
   return notes;
 }
 
-void add_what_is_known(Variant& row, const Callee& callee, const Finding& finding, const Scope& scope) {
+void add_what_is_known(Variant& row, const Callee& callee, const Finding& finding, const CallScope& scope) {
   if (!finding.other_job.empty()) {
-    row.known.before =
+    row.trial_hints.before =
         fmt::format("it does another job; race it with: run {}. For this one, ", finding.other_job);
   } else if (!finding.call_is_known) {
-    row.known.before = fmt::format(
+    row.trial_hints.before = fmt::format(
         "no call that was tried gives the right answer; say how to call it, starting from {}. With that, ",
         row.kernel.value().call.value());
   }
-  if (!row.known.before.empty()) row.known.if_wrong = Status::failed;
+  if (!row.trial_hints.before.empty()) row.trial_hints.if_wrong = Status::failed;
   // A kernel given no size hard-codes it or reads it from the grid; a single block covers only one size.
   const PtxTraits& traits = callee.kernel.traits;
   const bool has_one_size = finding.only_there && !traits.block_x && !traits.block_y;
   if (finding.right_at && finding.border != Border::garbage &&
       (has_one_size || (!finding.only_there && callee.sizes_given(finding.candidate, scope) == 0)) &&
       finding.right_at->size != scope.declared.size)
-    row.known.if_wrong = Status::skipped;
+    row.trial_hints.if_wrong = Status::skipped;
 
-  if (const std::string where = where_right(finding); !where.empty()) row.known.after = ". It is " + where;
+  if (const std::string where = where_right(finding); !where.empty())
+    row.trial_hints.after = ". It is " + where;
   if (finding.border == Border::garbage && !callee.source.ignore_border) {
-    row.known.after +=
+    row.trial_hints.after +=
         ". On a small case it was right but for its border, which follows no rule: look for a read outside "
         "the image";
   } else if (finding.border != Border::as_ours && scope.declared.users_code && !callee.source.ignore_border) {
-    row.known.after +=
+    row.trial_hints.after +=
         ". On a small case it was right but for its border; if that is meant, give --ignore-border";
   }
   if (finding.levels_off > 0 && finding.other_job.empty()) {
-    row.known.after += fmt::format(
+    row.trial_hints.after += fmt::format(
         ". On a small case it was within {:g} levels; if it has a formula of its own, allow for that with "
         "--tolerance",
         finding.levels_off);
@@ -142,7 +143,7 @@ void add_what_is_known(Variant& row, const Callee& callee, const Finding& findin
 }  // namespace
 
 std::string misfit_of(const Callee& callee, const Finding& finding, const DeclaredCase& declared) {
-  const int sizes = callee.sizes_given(finding.candidate, Scope(declared));
+  const int sizes = callee.sizes_given(finding.candidate, CallScope(declared));
   if (sizes == 1 && declared.size.size() == 3 && !is_square(declared.size) &&
       (finding.only_square || !finding.right_at))
     return "it takes one size, so it is for square ones only";
@@ -168,11 +169,11 @@ Variant empty_row(const KernelSource& source) {
   return row;
 }
 
-Variant kernel_row(const Callee& callee, const Finding& finding, const Statement& statement,
+Variant kernel_row(const Callee& callee, const Finding& finding, const CompiledCall& statement,
                    const DeclaredCase& declared) {
   const KernelSource& source = callee.source;
   const CandidateCall& candidate = finding.candidate;
-  const Scope scope(declared);
+  const CallScope scope(declared);
   Variant row = empty_row(source);
   KernelInfo& info = row.kernel.value();
   const KernelInfo& resources = callee.kernel.resources;
@@ -193,7 +194,7 @@ Variant kernel_row(const Callee& callee, const Finding& finding, const Statement
     return row;
   }
 
-  const Layout output(declared.buffers[declared.first_output()]);
+  const BufferShape output(declared.buffers[declared.first_output()]);
   if (mentions(words, "grid") && scope.product(candidate.geometry.across) == output.width &&
       scope.product(candidate.geometry.down) == output.height)
     row.tile = candidate.geometry.tile;

@@ -9,7 +9,7 @@ namespace photofinish::user {
 /// Why a kernel is not meant for a case; empty if it may be.
 std::string misfit_of(const Callee& callee, const Finding& finding, const DeclaredCase& declared);
 
-Variant kernel_row(const Callee& callee, const Finding& finding, const Statement& statement,
+Variant kernel_row(const Callee& callee, const Finding& finding, const CompiledCall& statement,
                    const DeclaredCase& declared);
 
 /// For a source that was not built.

@@ -11,7 +11,7 @@ namespace {
 using Reference = void (*)(const std::uint64_t* bits);
 
 /// C++ that hands the function `reference` its arguments, from an array of their bits.
-std::string call_of_reference(const std::vector<KernelArgument>& signature, const Scope& scope) {
+std::string call_of_reference(const std::vector<KernelArgument>& signature, const CallScope& scope) {
   std::vector<std::string> arguments(signature.size());
   for (std::size_t i = 0; i < signature.size(); ++i)
     arguments[i] = fmt::format("({})bits[{}]", scope.type_of(signature[i], {}), i);
@@ -51,12 +51,12 @@ void give_reference(Compiler& compiler, const Callee& callee, DeclaredCase& decl
   for (std::size_t form = 0; form < declared.signatures.size(); ++form) {
     if (declared.signatures[form].size() == callee.kernel.declaration.parameters.size()) likeliest = form;
   }
-  const Scope scope(declared);
+  const CallScope scope(declared);
   std::string messages;
   for (std::size_t tried = 0; tried < declared.signatures.size(); ++tried) {
     const std::size_t form = (likeliest + tried) % declared.signatures.size();
     try {
-      const Product product = compiler.library(
+      const BuiltLibrary product = compiler.library(
           kernel_unit(callee.source, callee.block, call_of_reference(declared.signatures[form], scope)));
       return attach(reinterpret_cast<Reference>(symbol_in(product.path, "photofinish_reference", true)), form,
                     declared);

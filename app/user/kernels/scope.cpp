@@ -37,7 +37,7 @@ std::optional<std::size_t> buffer_of(const KernelArgument& argument) {
   return place != nullptr ? std::optional(place->index) : std::nullopt;
 }
 
-Scope::Scope(const DeclaredCase& declared_case) : declared(declared_case) {
+CallScope::CallScope(const DeclaredCase& declared_case) : declared(declared_case) {
   const auto add = [&](const KernelArgument& argument) {
     if (find(argument.name) == nullptr) names_.push_back(argument);
   };
@@ -61,12 +61,12 @@ Scope::Scope(const DeclaredCase& declared_case) : declared(declared_case) {
     add({"flipped_taps", flipped});
 }
 
-const KernelArgument* Scope::find(std::string_view name) const {
+const KernelArgument* CallScope::find(std::string_view name) const {
   const auto found = std::ranges::find(names_, name, &KernelArgument::name);
   return found == names_.end() ? nullptr : &*found;
 }
 
-std::int64_t Scope::product(const std::string& factors) const {
+std::int64_t CallScope::product(const std::string& factors) const {
   std::int64_t value = 1;
   for (const std::string& factor : split(factors, "*")) {
     const KernelArgument* named = find(factor);
@@ -75,24 +75,24 @@ std::int64_t Scope::product(const std::string& factors) const {
   return value;
 }
 
-std::string Scope::name_for(std::int64_t value) const {
+std::string CallScope::name_for(std::int64_t value) const {
   const auto found = std::ranges::find_if(names_, [&](const KernelArgument& each) {
     return std::holds_alternative<int>(each.value) && std::get<int>(each.value) == value;
   });
   return found == names_.end() ? std::to_string(value) : found->name;
 }
 
-std::string Scope::type_of(const KernelArgument& argument, BufferLayout buffer_layout) const {
+std::string CallScope::type_of(const KernelArgument& argument, BufferLayout buffer_layout) const {
   const std::optional<std::size_t> index = buffer_of(argument);
   if (!index) return std::holds_alternative<int>(argument.value) ? "int" : "float*";
   buffer_layout.transposed = true;
   const BufferSpec buffer = laid_out_buffers(declared, buffer_layout).at(*index);
-  const bool four_bytes = *index < declared.buffers.size() && Layout(declared.buffers[*index]).is_image &&
-                          Layout(buffer).channels == 4;
+  const bool four_bytes = *index < declared.buffers.size() &&
+                          BufferShape(declared.buffers[*index]).is_image && BufferShape(buffer).channels == 4;
   return (four_bytes ? "uchar4" : element_name(buffer.element)) + "*";
 }
 
-const BufferSpec& Scope::covered() const {
+const BufferSpec& CallScope::covered() const {
   const BufferSpec& output = declared.buffers[declared.first_output()];
   const std::vector<std::int64_t>& input = declared.buffers.front().sides;
   const bool turned =
@@ -100,7 +100,7 @@ const BufferSpec& Scope::covered() const {
   return turned || is_reduction(declared) ? declared.buffers.front() : output;
 }
 
-std::string Scope::spelled_out(const std::vector<KernelArgument>& signature) const {
+std::string CallScope::spelled_out(const std::vector<KernelArgument>& signature) const {
   std::vector<std::string> parameters;
   for (const KernelArgument& argument : signature) {
     const std::optional<std::size_t> index = buffer_of(argument);

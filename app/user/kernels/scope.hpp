@@ -5,10 +5,10 @@
 
 namespace photofinish::user {
 
-class Scope {
+class CallScope {
  public:
   /// `declared` must outlive this.
-  explicit Scope(const DeclaredCase& declared_case);
+  explicit CallScope(const DeclaredCase& declared_case);
 
   /// The workload's own names, in their usual order; then derived ones, such as `radius`.
   [[nodiscard]] const std::vector<KernelArgument>& names() const { return names_; }

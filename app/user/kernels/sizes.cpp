@@ -14,7 +14,7 @@ struct SizeName {
   bool derived;
 };
 
-std::vector<SizeName> sizes_in(const Scope& scope) {
+std::vector<SizeName> sizes_in(const CallScope& scope) {
   std::vector<SizeName> sizes;
   for (std::size_t i = 0; i < scope.names().size(); ++i) {
     const KernelArgument& each = scope.names()[i];
@@ -90,7 +90,7 @@ class SizeAssignments {
 
 /// As in (rows of A, columns of A, rows of B, columns of B), with or without those of C.
 void add_sides_of_each(std::vector<Arguments>& orders, const std::vector<std::string>& names,
-                       const Scope& scope) {
+                       const CallScope& scope) {
   const std::vector<BufferSpec>& buffers = scope.declared.buffers;
   if (names.size() < 4 || names.size() % 2 != 0 || names.size() > 2 * buffers.size() ||
       has_pixels(scope.declared))
@@ -99,7 +99,7 @@ void add_sides_of_each(std::vector<Arguments>& orders, const std::vector<std::st
     Arguments& order = orders.emplace_back(
         Arguments{.doubt = rows_first == sounds_like(names[0], {"width", "col"}) ? 1 : 0});
     for (std::size_t i = 0; i < names.size(); ++i) {
-      const Layout layout(buffers[i / 2]);
+      const BufferShape layout(buffers[i / 2]);
       order.texts.push_back(scope.name_for(rows_first == (i % 2 == 0) ? layout.height : layout.width));
     }
   }
@@ -114,7 +114,7 @@ bool sounds_like(const std::string& name, std::initializer_list<std::string_view
   });
 }
 
-std::vector<Arguments> plausible_sizes(const std::vector<std::string>& names, const Scope& scope) {
+std::vector<Arguments> plausible_sizes(const std::vector<std::string>& names, const CallScope& scope) {
   std::vector<Arguments> orders = SizeAssignments(names, sizes_in(scope)).all;
   add_sides_of_each(orders, names, scope);
   std::ranges::stable_sort(orders, {}, &Arguments::doubt);

@@ -8,7 +8,7 @@
 namespace photofinish::user {
 
 /// For parameters of these names, the likeliest first. Sets only texts and doubt.
-std::vector<Arguments> plausible_sizes(const std::vector<std::string>& names, const Scope& scope);
+std::vector<Arguments> plausible_sizes(const std::vector<std::string>& names, const CallScope& scope);
 
 /// Whether `name` contains a part. A single letter, or a part after "=", must match whole.
 bool sounds_like(const std::string& name, std::initializer_list<std::string_view> parts);

@@ -63,8 +63,8 @@ class Trial {
     const std::vector<CandidateCall> candidates = candidates_for({});
     closest_ = candidates.front();
     if (!runner_.has_card()) return {as_asked(closest_)};
-    const auto probes =
-        probes_for(callee_, callee_.sizes_given(closest_, Scope(runner_.model())), runner_.model(), wanted);
+    const auto probes = probes_for(callee_, callee_.sizes_given(closest_, CallScope(runner_.model())),
+                                   runner_.model(), wanted);
     for (const auto& [probe, limit] : probes) {
       std::vector<CandidateCall> to_try = probe.params.empty() ? candidates : candidates_for(probe.params);
       constexpr std::size_t few = 24;
@@ -94,12 +94,12 @@ class Trial {
   std::vector<CandidateCall> candidates_for(const std::map<std::string, std::string>& params) {
     const DeclaredCase* round = runner_.declared({round_size(sides_), params});
     if (round == nullptr && !params.empty()) return {};
-    return candidate_calls(callee_, Scope(round != nullptr ? *round : runner_.model()));
+    return candidate_calls(callee_, CallScope(round != nullptr ? *round : runner_.model()));
   }
 
   /// A square cannot tell a width from a height, in the arguments or in the grid.
   std::optional<CandidateCall> right_on_non_square(const CandidateCall& on_squares, const Probe& non_square) {
-    if (sides_ != 2 || callee_.source.call || callee_.sizes_given(on_squares, Scope(runner_.model())) < 2)
+    if (sides_ != 2 || callee_.source.call || callee_.sizes_given(on_squares, CallScope(runner_.model())) < 2)
       return std::nullopt;
     for (const Arguments& arguments : with_sides_swapped(on_squares.arguments)) {
       LaunchGeometry across_is_down = on_squares.geometry;
@@ -261,7 +261,7 @@ class Trial {
         if (adopt_if_right(candidate, geometry, probes)) return candidate;
       }
     }
-    const Scope scope(*runner_.declared(probes.front()));
+    const CallScope scope(*runner_.declared(probes.front()));
     for (const auto& [axis, extent] :
          {std::pair(&Block::x, candidate.geometry.across), {&Block::y, candidate.geometry.down}}) {
       for (LaunchGeometry geometry = candidate.geometry;
@@ -302,7 +302,7 @@ class Trial {
   }
 
   std::string divisors(const CandidateCall& candidate, const Probe& round, bool square) {
-    const Scope scope(*runner_.declared(round));
+    const CallScope scope(*runner_.declared(round));
     // A 1-D grid sees only the total.
     if (const LaunchGeometry& geometry = candidate.geometry;
         sides_ == 2 && !square && geometry.down == "1" && geometry.across.find('*') != std::string::npos)

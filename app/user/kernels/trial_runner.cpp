@@ -19,7 +19,7 @@ std::string name_of_attempt(const Callee& callee, const CandidateCall& candidate
   const Arguments& arguments = candidate.arguments;
   return fmt::format("{} {} {} {} {} {} {} {} {} {}", callee.code.string(), callee.kernel.symbol,
                      small.title(), fmt::join(param_assignments(small.params), " "),
-                     as_options(proposal_for(callee, candidate, Scope(small))),
+                     as_options(proposal_for(callee, candidate, CallScope(small))),
                      static_cast<int>(arguments.buffer_layout.start), arguments.buffer_layout.uses_up_input,
                      arguments.partial_sums, arguments.weights, arguments.weights_pitch);
 }
@@ -31,7 +31,7 @@ double closeness_of(const Outcome& outcome, const LoadedCase& loaded) {
   const BufferSpec& buffer = loaded.declared.buffers[index];
   const ConstBytes output = outcome.outputs[index];
   const ValueCheck check = loaded.value_check(index, Tolerance{is_floating(buffer.element) ? 0.02 : 40});
-  const std::int64_t values = Layout(buffer).values();
+  const std::int64_t values = BufferShape(buffer).values();
   double score = 0;
   double looked_at = 0;
   for (std::int64_t i = 0; i < values; i += values / 4001 + 1) {
@@ -42,7 +42,7 @@ double closeness_of(const Outcome& outcome, const LoadedCase& loaded) {
       score += !loaded.right(index).empty() && check.passes(output, i, i) ? 1 : 0.1;
     ++looked_at;
   }
-  return score / looked_at + (outcome.trespass.empty() ? 0.1 : 0);
+  return score / looked_at + (outcome.stray_write.empty() ? 0.1 : 0);
 }
 
 /// A transposed square output counts too: a kernel bug, not a wrong call.
@@ -51,7 +51,7 @@ double agreement_of(const Outcome& outcome, const LoadedCase& loaded) {
   const BufferSpec& buffer = loaded.declared.buffers[index];
   if (loaded.right(index).empty()) return 0;
   const ValueCheck check = loaded.value_check(index, Tolerance{is_floating(buffer.element) ? 0.02 : 1});
-  const Layout layout(buffer);
+  const BufferShape layout(buffer);
   double in_place = 0;
   double transposed = 0;
   double looked_at = 0;
@@ -66,7 +66,7 @@ double agreement_of(const Outcome& outcome, const LoadedCase& loaded) {
 
 /// Whether each row and column of the border is constant, away from the corners.
 bool is_even_along_the_edges(const BufferSpec& image, ConstBytes pixels, int reach) {
-  const Layout layout(image);
+  const BufferShape layout(image);
   const auto at = [&](std::int64_t x, std::int64_t y, std::int64_t i) {
     return std::to_integer<int>(pixels[(y * layout.width + x) * layout.channels + i % layout.channels]);
   };
@@ -165,7 +165,7 @@ Attempt TrialRunner::make_attempt(const detail::SetUp& set_up, const LoadedCase&
       agreement_of(outcome, original),
       false,
       call_ns};
-  if (!attempt.is_right() && attempt.agreement > partly_right && outcome.trespass.empty()) {
+  if (!attempt.is_right() && attempt.agreement > partly_right && outcome.stray_write.empty()) {
     card.call_once(prepared.call, arena.reset_first_set(prepared.target));
     attempt.varies = arena.outcome(prepared).outputs != outcome.outputs;
   }
@@ -196,7 +196,7 @@ Attempt TrialRunner::attempt(const Callee& callee, const CandidateCall& candidat
   const LoadedCase* original = small != nullptr ? loaded(probe) : nullptr;
   if (original == nullptr) return {Attempt::Outcome::wrong, -1};
   return journalled(name_of_attempt(callee, candidate, *small) + (ignore_border ? " inside" : ""), [&] {
-    return make_attempt(set_up_of(launch_of(callee, candidate, Scope(*small)), *small,
+    return make_attempt(set_up_of(launch_of(callee, candidate, CallScope(*small)), *small,
                                   callee.source.tolerance, ignore_border ? small->reach : 0),
                         *original, candidate.arguments.buffer_layout);
   });
@@ -211,7 +211,7 @@ Border TrialRunner::border_of(const Callee& callee, const CandidateCall& candida
     const LaidOutCase laid_out(original, candidate.arguments.buffer_layout);
     const DeadlineScope watched(observer_, {5});
     const Prepared prepared = laid_out.loaded().prepare(
-        set_up_of(launch_of(callee, candidate, Scope(small)), small, {}, 0), sides_.gpu->target({}));
+        set_up_of(launch_of(callee, candidate, CallScope(small)), small, {}, 0), sides_.gpu->target({}));
     Arena arena(*sides_.gpu, laid_out.loaded(), 0, CacheState::warm, guards);
     sides_.gpu->call_once(prepared.call, arena.reset_first_set(prepared.target));
     return arena.outcome(prepared).outputs.at(output);
