@@ -22,7 +22,7 @@ add_layer(cli       USES workloads user pitfalls explain report LIBRARIES CLI11:
 
 # Nothing in these is timed, and they take half as long to build so.
 foreach(layer record report user check explain cli)
-  target_compile_options(photofinish_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(photofinish_${layer} PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Debug>:-Og>)
 endforeach()
 
 # The longest file of the last layer. With the rest, it would keep one core busy after the others have finished.
@@ -64,9 +64,10 @@ target_link_libraries(photofinish PRIVATE photofinish_cli)
 
 # The library keeps all that it is made of to itself, so a user's program needs none of our dependencies to build.
 add_library(photofinish_library SHARED library.cpp)
-set_target_properties(photofinish_library PROPERTIES OUTPUT_NAME photofinish EXPORT_NAME photofinish)
+set_target_properties(photofinish_library PROPERTIES OUTPUT_NAME photofinish EXPORT_NAME photofinish
+                                                     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(photofinish_library PRIVATE photofinish_cli)
 target_link_options(photofinish_library PRIVATE LINKER:--exclude-libs,ALL INTERFACE LINKER:--allow-shlib-undefined)
 target_include_directories(photofinish_library INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(photofinish_library INTERFACE cxx_std_17)
-add_dependencies(photofinish photofinish_library)  # So that whoever has built the program can install.
+add_dependencies(photofinish photofinish_library)  # Python loads it.

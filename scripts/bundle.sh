@@ -46,6 +46,7 @@ pack_libraries() {
     pack_libraries "$real"
   done
 }
+cp "$root/$directory/libphotofinish.so" "$bundle/lib" # For races in Python.
 for program in "$bundle"/bin/*; do pack_libraries "$program"; done
 find "$bundle" -type f -exec "${CXX%g++}strip" --strip-unneeded {} +
 glibc=$(find "$bundle" -type f -exec readelf --version-info {} + | grep -oP 'Name: GLIBC_\K[0-9.]+' | sort -V | tail -n 1)

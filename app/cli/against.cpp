@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "app/cli/choose_workloads.hpp"
 #include "app/record/params.hpp"
+#include "app/user/python/interpreter.hpp"
 #include "app/user/workload_file.hpp"
 
 namespace photofinish {
@@ -62,10 +64,21 @@ void add_older_kernels(const RunOptions& options, user::KernelRequest& request) 
 
 void add_older_variants(const RunOptions& options, std::vector<DeclaredCase>& cases, user::Compiler& compiler,
                         Observer& observer) {
-  if (options.kernels.any()) return;
-  for (const auto& [file, older_file] : options.older) {
+  if (options.older.empty() || (options.kernels.any() && !has_python_job(options))) return;
+  const auto older_self = [&](const std::string& file) {
+    return options.older.contains(file) ? options.older.at(file) : file;
+  };
+  for (const std::string& file : options.names) {
+    if (!options.older.contains(file) && !options.kernels.any()) continue;
     observer.progress("building the older " + file, 0);
-    const Workload older = user::load_workload(older_file, compiler, observer, true);
+    Workload older;
+    if (user::is_python_file(file)) {
+      user::PythonJob job = python_job(older_self(file), options);
+      std::ranges::transform(job.solutions, job.solutions.begin(), older_self);
+      older = user::python_workload(job, observer);
+    } else {
+      older = user::load_workload(older_self(file), compiler, observer, true);
+    }
     for (DeclaredCase& declared : cases) {
       if (declared.workload != std::filesystem::path(file).stem()) continue;
       const DeadlineScope watched(observer, {user::declaring_limit_s});
@@ -81,7 +94,7 @@ std::string without_old(const std::string& name) {
 void pair_rows(const RunOptions& options, const DeclaredCase& declared, std::vector<Variant>& rows) {
   if (!options.against) return;
   for (Variant& row : rows) {
-    if (options.kernels.any() ? !row.kernel : !declared.users_code) continue;
+    if (options.kernels.any() && !has_python_job(options) ? !row.kernel : !declared.users_code) continue;
     row.old = row.name != without_old(row.name);
     // With --block there are several of a name. Otherwise, the block may be the very thing that has changed.
     const bool several = std::ranges::count(rows, row.name, &Variant::name) > 1;

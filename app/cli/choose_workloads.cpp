@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "app/cli/values.hpp"
 #include "app/support/text.hpp"
+#include "app/user/python/interpreter.hpp"
 #include "app/user/workload_file.hpp"
 
 namespace photofinish {
@@ -65,7 +67,9 @@ std::vector<ChosenWorkload> choose_workloads(const RunOptions& options, user::Co
   }
   std::vector<ChosenWorkload> chosen;
   for (const std::string& name : names) {
-    if (user::is_workload_file(name)) {
+    if (user::is_python_file(name)) {
+      chosen.push_back({user::python_workload(python_job(name, options), observer), true});
+    } else if (user::is_workload_file(name)) {
       observer.progress("building " + name, 0);
       chosen.push_back({user::load_workload(name, compiler, observer), true});
     } else {
@@ -74,6 +78,26 @@ std::vector<ChosenWorkload> choose_workloads(const RunOptions& options, user::Co
     }
   }
   return with_deadlines(chosen, observer);
+}
+
+bool has_python_job(const RunOptions& options) {
+  return std::ranges::any_of(options.names, user::is_python_file);
+}
+
+user::PythonJob python_job(const std::string& path, const RunOptions& options) {
+  const KernelOptions& kernels = options.kernels;
+  user::PythonJob job{path};
+  for (const KernelFile& file : kernels.files) {
+    if (!user::is_python_file(file.path) || !kernels.entries.empty() || !kernels.calls.empty() ||
+        !kernels.tuning.empty())
+      throw UsageError(
+          "with a job in Python, --kernel names a .py file that has a class ModelNew, and takes no --entry, "
+          "--call or --tune");
+    user::require_source_text(file.path);
+    job.solutions.push_back(file.path);
+  }
+  if (kernels.tolerance) job.tolerance = parse_real("--tolerance", *kernels.tolerance, 0, 0.5);
+  return job;
 }
 
 std::vector<DeclaredCase> default_cases(const Catalogue& catalogue) {

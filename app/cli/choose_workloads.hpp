@@ -5,6 +5,7 @@
 #include "app/engine/1_case/declared_case.hpp"
 #include "app/engine/observer.hpp"
 #include "app/user/compiler.hpp"
+#include "app/user/python/python_job.hpp"
 
 namespace photofinish {
 
@@ -16,6 +17,10 @@ struct ChosenWorkload : Workload {
 /// --variants.
 std::vector<ChosenWorkload> choose_workloads(const RunOptions& options, user::Compiler& compiler,
                                              Observer& observer);
+
+/// Its --kernel files are then part of that workload.
+bool has_python_job(const RunOptions& options);
+user::PythonJob python_job(const std::string& path, const RunOptions& options);
 
 /// Each of the catalogue's workloads, as it is with no options.
 std::vector<DeclaredCase> default_cases(const Catalogue& catalogue);

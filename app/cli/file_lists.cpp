@@ -58,6 +58,17 @@ void name_by_folders(std::vector<KernelFile>& files) {
   }
 }
 
+/// Beside CUDA files, a Python file is more likely a script that plots their results.
+bool holds_a_cu_file(const fs::path& folder) {
+  std::error_code ignored;
+  for (fs::recursive_directory_iterator each(folder, fs::directory_options::skip_permission_denied, ignored),
+       end;
+       each != end; each.increment(ignored)) {
+    if (lower_case(each->path().extension().string()) == ".cu") return true;
+  }
+  return false;
+}
+
 /// As in blur,convolve:taps.txt.
 std::vector<std::string> files_in_stages(const std::string& stages) {
   std::vector<std::string> files;
@@ -86,7 +97,7 @@ std::vector<KernelFile> take_kernel_files(const std::string& option, RunOptions&
   const auto is_kernel = [&](const std::string& name) {
     // One name must be left, for the workload.
     return options.names.size() > 1 &&
-           (name.ends_with(".cu") || name.ends_with(".cuh") || name.ends_with('/'));
+           (name.ends_with(".cu") || name.ends_with(".cuh") || name.ends_with(".py") || name.ends_with('/'));
   };
   std::vector<KernelFile> files;
   for (const fs::path typed : take_list(options, option, is_kernel)) {
@@ -96,6 +107,7 @@ std::vector<KernelFile> take_kernel_files(const std::string& option, RunOptions&
       continue;
     }
     const auto before = std::ssize(files);
+    const char* const extension = holds_a_cu_file(typed) ? ".cu" : ".py";
     for (fs::recursive_directory_iterator each(typed, fs::directory_options::skip_permission_denied, ignored),
          end;
          each != end; each.increment(ignored)) {
@@ -103,7 +115,7 @@ std::vector<KernelFile> take_kernel_files(const std::string& option, RunOptions&
       // An archive from a Mac has a hidden twin of each file, and an editor keeps copies in hidden folders.
       if (path.filename().string().starts_with('.')) {
         each.disable_recursion_pending();
-      } else if (lower_case(path.extension().string()) == ".cu" && !each->is_directory(ignored)) {
+      } else if (lower_case(path.extension().string()) == extension && !each->is_directory(ignored)) {
         files.push_back({path, "user-" + path.lexically_relative(typed).replace_extension().string()});
       }
       if (files.size() > max_list_length)
@@ -111,7 +123,7 @@ std::vector<KernelFile> take_kernel_files(const std::string& option, RunOptions&
             fmt::format("'{}' has over {} .cu files, which is the limit", typed.string(), max_list_length));
     }
     if (std::ssize(files) == before)
-      throw UsageError(fmt::format("'{}' has no .cu file under it", typed.string()));
+      throw UsageError(fmt::format("'{}' has no .cu file under it, and no .py file", typed.string()));
     std::ranges::sort(files.begin() + before, files.end(), {}, &KernelFile::path);
   }
   name_by_folders(files);

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "app/cli/choose_workloads.hpp"
 #include "app/cli/values.hpp"
 
 namespace photofinish {
@@ -117,7 +118,7 @@ std::optional<Workload> lookalike_of(const DeclaredCase& declared) {
 
 user::KernelRequest kernel_request(const RunOptions& options, const std::vector<DeclaredCase>& cases) {
   const KernelOptions& kernels = options.kernels;
-  if (!kernels.any()) {
+  if (!kernels.any() || has_python_job(options)) {
     std::ranges::for_each(cases, require_checks);
     return {};
   }
@@ -130,7 +131,7 @@ user::KernelRequest kernel_request(const RunOptions& options, const std::vector<
   multiply_by_tuning(sources, options);
   if (!options.blocks.empty())
     multiply(sources, options.blocks, [](KernelSource& source, Block block) { source.block = block; });
-  return {sources, kernels.keep_going, kernels.sanitize, lookalike_of(cases.front())};
+  return {sources, kernels.keep_going, kernels.sanitize, lookalike_of(cases.front()), options.build.defines};
 }
 
 }  // namespace photofinish

@@ -173,7 +173,8 @@ std::vector<Command> command_table(AllOptions& options) {
       device,
       {"--seed", "N", store(conditions.seed, whole_number<std::uint64_t>(0)),
        "Of the inputs and the order of turns; default 1"},
-      {"--kernel", "FILE.cu ...", read_kernel_files, "Your own kernel, or a folder of them"},
+      {"--kernel", "FILE ...", read_kernel_files,
+       "Your own kernel, in FILE.cu or FILE.py, or a folder of them"},
       {"--call", "STATEMENT ...", store_each(kernels.calls),
        "How to call it: your launch line, or a call of your host function; default: worked out"},
       {"--entry", "NAME ...", store_each(kernels.entries), "Which kernel of the file, if several fit"},
@@ -218,7 +219,8 @@ std::vector<Command> command_table(AllOptions& options) {
     last = of_run.insert(last + 1, option_for(param, options));
 
   return {
-      {"run", "Race workloads, by name or from your own FILE.cu or FILE.cpp; this is the default command",
+      {"run",
+       "Race workloads, by name or from your own FILE.cu, FILE.cpp or FILE.py; this is the default command",
        "run blur --size 8k --variants opencv,gpu-tuned,npp", "WORKLOAD", of_run,
        [&] { return run_command(options); },
        [&](const OptionTexts& given) { check_run_combination(given, !workload_files(names).empty()); }},

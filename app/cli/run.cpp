@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "app/cli/choose_workloads.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/file_lists.hpp"
 #include "app/cli/plan.hpp"
@@ -10,6 +11,7 @@
 #include "app/support/files.hpp"
 #include "app/support/process.hpp"
 #include "app/user/errands.hpp"
+#include "app/user/python/interpreter.hpp"
 #include "app/user/worker.hpp"
 
 namespace photofinish {
@@ -32,6 +34,16 @@ std::set<std::string> named_variants(const std::vector<PlannedCase>& plan) {
     }
   }
   return names;
+}
+
+std::vector<std::string> kernel_paths(const RunOptions& options) {
+  std::vector<std::string> paths(options.kernels.files.size());
+  std::ranges::transform(options.kernels.files, paths.begin(), &KernelFile::path);
+  return paths;
+}
+
+bool in_python(const RunOptions& options) {
+  return has_python_job(options) || std::ranges::any_of(kernel_paths(options), user::is_python_file);
 }
 
 /// What earlier workers have found out.
@@ -68,6 +80,7 @@ void plan_and_race(const RunOptions& options, const std::filesystem::path& build
                    const user::Order& order, RunListener& listener) {
   std::vector<std::string> command = options.arguments;
   command.insert(command.begin(), this_program);
+  if (!order.command.empty()) command = order.command;
   OpenMachine machine(options.machine.threads, options.machine.device, false);
   std::vector<PlannedCase> plan = make_plan(options, build_folder, machine, listener);
   require_something_to_run(plan, machine.sides());
@@ -120,10 +133,13 @@ void plan_and_count(const RunOptions& options) {
 }
 
 /// None, unless the run has a kernel file, whose code is confined.
-std::optional<std::vector<std::filesystem::path>> writable_folders(const RunOptions& options) {
+std::optional<std::vector<std::filesystem::path>> writable_folders(const RunOptions& options,
+                                                                   const std::filesystem::path& folder) {
   if (!options.kernels.any()) return std::nullopt;
   std::vector<std::filesystem::path> folders;
   if (const auto& saved = options.outputs.save_folder) require_folder(folders.emplace_back(*saved));
+  if (in_python(options))
+    folders.push_back(user::use_own_python_caches(kernel_paths(options), user::scratch_in(folder)));
   return folders;
 }
 
@@ -135,15 +151,16 @@ int run_command(const RunOptions& options) {
     return exit_done;
   }
   if (const auto folder = user::worker_folder()) {
-    user::work_and_exit(*folder, writable_folders(options),
+    user::work_and_exit(*folder, writable_folders(options, *folder),
                         [&](const user::Order& order, RunListener& listener) {
                           plan_and_race(with_files_of(order, options), *folder, order, listener);
                         });
   }
   const std::vector<std::string> workloads = workload_files(options.names);
   const bool users_code = options.catalogue->users_code || options.kernels.any() || !workloads.empty();
-  std::vector<std::string> kernels(options.kernels.files.size());
-  std::ranges::transform(options.kernels.files, kernels.begin(), &KernelFile::path);
+  if (in_python(options) && options.catalogue->users_code)
+    throw UsageError("a .py file can only be raced by the program photofinish itself");
+  const std::vector<std::string> kernels = kernel_paths(options);
   std::vector<std::string> inputs = workloads;
   std::ranges::move(input_files(options.params), std::back_inserter(inputs));
 
@@ -156,9 +173,9 @@ int run_command(const RunOptions& options) {
   RunReporter reporter(outputs);
   return reporter.record([&] {
     if (users_code)
-      return user::supervise(
-          {options.arguments, inputs, options.build, options.against, kernels.empty() ? workloads : kernels},
-          reporter);
+      return user::supervise({options.arguments, inputs, options.build, options.against, in_python(options),
+                              kernels.empty() ? workloads : kernels},
+                             reporter);
     plan_and_race(options, {}, {}, reporter);
   });
 }

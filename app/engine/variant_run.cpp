@@ -118,6 +118,7 @@ Outcome VariantRun::observe(Arena& buffers, const LoadedCase& inputs,
   {
     const DeadlineScope watched = deadline(kernel.demand.call_ns);
     make_call();
+    buffers.collect_returned(prepared, 1);
     on_return = buffers.sample_outputs();
   }
   Outcome outcome = buffers.outcome(prepared, inputs);

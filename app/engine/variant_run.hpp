@@ -88,5 +88,7 @@ std::size_t hash_of(const BufferValues& outputs);
 
 /// For a user's set-up and reference, whose times cannot be estimated.
 inline constexpr double long_deadline_s = 120;
+/// For importing a Python file, and for its first call. Either may run a compiler.
+inline constexpr double compiling_deadline_s = 600;
 
 }  // namespace photofinish

@@ -30,6 +30,9 @@ int card_count();
 /// Of the first card. It makes no context.
 int multiprocessors();
 
+/// Whether work in that stream is being recorded as a graph.
+bool is_capturing(Stream stream);
+
 /// Waits for all work on the card, and forgets any error that is pending.
 void settle();
 

@@ -44,6 +44,8 @@ class CardSide : public Side {
   virtual std::unique_ptr<Timer> make_host_timer(const Rotation& rotation) = 0;
   /// Times each call from its start on the host to the end of its work on the card.
   virtual std::unique_ptr<Timer> make_waiting_timer(const Rotation& rotation) = 0;
+  /// Times calls that follow each other at once, so that the slower of the host and the card sets the pace.
+  virtual std::unique_ptr<Timer> make_unwaited_timer(const Rotation& rotation) = 0;
   /// What the host takes to launch an empty kernel.
   virtual double empty_launch_ns() = 0;
   /// Keeps the stream busy for so long.

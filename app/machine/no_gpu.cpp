@@ -13,6 +13,7 @@ void gpu::require_a_card() { throw Unavailable(build::no_cuda_reason); }
 int gpu::card_count() { return 0; }
 
 int gpu::multiprocessors() { return 0; }
+bool gpu::is_capturing(Stream /*stream*/) { return false; }
 void gpu::settle() {}
 
 std::map<std::string, std::string> gpu::library_versions() { return {}; }

@@ -29,6 +29,8 @@ struct Rotation {
   /// Only where calls change their input in place. A timer calls it before each batch, with its clock
   /// stopped.
   std::function<void(Batch next)> restore;
+  /// Only where calls return their outputs in memory of their own.
+  std::vector<std::byte*>* returned = nullptr;
 
   void run(Batch batch) const {
     std::size_t set = batch.first_set;

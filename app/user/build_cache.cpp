@@ -18,16 +18,20 @@ constexpr std::size_t largest_entry_bytes = 500'000'000;
 
 }  // namespace
 
-BuildCache::BuildCache() {
+fs::path cache_folder(const char* kind) {
   const std::string caches = environment("XDG_CACHE_HOME");
-  if (caches.empty() && environment("HOME").empty()) return;
-  folder_ = fs::path(caches.empty() ? environment("HOME") + "/.cache" : caches) / "photofinish/kernels";
+  if (caches.empty() && environment("HOME").empty()) return {};
+  fs::path folder =
+      fs::path(caches.empty() ? environment("HOME") + "/.cache" : caches) / "photofinish" / kind;
   const auto month_ago = fs::file_time_type::clock::now() - std::chrono::days(30);
   std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
-    if (entry.last_write_time(ignored) < month_ago) fs::remove(entry, ignored);
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.last_write_time(ignored) < month_ago) fs::remove_all(entry, ignored);
   }
+  return folder;
 }
+
+BuildCache::BuildCache() : folder_(cache_folder("kernels")) {}
 
 bool BuildCache::knows(const std::string& settings) const {
   std::error_code ignored;

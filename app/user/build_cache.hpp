@@ -9,6 +9,9 @@
 
 namespace photofinish::user {
 
+/// Under ~/.cache/photofinish, cleared of what is over a month old. Empty if there is no home.
+std::filesystem::path cache_folder(const char* kind);
+
 struct BuiltLibrary {
   std::filesystem::path path;
   std::string log;

@@ -15,6 +15,7 @@
 #include "app/support/temporary.hpp"
 #include "app/support/text.hpp"
 #include "app/user/older_code.hpp"
+#include "app/user/python/interpreter.hpp"
 #include "app/user/worker_protocol.hpp"
 
 namespace photofinish::user {
@@ -36,6 +37,9 @@ class Supervisor {
   Supervisor(const Supervised& run, RunListener& listener)
       : errand_runner_(folder_.path(), run.build), listener_(listener) {
     require_folder(scratch_in(folder_.path()));
+    order_.command = run.arguments;
+    order_.command.insert(order_.command.begin(), this_program);
+    if (run.in_python) order_.command = python_worker_command(folder_.path(), run.arguments);
     if (run.against) {
       const OlderCode older =
           find_older_code(*run.against, run.own_code, run.build, folder_.path() / "older");
@@ -53,13 +57,13 @@ class Supervisor {
   }
 
   /// Returns whether the run is complete.
-  bool run_worker(const std::vector<std::string>& arguments) {
+  bool run_worker() {
     write_file(folder_.path() / order_file, line_of(order_));
     write_file(folder_.path() / events_file, "");
     now_ = {};
     std::ifstream events(folder_.path() / events_file);
     const MemoryFile printed;
-    ChildProcess worker(arguments, environment_with({{folder_variable, folder_.path()}}),
+    ChildProcess worker(order_.command, environment_with({{folder_variable, folder_.path()}}),
                         {{printed.number(), printed.number()}});
     for (;;) {
       const std::optional<int> status = worker.status_after(tick);
@@ -211,10 +215,8 @@ class Supervisor {
 }  // namespace
 
 void supervise(const Supervised& run, RunListener& listener) {
-  std::vector<std::string> command = run.arguments;
-  command.insert(command.begin(), this_program);
   Supervisor supervisor(run, listener);
-  while (!supervisor.run_worker(command)) {
+  while (!supervisor.run_worker()) {
   }
 }
 

@@ -14,6 +14,7 @@ namespace photofinish::user {
 
 /// What a worker must know besides the command line.
 struct Order {
+  std::vector<std::string> command;  ///< That started it.
   std::size_t first_case = 0;
   std::map<std::string, std::string> failures;  ///< Of that case's rows, by label.
   std::set<std::string> uncapturable;           ///< Rows that do not survive being recorded as a graph.
@@ -27,6 +28,7 @@ struct Supervised {
   std::vector<std::string> files;      ///< Those that it will read.
   BuildOptions build;
   std::optional<std::string> against;
+  bool in_python = false;
   std::vector<std::string> own_code;  ///< The files that have an older self.
 };
 

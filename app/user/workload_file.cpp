@@ -14,7 +14,7 @@ int photofinish::main(int, const char* const*, const std::vector<Workload>&) { r
 }  // namespace
 
 bool is_workload_file(const std::filesystem::path& name) {
-  static const std::set<std::filesystem::path> extensions{".cu", ".cpp", ".cc", ".cxx"};
+  static const std::set<std::filesystem::path> extensions{".cu", ".cpp", ".cc", ".cxx", ".py"};
   return extensions.contains(name.extension());
 }
 

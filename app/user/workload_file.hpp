@@ -10,7 +10,7 @@ namespace photofinish::user {
 /// For loading a file, and for each call of its function.
 inline constexpr double declaring_limit_s = 30;
 
-/// By its extension: .cu, or .cpp, .cc or .cxx for one that needs no CUDA.
+/// By its extension: .cu, or .cpp, .cc or .cxx for one that needs no CUDA; or .py.
 bool is_workload_file(const std::filesystem::path& name);
 
 /// Builds it, and loads it into this process. The workload is named after the file.

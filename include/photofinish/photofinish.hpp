@@ -72,6 +72,7 @@ class Case {
   ///   [](std::size_t i) { return i % 10; }
   ///   [](std::size_t i, double random) { return 100 * random; }   // Seeded, and between 0 and 1.
   ///   [](T* values) { ... }                                       // Writes them all.
+  ///   [](T* values, std::uint64_t seed) { ... }                   // The same, from a seed.
   ///
   /// T may also be a plain struct. It then needs a `fill`, and as an output it is compared byte for byte.
   template <class T, class Fill = std::nullptr_t>

@@ -13,6 +13,7 @@ template <class Base = testing::Test>
 class OnCard : public Base {
  protected:
   void SetUp() override {
+    Base::SetUp();
     try {
       card = gpu::open_card(0);
     } catch (const Unavailable& error) {

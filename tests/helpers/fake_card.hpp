@@ -37,6 +37,7 @@ class FakeCard : public CardSide {
   }
   std::unique_ptr<Timer> make_host_timer(const Rotation&) override { return nullptr; }
   std::unique_ptr<Timer> make_waiting_timer(const Rotation&) override { return nullptr; }
+  std::unique_ptr<Timer> make_unwaited_timer(const Rotation&) override { return nullptr; }
   double empty_launch_ns() override { return 0; }
   void hold(double /*duration_ns*/) override {}
   void wait() override {}

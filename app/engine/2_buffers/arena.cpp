@@ -100,6 +100,8 @@ Call Arena::call_on(std::size_t set, const Target& target) const {
 Rotation Arena::rotation(const Prepared& variant) {
   Rotation result{variant.call, {}};
   for (std::size_t set = 0; set < set_count_; ++set) result.sets.push_back(call_on(set, variant.target));
+  if (variant.interpreted) std::ranges::for_each(result.sets, variant.interpreted->adopt);
+  if (variant.interpreted && variant.interpreted->returns) result.returned = &variant.interpreted->returned;
   // Restores the previous batch's sets: restoring the next one's would pull them into the cache.
   if (!originals_.empty()) result.restore = [this](Batch next) { restore(std::exchange(changed_, next)); };
   return result;

@@ -63,6 +63,9 @@ class Arena {
   /// Undoes a call on the first set. On a GPU this is asynchronous, in stream order.
   void wipe_first_set();
 
+  /// Copies what the last call returned in memory of its own into the outputs of the first `sets`, which had
+  /// the same inputs. Then it poisons that memory, since the allocator will hand it to a later call.
+  void collect_returned(const Prepared& variant, std::size_t sets);
   /// Checks outputs, inputs and guards after `calls` calls since a reset. Throws WrongAnswer.
   Accuracy inspect(const Prepared& variant, std::uint64_t calls);
   /// Converted back to the workload's declared layout.

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "app/engine/2_buffers/arena.hpp"
 #include "app/support/units.hpp"
@@ -57,6 +58,26 @@ std::string Arena::stray_write_beside_scratch(const Prepared& variant) const {
       "its scratch memory");
 }
 
+void Arena::collect_returned(const Prepared& variant, std::size_t sets) {
+  constexpr std::size_t tail_bytes = 64;
+  std::vector<Bytes> collected;
+  for (std::size_t i = 0; variant.interpreted && i < variant.interpreted->returned.size(); ++i) {
+    std::byte* const returned = std::exchange(variant.interpreted->returned[i], nullptr);
+    if (returned == nullptr) continue;
+    const Bytes values = collected.emplace_back(returned, buffers_[i].bytes());
+    for (std::size_t set = 0; set < sets; ++set) {
+      // The end comes first, before a thread that was left behind could reach it.
+      const Bytes output = buffer_in(set_bytes(set), i);
+      const std::size_t head = values.size() - std::min(values.size(), tail_bytes);
+      side_.copy(values.subspan(head), output.subspan(head));
+      side_.copy(values.first(head), output.first(head));
+    }
+  }
+  for (const Bytes values : collected) side_.fill(values, not_a_number);
+  // The fill must be done before code in another stream gets that memory.
+  if (!collected.empty()) side_.view_on_host(collected.back().first(1));
+}
+
 Accuracy Arena::inspect(const Prepared& variant, std::uint64_t calls) {
   const auto refuse = [](const std::string& stray_write) {
     if (!stray_write.empty()) throw WrongAnswer(stray_write);
@@ -64,6 +85,7 @@ Accuracy Arena::inspect(const Prepared& variant, std::uint64_t calls) {
   refuse(stray_write_beside_scratch(variant));
 
   const std::size_t written = std::min<std::size_t>(calls, set_count_);
+  collect_returned(variant, written);
   Accuracy accuracy;
   BufferValues accepted(buffers_.size());  // Identical outputs are judged once, for speed.
   for (std::size_t set = 0; set < written; ++set) {
@@ -103,6 +125,7 @@ std::vector<std::byte> Arena::sample_outputs() {
 }
 
 Outcome Arena::outcome(const Prepared& variant, const LoadedCase& other) {
+  collect_returned(variant, 1);
   Outcome result{BufferValues(buffers_.size()), stray_write_beside_scratch(variant)};
   const ConstBytes set = side_.view_on_host(set_bytes(0));
   if (result.stray_write.empty()) result.stray_write = stray_write_in(set, other);

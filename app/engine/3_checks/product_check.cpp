@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "app/engine/3_checks/rounding_check.hpp"
 #include "app/support/units.hpp"
 #include "photofinish/errors.hpp"
 
@@ -70,20 +71,24 @@ Accuracy ProductCheck<T>::judge(std::span<const T> c, double tolerance) const {
     exact_squares += exact * exact;
     magnitude_squares += magnitude * magnitude;
   }
+  // One wrong value can have that size too, so it takes many.
+  const bool is_widespread = std::is_same_v<T, float> && (wrong == 0 || wrong > c.size() / 8);
+  const std::string hint =
+      is_widespread ? lower_precision_hint(std::sqrt(error_squares / exact_squares)) : "";
   if (wrong > 0) {
     constexpr int digits = std::numeric_limits<SumOf<T>>::max_digits10;
     throw WrongAnswer(fmt::format(
-        "{} of {} values are wrong; the first, in row {}, column {}, is {:.{}g} and should be {:.{}g}",
+        "{} of {} values are wrong; the first, in row {}, column {}, is {:.{}g} and should be {:.{}g}{}",
         format_count(wrong), format_count(c.size()), first_wrong / shape_.n, first_wrong % shape_.n,
-        static_cast<double>(c[first_wrong]), digits, reference_.value(first_wrong), digits));
+        static_cast<double>(c[first_wrong]), digits, reference_.value(first_wrong), digits, hint));
   }
 
   // A small result can cancel to nearly zero, so the scale is at least the expected magnitude.
   const double scale = std::sqrt(std::max(exact_squares, magnitude_squares / shape_.k));
   const double error = std::sqrt(error_squares);
   if (error > limits.norm * scale + limits.absolute * std::sqrt(c.size())) {
-    throw WrongAnswer(fmt::format("the relative error is {:.1e}, and {} arithmetic explains at most {:.1e}",
-                                  error / scale, precision_name<T>, limits.norm));
+    throw WrongAnswer(fmt::format("the relative error is {:.1e}, and {} arithmetic explains at most {:.1e}{}",
+                                  error / scale, precision_name<T>, limits.norm, hint));
   }
   return {error == 0 ? 0 : error / (exact_squares > 0 ? std::sqrt(exact_squares) : scale), largest};
 }

@@ -52,6 +52,13 @@ void call_and_diagnose(VariantRun& run, Arena& wide) {
 }  // namespace
 
 void screen(VariantRun& run, Arena& wide) {
+  if (run.prepared.interpreted) {
+    run.race.show("compiling and tuning " + run.result.label());
+    const DeadlineScope watched(run.race.observer, {compiling_deadline_s});
+    run.startup_ns += run.prepared.interpreted->loading_ns +
+                      run.side->call_once(run.prepared.call, wide.reset_first_set(run.prepared.target));
+    wide.collect_returned(run.prepared, 1);
+  }
   run.check_with_fallback([&] {
     run.kernel.demand.call_ns = 0;
     call_and_diagnose(run, wide);

@@ -13,6 +13,7 @@ TimedOutputs::TimedOutputs(VariantRun& run, Timer& timer) : run_(run), downloads
 /// Outputs that stay on the card are read from there.
 Accuracy TimedOutputs::judge_downloads() const {
   const LoadedCase& loaded = run_.race.loaded;
+  run_.arena->collect_returned(run_.prepared, 1);
   Accuracy accuracy;
   for (std::size_t i = 0; i < downloads_.size(); ++i) {
     if (downloads_[i].empty() && !loaded.is_result(i)) continue;

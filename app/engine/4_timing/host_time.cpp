@@ -36,7 +36,9 @@ double launching_ns(const VariantRun& run) {
 
 void time_whole_calls(VariantRun& run, double host_ns) {
   run.card_alone = std::exchange(run.kernel, {});
-  run.kernel.timer = run.card->make_waiting_timer(run.arena->rotation(run.prepared));
+  const Rotation rotation = run.arena->rotation(run.prepared);
+  run.kernel.timer = run.prepared.interpreted ? run.card->make_unwaited_timer(rotation)
+                                              : run.card->make_waiting_timer(rotation);
   run.kernel.demand = run.card_alone.demand;
   run.kernel.demand.call_ns += host_ns;
   run.kernel.demand.batch = 1;
@@ -59,7 +61,9 @@ void add_host_time(VariantRun& run) {
   host.single_calls_ns = read_host_times(run);
   const Demand kernel = run.kernel.demand;
   const double host_ns = std::ranges::min(host.single_calls_ns);
-  if (run.variant.users_code && host_ns > launching_ns(run)) time_whole_calls(run, host_ns);
+  // An interpreter always takes longer than a launch. That costs nothing while it keeps ahead of the card.
+  if (run.variant.users_code && host_ns > (run.prepared.interpreted ? kernel.call_ns : launching_ns(run)))
+    time_whole_calls(run, host_ns);
 
   if (run.kernel.demand.call_ns >= quick_kernel_ns && !run.variant.pair) return host.timer.reset();
   host.single_calls_ns.clear();

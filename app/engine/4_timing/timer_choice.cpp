@@ -41,7 +41,9 @@ void make_timer(VariantRun& run, Capture capture) {
 
 /// Returns false, and no valid timer, if the call also works in another stream.
 bool make_timer_in_its_stream(VariantRun& run) {
-  if (!uses_only_its_stream(run, 2e6)) return false;
+  // A returned array cannot be wiped, so for Python only a graph is proof.
+  const bool can_probe = !run.prepared.interpreted;
+  if (can_probe && !uses_only_its_stream(run, 2e6)) return false;
   Capture capture = run.variant.capture;
   make_timer(run, capture);
   // A graph replays only what the call put in the stream, and nothing that it did on the host.
@@ -53,13 +55,13 @@ bool make_timer_in_its_stream(VariantRun& run) {
   }
   // A correct graph replay is proof. Otherwise the short stall may have ended too soon, on a busy machine.
   return run.kernel.timer->kind() == TimerKind::graph_events ||
-         (uses_only_its_stream(run, 16e6) && uses_only_its_stream(run, 64e6));
+         (can_probe && uses_only_its_stream(run, 16e6) && uses_only_its_stream(run, 64e6));
 }
 
 void make_timer_for_the_whole_card(VariantRun& run) {
-  run.add_note(
-      "its work is not in call.stream's order, so each call waits for the whole card, and that is in its "
-      "time");
+  run.add_note(std::string(run.prepared.interpreted ? "it cannot be recorded as a CUDA graph"
+                                                    : "its work is not in call.stream's order") +
+               ", so each call waits for the whole card, and that is in its time");
   run.prepared.call = [card = run.card, unordered = run.prepared.call](const Call& call) {
     card->wait();
     unordered(call);
@@ -70,7 +72,7 @@ void make_timer_for_the_whole_card(VariantRun& run) {
 
 void make_timer_for_users_gpu_code(VariantRun& run) {
   if (!make_timer_in_its_stream(run)) make_timer_for_the_whole_card(run);
-  if (run.kernel.timer->kind() == TimerKind::events)
+  if (run.kernel.timer->kind() == TimerKind::events && !run.prepared.interpreted)
     run.add_note(
         "timed by events around plain calls, since it waits for the card: that includes its launches, waits, "
         "allocations and host code");

@@ -67,7 +67,7 @@ std::vector<Variant> rows_on_frames(const DeclaredCase& declared, std::span<cons
       if (frame >= counts[i]) continue;
       rows.push_back(variants[i]);
       rows.back().named = true;
-      rows.back().known = {};
+      rows.back().trial_hints = {};
     }
     if (!declared.stages.empty()) rows = checked_stage_by_stage(*loaded, rows, sides, observer);
     for (std::size_t i = 0, row = 0; i < variants.size(); ++i) {

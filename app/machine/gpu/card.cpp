@@ -112,6 +112,11 @@ int card_count() {
 
 int multiprocessors() { return card_attribute(cudaDevAttrMultiProcessorCount); }
 
+bool is_capturing(Stream stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  return cudaStreamIsCapturing(stream, &status) == cudaSuccess && status != cudaStreamCaptureStatusNone;
+}
+
 void settle() {
   static_cast<void>(cudaDeviceSynchronize());
   static_cast<void>(cudaGetLastError());

@@ -113,6 +113,10 @@ std::unique_ptr<Timer> GpuSide::make_waiting_timer(const Rotation& rotation) {
   return make_event_timer(std::move(waiting), stream());
 }
 
+std::unique_ptr<Timer> GpuSide::make_unwaited_timer(const Rotation& rotation) {
+  return make_event_timer(rotation, stream());
+}
+
 std::unique_ptr<Timer> GpuSide::make_host_timer(const Rotation& rotation) {
   return make_launch_timer(rotation, stream());
 }

@@ -33,6 +33,7 @@ class GpuSide : public CardSide {
   std::vector<Launch> launches(const Function& function, const Call& call) override;
   std::unique_ptr<Timer> make_host_timer(const Rotation& rotation) override;
   std::unique_ptr<Timer> make_waiting_timer(const Rotation& rotation) override;
+  std::unique_ptr<Timer> make_unwaited_timer(const Rotation& rotation) override;
   double empty_launch_ns() override;
   void hold(double duration_ns) override;
   void wait() override;

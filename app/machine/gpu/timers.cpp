@@ -42,6 +42,7 @@ class GraphTimer : public Timer {
       check(cudaEventRecord(events_[recorded++].get(), stream_));
     }
     finish(stream_);
+    if (rotation_.returned != nullptr && !batches.empty()) *rotation_.returned = returned_.at(batches.back());
 
     std::vector<double> times_ns;
     times_ns.reserve(batches.size());
@@ -54,12 +55,14 @@ class GraphTimer : public Timer {
   void record(Batch batch) {
     if (replays_.contains(batch)) return;
     replays_.emplace(batch, instantiate(capture(stream_, [&] { rotation_.run(batch); }), stream_));
+    if (rotation_.returned != nullptr) returned_[batch] = *rotation_.returned;
   }
 
   Rotation rotation_;
   cudaStream_t stream_;
   double overhead_ns_;
   std::map<Batch, Replay> replays_;
+  std::map<Batch, std::vector<std::byte*>> returned_;  ///< By the last call of each.
   std::vector<Event> events_;
 };
 

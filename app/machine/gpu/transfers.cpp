@@ -83,12 +83,13 @@ class HostBuffers : public Transfers {
     return sets_[downloaded_ % sets_.size()].downloads;
   }
 
-  [[nodiscard]] double time_round_trip(const Function& function, const Call& device) {
+  [[nodiscard]] double time_round_trip(const Rotation& rotation, const Call& device) {
+    const Function& function = rotation.function;
     if (memory_ == HostMemory::mapped) return time_where_it_lies(function, device);
     return time_ns([&] {
       upload(device);
       function(device);
-      download(device);
+      download(rotation.returned == nullptr ? device : Call{.buffers = rotation.returned->data()});
     });
   }
 
@@ -170,17 +171,18 @@ class EndToEndTimer : public Timer {
 };
 
 std::unique_ptr<Timer> HostBuffers::make_timer(Rotation rotation) {
-  if (memory_ == HostMemory::mapped && in_place_)
-    return nullptr;  // A call would change what the next one reads.
+  // A call in place would change what the next one reads, and a returned array does not lie in host memory.
+  if (memory_ == HostMemory::mapped && (in_place_ || rotation.returned != nullptr)) return nullptr;
   return std::make_unique<EndToEndTimer>(
       TimerKind::host_clock, [this] { return downloads(); },
       [this, rotation](Batch batch) {
         if (rotation.restore) rotation.restore(batch);
-        return time_round_trip(rotation.function, rotation.sets[batch.first_set]);
+        return time_round_trip(rotation, rotation.sets[batch.first_set]);
       });
 }
 
 std::unique_ptr<Timer> HostBuffers::make_stream_timer(Rotation rotation) {
+  if (rotation.returned != nullptr) return nullptr;
   if (!frames_) {
     // A burst of larger ones takes seconds.
     constexpr std::size_t largest_frame_bytes = std::size_t{256} << 20;

@@ -153,8 +153,9 @@ std::vector<Advice> advise(const CaseResult& result, const Machine& machine) {
   if (!fastest_on(Processor::gpu, result) && is_at_the_limit(order.front()))
     return {stop_tuning(order.front())};
 
-  if (const std::vector<TimedVariant> kernels = own_kernels(result); !kernels.empty())
-    return advise_on_own_kernels(kernels, result, machine);
+  std::vector<TimedVariant> kernels = own_kernels(result);
+  std::erase_if(kernels, [](const TimedVariant& each) { return !each.on_gpu(); });
+  if (!kernels.empty()) return advise_on_own_kernels(kernels, result, machine);
   // The ladder's table is its own advice, and a kernel without a time has a fault to mend first.
   const auto is_faulty_kernel = [](const VariantResult& each) { return each.kernel && is_faulty(each); };
   if (timed_rungs(result).size() > 1 || std::ranges::any_of(result.variants, is_faulty_kernel)) return {};

@@ -79,7 +79,7 @@ std::optional<TimedVariant> library_on(Processor side, const CaseResult& result)
 
 std::optional<TimedVariant> featured_gpu(const CaseResult& result) {
   for (const TimedVariant& each : contenders(result)) {
-    if (each.variant->kernel) return each;
+    if (each.variant->kernel && each.on_gpu()) return each;
   }
   return fastest_on(Processor::gpu, result);
 }

@@ -12,6 +12,8 @@
 #include "app/user/kernels/kernel_row.hpp"
 #include "app/user/kernels/probes.hpp"
 #include "app/user/kernels/sanitizer.hpp"
+#include "app/user/python/interpreter.hpp"
+#include "app/user/python/python_kernel.hpp"
 
 namespace photofinish::user {
 namespace {
@@ -32,7 +34,9 @@ class SizesOfAKind {
  public:
   SizesOfAKind(const KernelRequest& request, std::vector<DeclaredCase*> cases, Observer& observer)
       : request_(request), cases_(std::move(cases)), observer_(observer) {
-    for (const KernelSource& source : request.sources) entries_.push_back({source});
+    for (const KernelSource& source : request.sources) {
+      if (!is_python_file(source.path)) entries_.push_back({source});
+    }
   }
 
   void build(Compiler& compiler) {
@@ -220,7 +224,8 @@ std::vector<std::vector<Variant>> kernel_rows(const KernelRequest& request, std:
   machine.open_gpu();
   forbid_connections();
   if (request.sanitize && machine.sides().gpu != nullptr) require_sanitizer();
-  for (std::size_t first = 0; first < cases.size(); ++first) {
+  const bool has_cuda_files = !std::ranges::all_of(request.sources, is_python_file, &KernelSource::path);
+  for (std::size_t first = 0; has_cuda_files && first < cases.size(); ++first) {
     if (!rows[first].empty()) continue;
     std::vector<DeclaredCase*> alike;
     for (DeclaredCase& each : cases) {
@@ -231,6 +236,12 @@ std::vector<std::vector<Variant>> kernel_rows(const KernelRequest& request, std:
     kind.try_out(compiler, machine, folder);
     if (alike.size() == cases.size()) kind.require_a_case();
     for (const DeclaredCase* each : alike) rows[each - cases.data()] = kind.rows_for(*each);
+  }
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    for (const KernelSource& source : request.sources) {
+      if (is_python_file(source.path))
+        rows[i].push_back(python_row(source, request.defines, cases[i], request.keep_going, observer));
+    }
   }
   return rows;
 }

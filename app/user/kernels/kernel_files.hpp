@@ -16,6 +16,7 @@ struct KernelRequest {
   /// A workload that learners take for this one, as a box mean for a blur. A kernel that is right for it is
   /// told so.
   std::optional<Workload> lookalike;
+  Defines defines;
 };
 
 /// For each case, a row for each source. A case with no right answer gets the first file's `reference` as

@@ -97,8 +97,8 @@ KernelLaunch compiled_launch(const Callee& callee, const CandidateCall& candidat
   return launch;
 }
 
-detail::SetUp set_up_of(const KernelLaunch& launch, const DeclaredCase& declared,
-                        std::optional<double> tolerance, int border) {
+detail::SetUp with_tolerance(const DeclaredCase& declared, std::optional<double> tolerance, int border,
+                             const detail::SetUp& set_up) {
   const BufferSpec& output = declared.buffers[declared.first_output()];
   const Buffer<std::uint8_t> image{declared.first_output(), output.count};
   const bool is_image = BufferShape(output).is_image && declared.answer;
@@ -117,7 +117,7 @@ detail::SetUp set_up_of(const KernelLaunch& launch, const DeclaredCase& declared
             (allowed > 0 ? fmt::format("checked with a tolerance of {:g}", allowed) : "checked exactly") +
             (border > 0 ? fmt::format(", but for a border of {}", border) : ""));
     }
-    return load_kernel(launch, setup.stream);
+    return set_up(setup);
   };
 }
 

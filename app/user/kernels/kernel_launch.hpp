@@ -56,9 +56,16 @@ detail::Function load_kernel(const KernelLaunch& launch, Stream stream);
 /// One call, with each buffer in an allocation of its own and of its exact size, as a sanitizer needs them.
 void launch_on_copies(const KernelLaunch& launch, const BufferValues& buffers);
 
-/// The set-up of a variant that makes that call. The `border` rows and columns along each edge are not
-/// checked.
-detail::SetUp set_up_of(const KernelLaunch& launch, const DeclaredCase& declared,
-                        std::optional<double> tolerance, int border);
+/// That set-up, with the tolerance that a user's kernel gets. The `border` rows and columns along each edge
+/// are not checked.
+detail::SetUp with_tolerance(const DeclaredCase& declared, std::optional<double> tolerance, int border,
+                             const detail::SetUp& set_up);
+
+/// The same for a variant that makes that call.
+inline detail::SetUp set_up_of(const KernelLaunch& launch, const DeclaredCase& declared,
+                               std::optional<double> tolerance, int border) {
+  return with_tolerance(declared, tolerance, border,
+                        [launch](Setup& setup) { return load_kernel(launch, setup.stream); });
+}
 
 }  // namespace photofinish::user

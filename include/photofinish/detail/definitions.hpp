@@ -34,8 +34,11 @@ void fill_values(T* values, [[maybe_unused]] std::size_t count, Fill& fill,
     for (std::size_t i = 0; i < count; ++i) values[i] = static_cast<T>(fill(i, random(i)));
   } else if constexpr (std::is_invocable_v<Fill&, std::size_t>) {
     for (std::size_t i = 0; i < count; ++i) values[i] = static_cast<T>(fill(i));
+  } else if constexpr (std::is_invocable_v<Fill&, T*, std::uint64_t>) {
+    fill(values, static_cast<std::uint64_t>(random(0) * 0x1p53));
   } else {
-    static_assert(std::is_invocable_v<Fill&, T*>, "a fill takes (index), (index, random) or (T* values)");
+    static_assert(std::is_invocable_v<Fill&, T*>,
+                  "a fill takes (index), (index, random), (T* values) or (T* values, seed)");
     fill(values);
   }
 }
@@ -146,7 +149,8 @@ Buffer<T> Case::add_buffer(detail::Role role, const std::string& name, const Sha
   for (const std::int64_t side : shape.sides) count *= static_cast<std::size_t>(side);
   detail::BufferSpec buffer{name, role, detail::element_of<T>(), sizeof(T), shape.sides, count, {}, {}, {}};
   if constexpr (!std::is_null_pointer_v<Fill>) {
-    buffer.seeded = std::is_invocable_v<Fill&, std::size_t, double>;
+    buffer.seeded = std::disjunction_v<std::is_invocable<Fill&, std::size_t, double>,
+                                       std::is_invocable<Fill&, T*, std::uint64_t>>;
     buffer.fill = [fill = std::move(fill), count](void* values, const detail::Random& random) mutable {
       detail::fill_values(static_cast<T*>(values), count, fill, random);
     };

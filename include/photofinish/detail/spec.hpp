@@ -134,6 +134,15 @@ struct Tolerance {
   int border = 0;
 };
 
+/// What only a variant in Python has. Its first call may compile, and it may return its outputs in new
+/// arrays.
+struct Interpreted {
+  double loading_ns = 0;
+  Function adopt;  ///< Makes arrays of a set of buffers, before any timed call needs them.
+  bool returns = false;
+  std::vector<std::byte*> returned;  ///< For each buffer, where the last call left its values, if elsewhere.
+};
+
 /// A variant as its Setup leaves it.
 struct Prepared {
   Target target;
@@ -145,6 +154,7 @@ struct Prepared {
   std::optional<std::string> note;
   std::optional<Tolerance> tolerance;
   std::vector<std::size_t> inputs_read;  ///< By the Setup, which may have packed them.
+  std::shared_ptr<Interpreted> interpreted;
 };
 
 }  // namespace detail

@@ -1,0 +1,99 @@
+"""Importing a user's file, and saying in one line what went wrong in it."""
+
+from __future__ import annotations
+
+import ast
+import os
+import sys
+import time
+import traceback
+import types
+from typing import Any
+
+USERS_FOLDERS: set[str] = set()
+
+
+class Refused(Exception):
+    """`kind` is "usage", "skipped" or "wrong"."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, Refused):
+        return str(error)
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    own = [place for place in places if os.path.dirname(place[0]) in USERS_FOLDERS]
+    where = f"{os.path.basename(own[-1][0])}:{own[-1][1]}: " if own else ""
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return f"{where}it needs the package {error.name.split('.')[0]}; install that for the python3 on PATH"
+    text = str(error.msg if isinstance(error, SyntaxError) else error)
+    lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
+    # Triton quotes the kernel first, and gives its reason last.
+    reason = lines[-1] if type(error).__module__.startswith("triton") else lines[0]
+    return f"{where}{type(error).__name__}: {reason}"[:500].rstrip(": ")
+
+
+def parse(path: str) -> ast.Module:
+    USERS_FOLDERS.add(os.path.dirname(os.path.abspath(path)))
+    with open(path, "rb") as file:
+        return ast.parse(file.read(), os.path.abspath(path))
+
+
+def names_set_by(statement: ast.stmt) -> list[str]:
+    targets: list[ast.expr] = statement.targets if isinstance(statement, ast.Assign) else []
+    if isinstance(statement, ast.AnnAssign):
+        targets = [statement.target]
+    return [node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)]
+
+
+def whole_constants(path: str) -> dict[str, int]:
+    """Those that the file sets at its top level, from nothing but numbers."""
+    values: dict[str, Any] = {}
+    for statement in parse(path).body:
+        if not isinstance(statement, ast.Assign):
+            continue
+        if not any(isinstance(node, (ast.Name, ast.Call)) for node in ast.walk(statement.value)):
+            exec(compile(ast.Module([statement], []), os.path.abspath(path), "exec"), {}, values)
+    return {name: value for name, value in values.items() if type(value) is int}
+
+
+class UsersFile:
+    """It is imported under a name of its own, so its `__main__` part does not run."""
+
+    count = 0
+
+    def __init__(self, path: str, constants: dict[str, str]) -> None:
+        """Each of `constants` is an expression, which takes the place of the file's own value for that name."""
+        tree = parse(path)
+        self.imports = {
+            (getattr(node, "module", None) or alias.name).split(".")[0]
+            for node in ast.walk(tree)
+            if isinstance(node, (ast.Import, ast.ImportFrom))
+            for alias in node.names
+        }
+
+        def settings(names: Any) -> list[ast.stmt]:
+            return [ast.parse(f"{name} = {constants[name]}").body[0] for name in names if name in constants]
+
+        body = [each for statement in tree.body for each in [statement, *settings(names_set_by(statement))]]
+        UsersFile.count += 1
+        self.module = types.ModuleType(f"photofinish_users_file_{UsersFile.count}")
+        self.module.__file__ = os.path.abspath(path)
+        sys.modules[self.module.__name__] = self.module
+        folder = os.path.dirname(self.module.__file__)
+        sys.path.insert(0, folder)
+        before = set(sys.modules)
+        start = time.perf_counter()
+        for statements in (settings(constants), body):
+            code = compile(ast.Module(statements, []), self.module.__file__, "exec", dont_inherit=True)
+            exec(code, vars(self.module))
+        self.loading_ns = (time.perf_counter() - start) * 1e9
+        # Another file, or an older self of this one, may have a neighbour of the same name.
+        for name in set(sys.modules) - before:
+            if os.path.dirname(vars(sys.modules[name]).get("__file__") or "") == folder:
+                del sys.modules[name]

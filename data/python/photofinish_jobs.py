@@ -1,0 +1,237 @@
+"""`run FILE.py`: a whole job in KernelBench's form, with `Model`, `get_inputs()` and `get_init_inputs()`."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import importlib
+import os
+from typing import Any
+
+from photofinish_arrays import PyTorch, Switches
+from photofinish_files import Refused, whole_constants
+from photofinish_kernels import imported
+from photofinish_rows import Buffer, Row
+
+TYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64".split()
+JOBS: list[Job] = []
+
+
+def tensors_in(nested: Any) -> list[Any]:
+    """A subclass of a tensor counts too, so that it can be refused."""
+    if isinstance(nested, dict):
+        nested = list(nested.values())
+    if isinstance(nested, (list, tuple)):
+        return [tensor for each in nested for tensor in tensors_in(each)]
+    return [nested] if hasattr(nested, "data_ptr") else []
+
+
+def with_tensors(nested: Any, tensors: Any) -> Any:
+    """The same structure, with the next of those in place of each tensor."""
+    if isinstance(nested, dict):
+        return {key: with_tensors(each, tensors) for key, each in nested.items()}
+    if isinstance(nested, (list, tuple)):
+        return type(nested)(with_tensors(each, tensors) for each in nested)
+    return next(tensors) if hasattr(nested, "data_ptr") else nested
+
+
+def buffers_for(tensors: list[Any], stem: str) -> list[Buffer]:
+    buffers = []
+    for i, tensor in enumerate(tensors):
+        element = str(tensor.dtype).split(".")[-1]
+        if element not in TYPES or tensor.numel() == 0:
+            raise Refused("usage", f"it has a tensor of {element} and shape {tuple(tensor.shape)}, which cannot race")
+        name = stem + (str(i + 1) if len(tensors) > 1 else "")
+        size = tensor.numel() * tensor.element_size()
+        buffers.append(
+            {"name": name, "type": element, "shape": tensor.shape, "bytes": size, "is_output": stem == "out"}
+        )
+    return buffers
+
+
+class Job:
+    def __init__(self, path: str, solutions: list[str], constants: tuple[tuple[str, str], ...], seed: int) -> None:
+        self.file, _ = imported(path, constants)
+        self.torch = torch = importlib.import_module("torch")
+        missing = [name for name in ("Model", "get_inputs") if not hasattr(self.file.module, name)]
+        if missing:
+            raise Refused(
+                "usage",
+                f"a whole job needs {' and '.join(missing)}; or race a function with: run WORKLOAD --kernel "
+                + os.path.basename(path),
+            )
+        self.seed = seed % 2**63
+        self.new_models: dict[str, Any] = {}
+        for each in [path, *solutions]:
+            self.add_new_models(each, constants, each != path)
+        self.first_seed: int | None = None
+        self.flips_signs: bool | None = None
+        self.drawn: list[Any] = []
+        self.random = False
+        torch.set_grad_enabled(False)
+        try:
+            self.trace("meta")  # That takes no memory and no time, but not all code can run there.
+        except Refused:
+            raise
+        except Exception:
+            self.trace("cpu")
+
+    def add_new_models(self, path: str, constants: tuple[tuple[str, str], ...], needs_one: bool) -> None:
+        file, switches = imported(path, constants)
+        found = {
+            name: value
+            for name, value in vars(file.module).items()
+            if name.startswith("ModelNew") and isinstance(value, type)
+        }
+        if needs_one and not found:
+            raise Refused("usage", f"{os.path.basename(path)} has no class whose name starts with ModelNew")
+        for name, kind in found.items():
+            while name in self.new_models:
+                name += "-" + os.path.splitext(os.path.basename(path))[0]
+            self.new_models[name] = (kind, switches, file.loading_ns)
+
+    def construct(self, kind: Any) -> Any:
+        self.torch.manual_seed(self.seed)
+        return kind(*getattr(self.file.module, "get_init_inputs", list)())
+
+    def trace(self, device: str) -> None:
+        """Finds the job's buffers and operations."""
+        counter = importlib.import_module("torch.utils.flop_counter").FlopCounterMode(display=False)
+        with self.torch.device(device):
+            model = self.construct(self.file.module.Model).to(device)
+            nested = self.file.module.get_inputs()
+            inputs = [each.to(device) for each in tensors_in(nested)]
+            self.arguments = with_tensors(nested, (each.to("meta") for each in inputs))
+            with counter:
+                outputs = tensors_in(self.forward(model, inputs))
+        if not inputs or not outputs:
+            raise Refused("usage", "get_inputs() must give a tensor, and Model must return one")
+        self.buffers = buffers_for(inputs, "in") + buffers_for(outputs, "out")
+        self.flops = counter.get_total_flops()
+        dense = [each for each in model.modules() if not isinstance(each, self.torch.nn.Embedding)]
+        self.weight_bytes = sum(each.numel() * each.element_size() for part in dense for each in part.parameters(False))
+
+    def forward(self, model: Any, inputs: Any) -> Any:
+        return model(*with_tensors(self.arguments, iter(inputs)))
+
+    @functools.cached_property
+    def model(self) -> Any:
+        """It stays in training mode, as in KernelBench, unless it then draws random numbers, as dropout does."""
+        model = self.construct(self.file.module.Model).cpu()
+        for part in model.modules():
+            if "Dropout" in type(part).__name__ or getattr(part, "dropout", None):
+                self.random = True
+        return model.train(not self.random)
+
+    def copy_of_model(self, device: str) -> Any:
+        return copy.deepcopy(self.model).to(device)
+
+    def new_model(self, kind: Any, device: str) -> Any:
+        """It gets Model's weights by name, or else in their order. Otherwise it has the same seed."""
+        model = self.construct(kind).train(self.model.training)
+        ours, theirs = self.model.state_dict(), model.state_dict()
+        if ours.keys() != theirs.keys() and len(ours) == len(theirs):
+            ours = {name: list(ours.values())[i] for i, name in enumerate(theirs)}
+        if all(name in ours and ours[name].shape == each.shape for name, each in theirs.items()):
+            model.load_state_dict({name: ours[name] for name in theirs})
+        return model.to(device)
+
+    def draw(self, seed: int) -> list[Any]:
+        """The case's own inputs are as get_inputs() gives them. Later ones also get random signs, where Model allows,
+        since a shortcut may hold only for positive values."""
+        torch = self.torch
+        torch.manual_seed(seed)
+        inputs = [each.cpu() for each in tensors_in(self.file.module.get_inputs())]
+        self.first_seed = seed if self.first_seed is None else self.first_seed
+        if seed == self.first_seed or self.flips_signs is False:
+            return inputs
+        signed = [
+            torch.where(torch.rand(each.shape) < 0.5, each, -each) if each.is_floating_point() else each
+            for each in inputs
+        ]
+        if self.flips_signs is None:
+            try:
+                outputs = tensors_in(self.forward(self.copy_of_model("cpu"), [each.clone() for each in signed]))
+                self.flips_signs = all(bool(each.isfinite().all()) for each in outputs)
+            except (RuntimeError, ValueError, AssertionError):
+                self.flips_signs = False
+        return signed if self.flips_signs else inputs
+
+    def results(self, inputs: list[Any], device: str, exact: bool) -> list[Any]:
+        torch = self.torch
+        model = self.copy_of_model(device)
+        inputs = [
+            each.to(device, torch.float64 if exact and each.is_floating_point() else None, copy=True) for each in inputs
+        ]
+        before = torch.get_default_dtype()
+        torch.set_default_dtype(torch.float64 if exact else before)
+        try:
+            return tensors_in(self.forward(model.double() if exact else model, inputs))
+        finally:
+            torch.set_default_dtype(before)
+
+
+def constants(path: str) -> dict[str, int]:
+    return whole_constants(path)
+
+
+@functools.lru_cache(maxsize=None)
+def job_number(path: str, solutions: tuple[str, ...], constants: tuple[tuple[str, str], ...], seed: int) -> int:
+    JOBS.append(Job(path, list(solutions), constants, seed))
+    return len(JOBS) - 1
+
+
+def load(path: str, solutions: list[str], constants: dict[str, str], seed: int) -> dict[str, Any]:
+    number = job_number(path, tuple(solutions), tuple(constants.items()), seed)
+    job = JOBS[number]
+    return {
+        "job": number,
+        "buffers": job.buffers,
+        "flops": job.flops,
+        "weight_bytes": job.weight_bytes,
+        "new_models": list(job.new_models),
+        "has_cuda": job.torch.cuda.is_available(),
+    }
+
+
+def fill_input(job: int, index: int, address: int, seed: int) -> None:
+    """The inputs are asked for in their order, and are drawn together."""
+    own = JOBS[job]
+    Row.switch_to(None)
+    if index == 0:
+        own.drawn = own.draw(seed)
+    PyTorch(None).wrap(address, own.buffers[index]).copy_(own.drawn[index])
+
+
+def answer(job: int, inputs: list[int], outputs: list[int], device: str, exact: bool) -> None:
+    """Model's outputs, as doubles: worked out in float64 if `exact`, and else in its own types."""
+    own = JOBS[job]
+    Row.switch_to(None)
+    host = PyTorch(None)
+    results = own.results([host.wrap(at, own.buffers[i]) for i, at in enumerate(inputs)], device, exact)
+    for i, address in enumerate(outputs):
+        shape = own.buffers[len(inputs) + i]["shape"]
+        host.wrap(address, {"type": "float64", "shape": shape, "bytes": 8 * shape.numel()}).copy_(results[i])
+    if device == "cuda":
+        del results
+        own.torch.cuda.empty_cache()
+
+
+def make_row(job: int, name: str, stream: int | None, threads: int) -> dict[str, Any]:
+    own = JOBS[job]
+    Row.switch_to(None)
+    own.torch.set_num_threads(threads)
+    kind, switches, loading_ns = own.new_models.get(name, (None, None, own.file.loading_ns))
+    arrays = PyTorch(stream, copy.copy(switches) or Switches())
+    model = own.new_model(kind, arrays.device) if kind else own.copy_of_model(arrays.device)
+    if name == "torch-compile":
+        own.torch.compiler.reset()
+        model = own.torch.compile(model, dynamic=False)
+    count = len(tensors_in(own.arguments))
+    is_flat = count == len(own.arguments) and not any(isinstance(each, (list, tuple, dict)) for each in own.arguments)
+
+    def call(*buffers: Any) -> list[Any]:
+        return tensors_in(model(*buffers[:count]) if is_flat else own.forward(model, buffers))
+
+    reply = {"row": Row(arrays, own.buffers, call, True).number, "returns": True, "loading_ns": loading_ns}
+    return {**reply, "note": "in eval mode, since it has dropout"} if own.random else reply

@@ -1,0 +1,124 @@
+// Races in Python, as far as they need no GPU: NumPy functions, and whole jobs in PyTorch on the CPU.
+#include "tests/helpers/in_python.hpp"
+
+namespace photofinish::test {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+TEST_F(InPython, AFunctionReturnsItsResultOrFillsItsOutputAndCannotCheat) {
+  const auto file = [&](const std::string& name, const std::string& code) {
+    write("class/" + name + ".py", "import numpy\n" + code + "\n");
+  };
+  file("returns",
+       "print('compiling')\ndef helper(): pass\ndef add(x, y): return x + y\nif __name__ == '__main__': 1 / "
+       "0");
+  file("fills", "def add(x, y, out, n): numpy.add(x[:n], y, out=out)");
+  file("by_name", "def add(c, b, a): c[:] = a + b");
+  file("keeps", "kept = []\ndef add(a, b):\n  if not kept: kept.append(a + b)\n  return kept[0].copy()");
+  file("half_done", "def add(a, b):\n  c = numpy.empty_like(a)\n  c[1:] = a[1:] + b[1:]\n  return c");
+  file("in_place", "def add(a, b):\n  a += b\n  return a");
+  file("doubles", "def add(a, b): return a.astype(float) + b");
+  file("lazy", "class Lazy(numpy.ndarray): pass\ndef add(a, b): return (a + b).view(Lazy)");
+  file("raises", "def add(a, b):\n  return a[len(a)]");
+  file("crashes", "import os\ndef add(a, b): os.abort()");
+  file("prints", "def add(a, b):\n  print(1)\n  return a + b");
+  file("needs", "import no_such_package");
+  file("writes", "open('stolen', 'w')");
+  race("add --size 999 --kernel class --keep-going --variants cpu-serial", 1);
+  for (const char* name : {"returns", "fills", "by_name"})
+    EXPECT_EQ(verdict(std::string("user-") + name), "ok: ");
+  EXPECT_THAT(verdict("user-keeps"), HasSubstr("wrong: it gives the same answer for new inputs"));
+  EXPECT_THAT(verdict("user-half_done"), ContainsRegex("^wrong: .*1 of 999 values"));
+  EXPECT_THAT(verdict("user-in_place"), HasSubstr("wrong: changed its input 'a'"));
+  EXPECT_EQ(verdict("user-doubles"),
+            "wrong: it returns float64 of shape (999,), and should return float32 of shape (999,)");
+  EXPECT_THAT(verdict("user-lazy"), HasSubstr("wrong: it returns Lazy"));
+  EXPECT_THAT(verdict("user-raises"), HasSubstr("failed: raises.py:3: IndexError"));
+  EXPECT_EQ(verdict("user-crashes"), "failed: it crashed: Aborted");
+  EXPECT_THAT(verdict("user-prints"), HasSubstr("skipped: it prints"));
+  EXPECT_THAT(verdict("user-needs"), HasSubstr("needs.py:2: it needs the package no_such_package"));
+  EXPECT_THAT(verdict("user-writes"), HasSubstr("PermissionError"));
+}
+
+TEST_F(InPython, ImagesComeAsOpenCvHasThemAndAViewIsMadeToMoveItsData) {
+  write("mine.py", R"(import numpy
+LEVEL = 0
+def turn(matrix): return matrix.T
+def total(values): return float(values.sum())
+def mask(image): return numpy.where(image > LEVEL, 255, 0).astype(numpy.uint8) if image.ndim == 2 else None
+)");
+  race("transpose --size 30x20 --kernel mine.py --entry turn --variants user", 0);
+  race("reduce --size 100 --kernel mine.py --call 'total(in)' --variants user", 0);
+  race("threshold --size 64x48 --level 100 --kernel mine.py --entry mask --tune LEVEL=50,100 --variants user",
+       1);
+  EXPECT_EQ(verdict("user-mine LEVEL=100"), "ok: ");
+  EXPECT_THAT(verdict("user-mine LEVEL=50"), HasSubstr("wrong"));
+  refused("reduce --kernel mine.py",
+          "several functions fit: turn(input) and total(input) and mask(input); choose with --entry");
+  refused("mine.py", "a whole job needs Model and get_inputs");
+  write("broken.py", "def f(:\n");
+  refused("add --kernel broken.py", "broken.py:1: SyntaxError");
+  EXPECT_THAT(shell("p=$(command -v photofinish); PATH=/nowhere \"$p\" run mine.py").err,
+              HasSubstr("needs python3"));
+}
+
+TEST_F(InPython, AWholeJobIsJudgedAgainstFloat64WithTheSameWeights) {
+  write("job.py", R"(import torch
+batch, width = 8, 2000
+
+class Model(torch.nn.Module):
+    def __init__(self, outputs):
+        super().__init__()
+        self.layer = torch.nn.Linear(width, outputs)
+        self.drop = torch.nn.Dropout()
+    def sums(self, x): return self.layer(x)
+    def forward(self, x, gain):
+        y = self.drop(self.sums(torch.relu(x))) * gain
+        return y, y.argmax(1), x > 0.5
+
+class ModelNewInSequence(Model):
+    def __init__(self, outputs):
+        torch.rand(5)
+        super().__init__(outputs)
+    def sums(self, x):
+        terms = (x[:, None, :] * self.layer.weight).numpy()
+        return torch.from_numpy(terms.cumsum(2)[:, :, -1]) + self.layer.bias
+
+class ModelNewInBf16(Model):
+    def sums(self, x): return self.layer(x.bfloat16().float())
+
+class ModelNewForPositives(Model):
+    def forward(self, x, gain):
+        y = self.layer(x) * gain
+        return y, y.argmax(1), x > 0.5
+
+def get_inputs(): return [torch.rand(batch, width), 2.0]
+def get_init_inputs(): return [16]
+)");
+  write("solution.py", "import torch\nfrom job import Model\nclass ModelNew(Model): pass\n");
+  race(
+      "job.py --kernel solution.py --param batch=4 --variants "
+      "torch-cpu,ModelNew,ModelNewInSequence,ModelNewInBf16,ModelNewForPositives",
+      1);
+  EXPECT_EQ(result["params"]["size"], "4x2000");
+  EXPECT_EQ(result["work"]["flops"], 2 * 4 * 2000 * 16);
+  for (const char* name : {"torch-cpu", "ModelNew", "ModelNewInSequence"}) EXPECT_EQ(verdict(name), "ok: ");
+  EXPECT_THAT(verdict("ModelNewInBf16"), AllOf(HasSubstr("wrong: "), HasSubstr("in place of fp32")));
+  EXPECT_THAT(verdict("ModelNewForPositives"), HasSubstr("but not on new ones"));
+  refused("job.py --param batch=1000000", "it is too large");
+}
+
+TEST_F(InPython, AFileRacesBesideItsOlderSelf) {
+  write("old.py", "import numpy\ndef add(a, b): return a + b\n");
+  write("new.py", "import numpy\ndef add(a, b): return a - b\n");
+  race("add --size 99 --kernel new.py --against old.py --fail-if-slower 5 --variants user", 1);
+  EXPECT_EQ(verdict("user-new@old"), "ok: ");
+  EXPECT_THAT(verdict("user-new"), HasSubstr("wrong"));
+}
+
+}  // namespace
+
+}  // namespace photofinish::test
