@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=scripts/toolchain.sh
 source "$(dirname "$0")/toolchain.sh"
 cd "$root"
-apt_install clang-format-22 clang-tidy-22 libomp-22-dev shellcheck git python3
+apt_install "${lint_packages[@]}"
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
@@ -20,6 +20,8 @@ mapfile -d '' -t python_files < <(files '*.py')
 "$python_tools/ruff" check --no-cache --target-version py38 --line-length 120 --select E,F,W,I,B,ANN --ignore ANN401 "${python_files[@]}"
 "$python_tools/ruff" format --no-cache --line-length 120 --check "${python_files[@]}"
 "$python_tools/mypy" --cache-dir /dev/null --strict --ignore-missing-imports "${python_files[@]}"
+
+scripts/each_file_alone.py build
 
 # The files that the build compiles together are read together, and the rest one by one. clang-analyzer follows the
 # code of included .cpp files only from a file with "UnifiedSource" in its name.

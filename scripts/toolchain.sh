@@ -100,6 +100,9 @@ apt_packages=(libopencv-core-dev libopencv-imgproc-dev libopencv-imgcodecs-dev l
   libfmt-dev libdw-dev libtiff-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
 grep -qs jammy /etc/os-release || apt_packages+=(libhwy-dev) # Ubuntu 22.04's is too old.
 
+# shellcheck disable=SC2034
+lint_packages=(clang-22 clang-format-22 clang-tidy-22 libomp-22-dev shellcheck git python3)
+
 use_apt() {
   apt_install g++ cmake ninja-build "${apt_packages[@]}"
   # NVIDIA's installers put the toolkit here and leave PATH alone.
