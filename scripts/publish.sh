@@ -70,6 +70,11 @@ publish saxpy-sweep run saxpy.cu --size 1024..16777216 --max-time 0.5
 awk '/^```$/ { shown = 0 } shown; /^```cuda$/ { shown = 1 }' "$root/docs/own-kernels.md" >tiled.cu
 publish own-kernel run matmul --kernel my.cu --kernel tiled.cu --block 8,16,32 --variants user --baseline user-my
 
+for edits in 0 1 2 3; do
+  nvcc -O2 -lineinfo -arch=native -DEDITS=$edits "$root/examples/transpose.cu" -o transpose
+  "$program" explain --json "$folder/lesson-$edits.json" -- ./transpose
+done
+
 python3 "$root/scripts/check_cost.py" "$program" "$scratch"
 cp check.json check-cost.md "$folder"
 python3 "$root/scripts/cross_check.py" "$program" | tee "$folder/cross-check.md"

@@ -17,6 +17,9 @@ for name in camera check saxpy; do "$program" report $name.json >text/$name.txt;
 for name in sweep saxpy-sweep; do "$program" report $name.json --charts "$scratch" >text/$name.txt; done
 "$program" report matmul-ladder.json --charts "$scratch" >/dev/null
 cp "$scratch"/{matmul,saxpy}-sizes.svg charts
+for edits in 0 1 2 3; do "$program" report lesson-$edits.json >text/lesson-$edits.txt; done
+"$program" report lesson-2.json --charts "$scratch/lesson" >/dev/null
+cp "$scratch"/lesson/*.svg charts/warp.svg
 cp "$scratch"/matmul*ladder.svg charts/matmul-ladder.svg
 
 # One case of the default race, as it reads by itself.

@@ -5,6 +5,7 @@ A page has a place for them between the lines <!-- figures: NAME --> and <!-- en
 file. With --check, nothing is written, and a page that is out of date is an error.
 """
 
+import functools
 import json
 import re
 import sys
@@ -285,6 +286,14 @@ def routes() -> str:
 @figures
 def check_report() -> str:
     return terminal_block("check", "Error: ", "Timing check")
+
+
+def lesson(edits: int) -> str:
+    text = (RESULTS / "text" / f"lesson-{edits}.txt").read_text().strip().split("\n", 1)[1]
+    return "```\n" + text.split("\n\n  line ")[0].replace("\n\n", "\n") + "\n```"
+
+
+FIGURES.update({f"lesson_{edits}": functools.partial(lesson, edits) for edits in range(4)})
 
 
 @figures

@@ -104,10 +104,15 @@ def get_init_inputs(): return [16]
       "torch-cpu,ModelNew,ModelNewInSequence,ModelNewInBf16,ModelNewForPositives",
       1);
   EXPECT_EQ(result["params"]["size"], "4x2000");
+  EXPECT_THAT(row(result, "torch-cpu").value("note", ""), HasSubstr("eval mode"));
   EXPECT_EQ(result["work"]["flops"], 2 * 4 * 2000 * 16);
   for (const char* name : {"torch-cpu", "ModelNew", "ModelNewInSequence"}) EXPECT_EQ(verdict(name), "ok: ");
   EXPECT_THAT(verdict("ModelNewInBf16"), AllOf(HasSubstr("wrong: "), HasSubstr("in place of fp32")));
   EXPECT_THAT(verdict("ModelNewForPositives"), HasSubstr("but not on new ones"));
+  write("noise.py",
+        "import torch\nclass Model(torch.nn.Module):\n  def forward(self, x): return x + torch.rand(1)\n"
+        "def get_inputs(): return [torch.rand(9)]\n");
+  refused("noise.py", "Model draws random numbers in every call");
   refused("job.py --param batch=1000000", "it is too large");
 }
 

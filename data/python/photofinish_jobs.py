@@ -67,7 +67,6 @@ class Job:
         self.first_seed: int | None = None
         self.flips_signs: bool | None = None
         self.drawn: list[Any] = []
-        self.random = False
         torch.set_grad_enabled(False)
         try:
             self.trace("meta")  # That takes no memory and no time, but not all code can run there.
@@ -116,12 +115,7 @@ class Job:
 
     @functools.cached_property
     def model(self) -> Any:
-        """It stays in training mode, as in KernelBench, unless it then draws random numbers, as dropout does."""
-        model = self.construct(self.file.module.Model).cpu()
-        for part in model.modules():
-            if "Dropout" in type(part).__name__ or getattr(part, "dropout", None):
-                self.random = True
-        return model.train(not self.random)
+        return self.construct(self.file.module.Model).cpu()
 
     def copy_of_model(self, device: str) -> Any:
         return copy.deepcopy(self.model).to(device)
@@ -170,6 +164,19 @@ class Job:
         finally:
             torch.set_default_dtype(before)
 
+    def exact_results(self, inputs: list[Any], device: str) -> list[Any]:
+        """Model stays in training mode, as in KernelBench, unless it then draws random numbers, as dropout does."""
+        model = self.model  # Making it draws its weights.
+        generators = [self.torch] + ([self.torch.cuda] if device == "cuda" else [])
+        before = [each.get_rng_state() for each in generators]
+        results = self.results(inputs, device, True)
+        if all(each.get_rng_state().equal(before[i]) for i, each in enumerate(generators)):
+            return results
+        if not model.training:
+            raise Refused("usage", "Model draws random numbers in every call; let get_inputs() give them")
+        model.eval()
+        return self.exact_results(inputs, device)
+
 
 def constants(path: str) -> dict[str, int]:
     return whole_constants(path)
@@ -208,7 +215,8 @@ def answer(job: int, inputs: list[int], outputs: list[int], device: str, exact: 
     own = JOBS[job]
     Row.switch_to(None)
     host = PyTorch(None)
-    results = own.results([host.wrap(at, own.buffers[i]) for i, at in enumerate(inputs)], device, exact)
+    tensors = [host.wrap(at, own.buffers[i]) for i, at in enumerate(inputs)]
+    results = own.exact_results(tensors, device) if exact else own.results(tensors, device, False)
     for i, address in enumerate(outputs):
         shape = own.buffers[len(inputs) + i]["shape"]
         host.wrap(address, {"type": "float64", "shape": shape, "bytes": 8 * shape.numel()}).copy_(results[i])
@@ -234,4 +242,4 @@ def make_row(job: int, name: str, stream: int | None, threads: int) -> dict[str,
         return tensors_in(model(*buffers[:count]) if is_flat else own.forward(model, buffers))
 
     reply = {"row": Row(arrays, own.buffers, call, True).number, "returns": True, "loading_ns": loading_ns}
-    return {**reply, "note": "in eval mode, since it has dropout"} if own.random else reply
+    return reply if own.model.training else {**reply, "note": "in eval mode, since it draws random numbers in training"}

@@ -171,11 +171,11 @@ void declare_job(Case& c, const PythonJob& files) {
     c.note(fmt::format("the weights, {}, stay where they are, and are not transferred",
                        format_bytes(weight_bytes)));
   c.extra_memory(4 * (bytes + weight_bytes), 8 * (bytes + weight_bytes));
-  if (bytes > most_job_bytes)
-    throw UsageError(
-        fmt::format("it is too large: its inputs and outputs take {}, and the limit is {}; make it smaller "
-                    "with --param NAME=VALUE",
-                    format_bytes(bytes), format_bytes(most_job_bytes)));
+  if (bytes + weight_bytes > most_job_bytes)
+    throw UsageError(fmt::format(
+        "it is too large: its inputs, outputs and weights take {}, and the limit is {}; make it smaller "
+        "with --param NAME=VALUE",
+        format_bytes(bytes + weight_bytes), format_bytes(most_job_bytes)));
 
   c.cpu("torch-cpu", own->row("torch-cpu")).library().summary("Model on the CPU");
   c.gpu("torch", own->row("torch")).library().summary("Model on the GPU");
