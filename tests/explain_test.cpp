@@ -97,8 +97,9 @@ TEST_F(Causes, OfABankConflictNameTheLineAndThePadding) {
 
   causes_at(89e3);
   const Record saved = from_json(to_json(as_record()));
-  EXPECT_THAT(to_terminal(terminal_view(saved)), AllOf(HasSubstr("out[x * n + y] = tile[x][y];"),
-                                                       HasSubstr("32 passes"), HasSubstr("16,777,216")));
+  EXPECT_THAT(to_terminal(terminal_view(saved)),
+              AllOf(HasSubstr("out[x * n + y] = tile[x][y];"), HasSubstr("each read takes 32"),
+                    HasSubstr("16,777,216")));
   EXPECT_THAT(to_html("", page_view(saved)),
               AllOf(HasSubstr("░░░░░░░░░░ turn.cu:3"), HasSubstr("bank 31"), HasSubstr("&#60;b&#62;")));
   EXPECT_THAT(to_csv(saved),

@@ -61,7 +61,8 @@ class SizeTrials {
     Arena arena(side_, loaded, prepared.scratch_bytes, CacheState::warm, Guards::wide);
     const Call call = arena.reset_first_set(prepared.target);
     const double first_ns = side_.call_once(prepared.call, call);
-    const double call_ns = side_.call_once(prepared.call, call);
+    const double call_ns =
+        std::min(side_.call_once(prepared.call, call), side_.call_once(prepared.call, call));
     compute_answer_again(loaded, spare, {},
                          observer_);  // Last, as the variant may be the reference.
     if (objection_to(arena.outcome(prepared), loaded, prepared.tolerance))
@@ -80,7 +81,11 @@ class SizeTrials {
 /// one.
 void require_no_precomputed_answer(const SizeTrials& trials) {
   constexpr double noise_ns = 100e3;
-  const double fixed_ns = trials.at(trials.scaled(1.0 / 8)).value_or(NewSizeTimes{}).once_ns;
+  // The lesser of two, since an interrupted trial would excuse any one-time cost.
+  const auto once_at = [&](double factor) {
+    return trials.at(trials.scaled(factor)).value_or(NewSizeTimes{}).once_ns;
+  };
+  const double fixed_ns = std::min(once_at(1.0 / 8), once_at(1.0 / 16));
   std::optional<NewSizeTimes> suspect;
   for (const double factor : {2.0, 0.5}) {
     const std::optional<NewSizeTimes> next = trials.at(trials.scaled(factor));
