@@ -27,6 +27,7 @@ int main() {
   float *in, *out;
   cudaMalloc(&in, sizeof(float) * n * n);
   cudaMalloc(&out, sizeof(float) * n * n);
-  transpose < <<EDITS<1 ? 8 : n / 32 * (n / 32), dim3(32, 8)>>>(in, out);
+  const int blocks = EDITS < 1 ? 8 : n / 32 * (n / 32);
+  transpose<<<blocks, dim3(32, 8)>>>(in, out);
   return cudaDeviceSynchronize();
 }

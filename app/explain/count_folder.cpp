@@ -10,6 +10,7 @@
 #include "app/explain/line_table.hpp"
 #include "app/machine/tool_libraries.hpp"
 #include "app/support/files.hpp"
+#include "app/support/process.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish::explain {
@@ -55,8 +56,9 @@ void read_sources(Profile& profile) {
 std::map<std::string, std::string> install_counter(const fs::path& folder) {
   const fs::path api = find_sanitizer_api();
   write_file(folder / "counter.so", counter_library());
-  return {
-      {"CUDA_INJECTION64_PATH", folder / "counter.so"}, {folder_variable, folder}, {library_variable, api}};
+  std::map<std::string, std::string> settings = preloading(folder / "counter.so");
+  settings.insert({{folder_variable, folder}, {library_variable, api}});
+  return settings;
 }
 
 bool counter_has_started(const fs::path& folder) { return fs::exists(folder / "subscribed"); }

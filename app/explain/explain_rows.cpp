@@ -93,11 +93,17 @@ Explanation explanation_of_row(const fs::path& folder, const Timing& timing, con
   return row;
 }
 
+std::string failure_of(const ProcessResult& counting) {
+  const std::vector<std::string> said = lines_of(counting.err);
+  return "Its accesses were not counted: " +
+         (said.empty() ? fmt::format("the process that counts ended with status {}.", counting.status)
+                       : said.front());
+}
+
 void call_for_counting(const Variant& variant, const LoadedCase& loaded, CardSide& card,
                        const fs::path& folder, const std::function<void()>& plan) {
-  void* const counter = dlopen(environment("CUDA_INJECTION64_PATH").c_str(), RTLD_LAZY);
   const auto tell = [&](const char* function, const char* path) {
-    reinterpret_cast<void (*)(const char*)>(dlsym(counter, function))(path);
+    reinterpret_cast<void (*)(const char*)>(dlsym(RTLD_DEFAULT, function))(path);
   };
   const LaidOutCase laid_out(loaded, variant.buffer_layout);
   const Prepared prepared = laid_out.loaded().prepare(variant.set_up, card.target(variant.block));
@@ -136,24 +142,24 @@ void explain_rows(CaseResult& result, const PlannedCase& planned, std::size_t ca
       result.variants[row].explanation = not_counted(capitalised(error.what()) + ".");
     return;
   }
+  ProcessResult last;
   // A row that takes the process down costs only its own counts: the next process goes on after it.
   for (std::vector<std::size_t> left = rows; !left.empty();) {
     std::string text = std::to_string(case_number);
     for (const std::size_t row : left)
       text += fmt::format("\n{} {}", row, card_ns(result.variants[row].timing.value()));
     write_file(folder.path() / rows_file, text);
-    run_process(command, long_deadline_s + 10.0 * static_cast<double>(left.size()), settings);
+    last = run_process(command, long_deadline_s + 10.0 * static_cast<double>(left.size()), settings);
     if (std::erase_if(left, [&](std::size_t row) { return fs::exists(folder_of_row(folder.path(), row)); }) ==
         0)
       break;
   }
   for (const std::size_t row : rows) {
     VariantResult& variant = result.variants[row];
-    variant.explanation =
-        counter_has_started(folder.path())
-            ? explanation_of_row(folder_of_row(folder.path(), row), variant.timing.value(), result,
-                                 machine.description().gpu.value())
-            : not_counted("Its accesses were not counted, since the Sanitizer API did not start.");
+    variant.explanation = counter_has_started(folder.path()) && fs::exists(folder_of_row(folder.path(), row))
+                              ? explanation_of_row(folder_of_row(folder.path(), row), variant.timing.value(),
+                                                   result, machine.description().gpu.value())
+                              : not_counted(failure_of(last));
   }
 }
 

@@ -1,10 +1,10 @@
 #include "app/support/process.hpp"
 
 #include <linux/memfd.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <sys/stat.h>
 #include <algorithm>
 #include <csignal>
 #include <system_error>
@@ -14,6 +14,7 @@
 #include "app/support/environment.hpp"
 #include "app/support/interrupt.hpp"
 #include "app/support/text.hpp"
+#include "photofinish/errors.hpp"
 
 namespace photofinish {
 
@@ -43,6 +44,17 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
   }
   for (const auto& [name, value] : settings) entries.push_back(std::string(name).append("=").append(value));
   return entries;
+}
+
+std::pair<std::string, std::string> put_first(const char* variable, const std::string& ours) {
+  return {variable, environment(variable).empty() ? ours : ours + ":" + environment(variable)};
+}
+
+std::map<std::string, std::string> preloading(const std::filesystem::path& library) {
+  if (library.string().find_first_of(" :") != std::string::npos)
+    throw UsageError(
+        "LD_PRELOAD takes no path with a space or a colon; set TMPDIR to a folder that has neither");
+  return {put_first("LD_PRELOAD", library), put_first("ASAN_OPTIONS", "verify_asan_link_order=0")};
 }
 
 std::filesystem::path find_program(const std::string& name) {

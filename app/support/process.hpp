@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace photofinish {
@@ -31,6 +32,12 @@ class MemoryFile {
 
 /// This process's environment with `settings` on top, as entries of the form NAME=VALUE.
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& settings);
+
+/// A setting for a variable that is a list: ours first, and then what the user has.
+std::pair<std::string, std::string> put_first(const char* variable, const std::string& ours);
+
+/// The settings that load a library into a program before its own. Throws UsageError.
+std::map<std::string, std::string> preloading(const std::filesystem::path& library);
 
 /// The file that a program of that name is, on PATH. Empty if there is none.
 std::filesystem::path find_program(const std::string& name);

@@ -1,6 +1,7 @@
-// The library that the driver loads into the program. It follows the launches, and patches those in the plan.
+// The library that is preloaded into the program. It follows the launches, and patches those in the plan.
 #include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <map>
@@ -47,7 +48,7 @@ class LaunchFollower {
 
   /// Only a cubin with line information is of use later.
   void note_module(const Sanitizer_ResourceModuleData& module) {
-    const std::string_view cubin(module.pCubin, module.cubinSize);
+    const std::string_view cubin(module.pCubin, module.pCubin == nullptr ? 0 : module.cubinSize);
     cubins_[module.module] = cubin.find(".debug_line") == std::string_view::npos ? "" : cubin;
   }
 
@@ -152,27 +153,28 @@ constexpr std::array<std::pair<Sanitizer_CallbackDomain, Sanitizer_CallbackId>, 
      {SANITIZER_CB_DOMAIN_DRIVER_API, SANITIZER_CBID_DRIVER_API_cuTexObjectCreate},
      {SANITIZER_CB_DOMAIN_DRIVER_API, SANITIZER_CBID_DRIVER_API_cuSurfObjectCreate}}};
 
-}  // namespace
-
-#define EXPORTED extern "C" [[gnu::visibility("default")]]
-
-/// As the driver starts, it calls this in the library that CUDA_INJECTION64_PATH names.
-EXPORTED int InitializeInjection() {
+/// The API has to be subscribed to before the driver starts.
+[[gnu::constructor]] void subscribe() {
   const char* const folder = std::getenv(folder_variable);
   const char* const library = std::getenv(library_variable);
-  if (folder == nullptr || library == nullptr) return 1;
+  if (folder == nullptr || library == nullptr) return;
   // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): photofinish itself set the variable
   sanitizer_library = dlopen(library, RTLD_LAZY);
   driver_library = dlopen("libcuda.so.1", RTLD_LAZY);
+  if (sanitizer_library == nullptr) return;
   follower().follow_plan(folder);
   Sanitizer_SubscriberHandle subscriber = nullptr;
-  if (sanitizer_library == nullptr ||
-      SANITIZER(sanitizerSubscribe)(&subscriber, on_callback, nullptr) != SANITIZER_SUCCESS)
-    return 1;
+  if (const SanitizerResult error = SANITIZER(sanitizerSubscribe)(&subscriber, on_callback, nullptr)) {
+    std::fprintf(stderr, "the Sanitizer API did not start, with error %d.\n", error);
+    return;
+  }
   for (const auto& [domain, id] : callbacks) SANITIZER(sanitizerEnableCallback)(1, subscriber, domain, id);
   std::ofstream(std::string(folder) + "/subscribed").flush();
-  return 1;
 }
+
+}  // namespace
+
+#define EXPORTED extern "C" [[gnu::visibility("default")]]
 
 /// These two are for photofinish's own process, which counts one row after another. The list has a line for
 /// each launch: its grid, its block, its symbol and its nanoseconds by the host's clock. Null ends it.
