@@ -134,7 +134,7 @@ TEST_F(Causes, ComeCostliestFirst) {
 }
 
 TEST_F(Causes, OfAtomicsAndOfLocalMemory) {
-  access(3, Space::global, AccessKind::atomic, 1, 0.06).busiest_sector = 1 << 20;
+  access(3, Space::global, AccessKind::atomic, 1, 0.06).longest_queue = 1 << 20;
   EXPECT_THAT(causes_at(1.9e6), ElementsAre("atomic-contention turn.cu:3"));
   profile.instructions.pop_back();
   access(2, Space::local, AccessKind::store, 1, 8);
@@ -177,10 +177,10 @@ TEST_F(Causes, NameTheKernelAndTheFlagWithoutLineInformation) {
 TEST(KernelChoice, TakesATypicalLaunchOfTheHeaviestShapeAndSamplesALongOne) {
   const explain::LaunchShape small{{8, 1, 1}, {32, 1, 1}};
   const explain::LaunchShape large{{120, 120, 1}, {32, 32, 1}};
-  const auto kernels =
-      explain::choose_kernels({{"brief", {{small, {1e3}}}},
-                               {"long", {{small, {1e6, 1e6}}, {large, {150e6, 100e6, 101e6, 1e6, 100e6}}}}},
-                              1e9, 132);
+  const explain::LaunchTimes times{
+      {"brief", {{small, {1e3}}}},
+      {"long", {{small, {1e6, 1e6}}, {large, {150e6, 100e6, 101e6, 1e6, 100e6}}}}};
+  const auto kernels = explain::choose_kernels(times, times, 1e9, 132);
   ASSERT_EQ(kernels.size(), 2);
   EXPECT_EQ(kernels[0].launches, 7);
   EXPECT_EQ(kernels[0].shape, large);
@@ -188,6 +188,7 @@ TEST(KernelChoice, TakesATypicalLaunchOfTheHeaviestShapeAndSamplesALongOne) {
   EXPECT_EQ(kernels[0].block_stride, 53);
   EXPECT_EQ(kernels[0].sampled_share(), 272.0 / 14400);
   EXPECT_FALSE(kernels[1].is_counted);
+  EXPECT_FALSE(explain::choose_kernels(times, {}, 1e9, 132)[0].is_counted);
 }
 
 TEST(Subscripts, AreNamedOnlyWhereThereIsNoDoubt) {

@@ -67,6 +67,7 @@ class TraceReader {
     std::uint32_t correlation;
     std::uint32_t thread;
     Span span;
+    bool of_graph;
   };
 
   [[nodiscard]] Span span_of(const Event& event) const {
@@ -115,7 +116,8 @@ class TraceReader {
     const std::uint32_t name = name_of(event.text);
     const Role role = roles_[name];
     if (role == Role::launch || role == Role::copy)
-      launches_.push_back({event.correlation, event.thread, span_of(event)});
+      launches_.push_back(
+          {event.correlation, event.thread, span_of(event), has_any(trace_.names[name], {"GraphLaunch"})});
     if (event.status == 0 && has_any(trace_.names[name], {"LaunchKernel", "GraphLaunch"}))
       has_launched_ = true;
     if (role == Role::startup) trace_.startup.push_back(span_of(event));
@@ -246,6 +248,7 @@ class TraceReader {
       work.thread = found ? launch->thread : 0;
       if (!found) continue;
       work.launched_at = launch->span.start;
+      work.in_graph = launch->of_graph;
       // A kernel's first launch loads it.
       if (work.kind == WorkKind::kernel && !has_run[work.name])
         trace_.startup.push_back(

@@ -73,6 +73,7 @@ struct Work {
   WorkKind kind = WorkKind::kernel;
   bool pageable = false;
   bool tunes = false;  ///< A compiler launched it, to choose among kernels.
+  bool in_graph = false;
   std::array<std::uint32_t, 3> grid{};
   std::array<std::uint32_t, 3> block{};
 

@@ -16,9 +16,9 @@ constexpr double near_the_ceiling = 0.8;
 
 // In clocks. The first three are for each multiprocessor, and the others for the whole card.
 constexpr double l1_line_clocks = 0.5;  // To look up a cache line. A pass through the banks takes one.
-constexpr double l2_store_clocks = 3;   // For a sector that is written in part.
+constexpr double l2_store_clocks = 4;   // For a sector that is written in part.
 constexpr double dram_latency_clocks = 900;
-constexpr double atomic_clocks = 3.4;  // For each operation on one sector.
+constexpr double atomic_clocks = 3.4;  // For each operation in a queue.
 constexpr double block_start_clocks = 1.2;
 
 double empty_launch_ns(const GpuInfo& card) { return card.peaks ? card.peaks->empty_call_ns.median : 0; }
@@ -125,7 +125,7 @@ class CostModel {
   void charge_for(const Instruction& each) {
     const Counts& tally = each.tally;
     const double replays_ns = weighed(spread(l1_clocks(each) - tally.ideal_passes), l1_ns_);
-    const double queue_ns = each.busiest_sector * atomic_clocks * clock_ns_;
+    const double queue_ns = each.longest_queue * atomic_clocks * clock_ns_;
     charge(CauseKind::atomic_contention, each, weighed(queue_ns, queue_ns));
     if (each.space == Space::local)
       return charge(CauseKind::local_memory, each,
@@ -135,7 +135,7 @@ class CostModel {
       const bool one_address = 2 * tally.same_address > tally.passes;
       charge(one_address ? CauseKind::atomic_contention : CauseKind::bank_conflict, each, replays_ns);
     } else if (is_uncoalesced(each) &&
-               each.busiest_sector * atomic_clocks * clock_ns_ < profile_.time_ns / 2) {
+               each.longest_queue * atomic_clocks * clock_ns_ < profile_.time_ns / 2) {
       const double stores_ns = weighed(l2_store_ns(each, tally.sectors - tally.ideal_sectors), l2_ns_);
       charge(CauseKind::uncoalesced, each, std::max({replays_ns, stores_ns, unused_sectors_ns(each)}));
     }

@@ -32,7 +32,7 @@ void scale_up(Instruction& instruction, double factor) {
   Tally<double>& tally = instruction.tally;
   for (double* count :
        {&tally.requests, &tally.lanes, &tally.sectors, &tally.ideal_sectors, &tally.cache_lines,
-        &tally.passes, &tally.ideal_passes, &tally.same_address, &instruction.busiest_sector})
+        &tally.passes, &tally.ideal_passes, &tally.same_address, &instruction.longest_queue})
     *count *= factor;
 }
 
@@ -70,7 +70,7 @@ std::size_t write_plan(const fs::path& folder, std::span<const ChosenKernel> ker
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const ChosenKernel& kernel = kernels[i];
     if (!kernel.is_counted || fs::exists(numbered(folder, "cubin", i))) continue;
-    plan += fmt::format("{} {} {} {:.0f} {:d} {} {} {}\n", i, kernel.launch, kernel.block_stride,
+    plan += fmt::format("{} {} {} {:.0f} {:d} {} {} {}\n", i, kernel.launch.value(), kernel.block_stride,
                         time_limit_ns, ends_process_if_cut, fmt::join(kernel.shape.grid, " "),
                         fmt::join(kernel.shape.block, " "), kernel.symbol);
     ++count;

@@ -38,13 +38,16 @@ struct WarpSample {
 /// Sample n is of a request that took at least 2^n times the fewest sectors or passes.
 inline constexpr int waste_levels = 5;
 
+/// Atomic operations on so many neighbouring bytes share a queue in the L2 cache.
+inline constexpr int slice_bytes = 256;
+
 struct InstructionCounts {
   std::uint64_t offset;  ///< In the kernel's code.
   Space space;
   AccessKind kind;
   std::uint32_t bytes;
   Tally<double> tally;
-  double busiest_sector;  ///< The atomic operations that queue there, if this instruction makes them.
+  double longest_queue;  ///< Of atomic operations at one slice, if this instruction makes them.
   std::array<WarpSample, waste_levels> samples;
 };
 

@@ -24,12 +24,12 @@ namespace {
 constexpr double program_budget_ns = 5e9;  // For one patched launch.
 constexpr std::size_t most_listed = 100;
 
-LaunchTimes launch_times(const check::WatchedRun& run) {
+LaunchTimes launch_times(const check::WatchedRun& run, bool graphs_too) {
   LaunchTimes times;
   for (const check::Trace& trace : run.processes) {
     for (const check::Work& work : trace.work) {
       // Those that a compiler tried out do not come again, once it has cached its choice.
-      if (work.kind != check::WorkKind::kernel || work.tunes) continue;
+      if (work.kind != check::WorkKind::kernel || work.tunes || (work.in_graph && !graphs_too)) continue;
       times[trace.symbols[work.name]][{work.grid, work.block}].push_back(
           static_cast<double>(std::max<check::Time>(work.span.length(), 1)));
     }
@@ -87,8 +87,12 @@ ExplainedKernel explained(const ChosenKernel& chosen, std::optional<Profile> pro
                          chosen.shape.grid,
                          chosen.shape.block};
   if (!profile) {
-    kernel.not_counted =
-        chosen.is_counted ? why_not : "Its accesses were not counted, since other kernels take the time.";
+    kernel.not_counted = why_not;
+    if (!chosen.is_counted)
+      kernel.not_counted = "Its accesses were not counted, since other kernels take the time.";
+    if (!chosen.launch)
+      kernel.not_counted =
+          "Its accesses were not counted, since only a graph launches it. Launch it once directly.";
     return kernel;
   }
   machine.peaks(Processor::gpu);
@@ -122,12 +126,13 @@ Record explain_program(const std::vector<std::string>& command,
       record.explain.emplace(ExplainedProgram{.command = {std::filesystem::path(command.front()).filename()},
                                               .exit_status = run.exit_status,
                                               .caveats = caveats_of(run)});
-  const LaunchTimes times = launch_times(run);
+  const LaunchTimes times = launch_times(run, true);
   interruption = run.interruption;
   if (times.empty() && interruption == 0)
     throw UsageError(fmt::format("the program ran no kernel, and ended with status {}", run.exit_status));
 
-  const std::vector<ChosenKernel> kernels = choose_kernels(times, program_budget_ns, gpu::multiprocessors());
+  const std::vector<ChosenKernel> kernels =
+      choose_kernels(times, launch_times(run, false), program_budget_ns, gpu::multiprocessors());
   std::string why_not = "Its accesses were not counted, since the run was interrupted.";
   if (interruption == 0) {
     const check::Ending ending = count_kernels(command, settings, folder.path(), kernels, input, say);

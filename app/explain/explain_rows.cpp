@@ -43,7 +43,7 @@ std::vector<ChosenKernel> kernels_of_row(const fs::path& folder, double row_ns, 
       for (double& time_ns : times_ns) time_ns *= std::min(1.0, row_ns / listed_ns);
     }
   }
-  return choose_kernels(times, row_budget_ns, card.multiprocessors);
+  return choose_kernels(times, times, row_budget_ns, card.multiprocessors);
 }
 
 double card_ns(const Timing& timing) { return timing.kernel_ns.value_or(timing.time_ns).median; }
@@ -67,8 +67,8 @@ void add_to(Explanation& row, Explanation kernel, double launches, const std::st
   if (!row.not_counted) row.not_counted = kernel.not_counted;
 }
 
-Explanation explanation_of_row(const fs::path& folder, const Timing& timing, const CaseResult& result,
-                               const GpuInfo& card) {
+std::optional<Explanation> explanation_of_row(const fs::path& folder, const Timing& timing,
+                                              const CaseResult& result, const GpuInfo& card) {
   const double row_ns = card_ns(timing);
   const std::vector<ChosenKernel> kernels = kernels_of_row(folder, row_ns, card);
   const double copy_ns = result.gpu_copy_ns.value().median;
@@ -85,9 +85,7 @@ Explanation explanation_of_row(const fs::path& folder, const Timing& timing, con
     add_to(row, explanation_of(*profile), kernels[i].total_ns / kernels[i].time_ns,
            kernels.size() > 1 ? profile->name : "");
   }
-  if (!row.causes)
-    return not_counted(
-        "Its accesses were not counted, since it launched no kernel in the process that counts.");
+  if (!row.causes) return std::nullopt;
   std::erase_if(*row.causes, [&](const Cause& cause) { return cause.cost_ns < 0.1 * row_ns; });
   std::ranges::stable_sort(*row.causes, std::greater(), &Cause::cost_ns);
   return row;
@@ -95,9 +93,9 @@ Explanation explanation_of_row(const fs::path& folder, const Timing& timing, con
 
 std::string failure_of(const ProcessResult& counting) {
   const std::vector<std::string> said = lines_of(counting.err);
-  return "Its accesses were not counted: " +
-         (said.empty() ? fmt::format("the process that counts ended with status {}.", counting.status)
-                       : said.front());
+  if (!said.empty()) return said.back();
+  if (counting.status == 0) return "it launched no kernel in the process that counts.";
+  return fmt::format("the process that counts ended with status {}.", counting.status);
 }
 
 void call_for_counting(const Variant& variant, const LoadedCase& loaded, CardSide& card,
@@ -142,24 +140,25 @@ void explain_rows(CaseResult& result, const PlannedCase& planned, std::size_t ca
       result.variants[row].explanation = not_counted(capitalised(error.what()) + ".");
     return;
   }
-  ProcessResult last;
+  std::map<std::size_t, std::string> failures;
   // A row that takes the process down costs only its own counts: the next process goes on after it.
   for (std::vector<std::size_t> left = rows; !left.empty();) {
     std::string text = std::to_string(case_number);
     for (const std::size_t row : left)
       text += fmt::format("\n{} {}", row, card_ns(result.variants[row].timing.value()));
     write_file(folder.path() / rows_file, text);
-    last = run_process(command, long_deadline_s + 10.0 * static_cast<double>(left.size()), settings);
+    const ProcessResult counting =
+        run_process(command, long_deadline_s + 10.0 * static_cast<double>(left.size()), settings);
+    for (const std::size_t row : left) failures[row] = failure_of(counting);
     if (std::erase_if(left, [&](std::size_t row) { return fs::exists(folder_of_row(folder.path(), row)); }) ==
         0)
       break;
   }
   for (const std::size_t row : rows) {
     VariantResult& variant = result.variants[row];
-    variant.explanation = counter_has_started(folder.path()) && fs::exists(folder_of_row(folder.path(), row))
-                              ? explanation_of_row(folder_of_row(folder.path(), row), variant.timing.value(),
-                                                   result, machine.description().gpu.value())
-                              : not_counted(failure_of(last));
+    variant.explanation = explanation_of_row(folder_of_row(folder.path(), row), variant.timing.value(),
+                                             result, machine.description().gpu.value())
+                              .value_or(not_counted("Its accesses were not counted: " + failures[row]));
   }
 }
 

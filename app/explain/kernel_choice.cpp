@@ -43,7 +43,8 @@ double ChosenKernel::sampled_share() const {
   return static_cast<double>(sampled) / shape.blocks();
 }
 
-std::vector<ChosenKernel> choose_kernels(const LaunchTimes& times, double budget_ns, int multiprocessors) {
+std::vector<ChosenKernel> choose_kernels(const LaunchTimes& times, const LaunchTimes& direct,
+                                         double budget_ns, int multiprocessors) {
   std::vector<ChosenKernel> kernels;
   double all_ns = 0;
   for (const auto& [symbol, shapes] : times) {
@@ -55,14 +56,16 @@ std::vector<ChosenKernel> choose_kernels(const LaunchTimes& times, double budget
     const auto& [shape, times_ns] =
         *std::ranges::max_element(shapes, {}, [](const auto& each) { return sum_of(each.second); });
     kernel.shape = shape;
-    kernel.launch = typical_launch(times_ns);
-    kernel.time_ns = times_ns[kernel.launch];
+    kernel.time_ns = times_ns[typical_launch(times_ns)];
+    if (direct.contains(symbol) && direct.at(symbol).contains(shape))
+      kernel.launch = typical_launch(direct.at(symbol).at(shape));
     kernel.block_stride = stride_for(kernel, budget_ns, multiprocessors);
     all_ns += kernel.total_ns;
   }
   std::ranges::stable_sort(kernels, std::greater(), &ChosenKernel::total_ns);
   for (std::size_t i = 0; i < std::min(kernels.size(), most_counted); ++i)
-    kernels[i].is_counted = i == 0 || kernels[i].total_ns >= least_counted_share * all_ns;
+    kernels[i].is_counted =
+        kernels[i].launch && (i == 0 || kernels[i].total_ns >= least_counted_share * all_ns);
   return kernels;
 }
 

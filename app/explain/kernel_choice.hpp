@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,8 +26,8 @@ struct ChosenKernel {
   std::string symbol;
   std::uint64_t launches = 0;  ///< These two are of all its shapes.
   double total_ns = 0;
-  LaunchShape shape;       ///< That took the most time.
-  std::size_t launch = 0;  ///< A typical one of that shape.
+  LaunchShape shape;                  ///< That took the most time.
+  std::optional<std::size_t> launch;  ///< A typical one of its direct launches in that shape.
   double time_ns = 0;
   bool is_counted = false;
   std::uint64_t block_stride = 1;
@@ -35,7 +36,9 @@ struct ChosenKernel {
   [[nodiscard]] double sampled_share() const;
 };
 
-/// The longest total first. A kernel that would take over `budget_ns` when patched gets a block stride.
-std::vector<ChosenKernel> choose_kernels(const LaunchTimes& times, double budget_ns, int multiprocessors);
+/// The longest total first. Only the `direct` launches, which are in no graph, can be counted. A kernel that
+/// would take over `budget_ns` when patched gets a block stride.
+std::vector<ChosenKernel> choose_kernels(const LaunchTimes& times, const LaunchTimes& direct,
+                                         double budget_ns, int multiprocessors);
 
 }  // namespace photofinish::explain

@@ -154,8 +154,8 @@ Words atomic_contention(const Instruction& at) {
         "atomic.";
   if (one_lane)
     fix = "Launch fewer blocks, and let each sum more values in a grid-stride loop before its atomic.";
-  return {fmt::format("{} atomic operations queue at one sector of global memory, which takes one at a time.",
-                      whole(at.busiest_sector)),
+  return {fmt::format("{} atomic operations queue at the same {} bytes of global memory, one at a time.",
+                      whole(at.longest_queue), slice_bytes),
           fix};
 }
 

@@ -61,6 +61,14 @@ TEST_F(GpuExplain, SamplesALongKernelAndLeavesTheProgramsFilesWhole) {
   EXPECT_EQ(read("ran.txt"), "to its end");
 }
 
+TEST_F(GpuExplain, CountsAKernelOfAGraphOnlyIfItIsAlsoLaunchedDirectly) {
+  build_slow_kernels();
+  auto kernels = explained("photofinish explain --json why.json -- ./slow graph");
+  EXPECT_EQ(kernels["turn<false>"]["launches"], 4);
+  EXPECT_EQ(first_cause(kernels["turn<false>"]), "bank-conflict");
+  EXPECT_THAT(kernels["turn<true>"].value("not_counted", ""), testing::HasSubstr("only a graph launches it"));
+}
+
 TEST_F(GpuExplain, GivesARowOfARaceItsCause) {
   write("down.cu", R"(__global__ void turn(const float* in, float* out, int rows, int columns) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;

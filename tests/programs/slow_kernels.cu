@@ -133,6 +133,7 @@ void launch(const std::string& name, float* a, float* b, float* c) {
     cudaGraph_t graph;
     cudaGraphExec_t ready;
     cudaStreamCreate(&stream);
+    turn<false><<<tiles, tile, 0, stream>>>(a, c);
     cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
     turn<false><<<tiles, tile, 0, stream>>>(a, c);
     turn<true><<<tiles, tile, 0, stream>>>(a, c);

@@ -74,7 +74,7 @@ Document launch_view(const CaseResult& result) {
     if ((shapes[variant.name] < 2 && !variant.kernel) || is_also_ran(variant, result)) continue;
     const bool ran = std::ranges::any_of(result.variants, [&](const VariantResult& each) {
       return each.name == variant.name &&
-             (each.kernel.value_or(KernelInfo{}).registers > 0 || !each.launches.empty());
+             (each.kernel.value_or(KernelInfo{}).registers > 0 || main_launch(each));
     });
     if (!ran) continue;
     std::vector<std::string>& cells = grid.rows.emplace_back(launch_row(variant)).cells;

@@ -1,4 +1,5 @@
 // The library that is preloaded into the program. It follows the launches, and patches those in the plan.
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
@@ -48,7 +49,7 @@ class LaunchFollower {
 
   /// Only a cubin with line information is of use later.
   void note_module(const Sanitizer_ResourceModuleData& module) {
-    const std::string_view cubin(module.pCubin, module.pCubin == nullptr ? 0 : module.cubinSize);
+    const std::string_view cubin(module.pCubin, module.cubinSize);
     cubins_[module.module] = cubin.find(".debug_line") == std::string_view::npos ? "" : cubin;
   }
 
@@ -125,35 +126,26 @@ LaunchFollower& follower() {
   return *one;
 }
 
-void on_graph(Sanitizer_CallbackId id, const void* data) {
-  if (id == SANITIZER_CBID_GRAPHS_LAUNCH_END)
-    return follower().end(static_cast<const Sanitizer_GraphLaunchData*>(data)->hStream);
-  const auto& node = *static_cast<const Sanitizer_GraphNodeLaunchData*>(data);
-  if (node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL && node.isGraphUpload == 0)
-    follower().begin(node.launchData);
-}
+/// The launches of a graph are left out, since their callbacks can neither patch nor wait.
+constexpr std::array<std::pair<Sanitizer_CallbackDomain, Sanitizer_CallbackId>, 5> callbacks{
+    {{SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_LOADED},
+     {SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN},
+     {SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_END},
+     {SANITIZER_CB_DOMAIN_DRIVER_API, SANITIZER_CBID_DRIVER_API_cuTexObjectCreate},
+     {SANITIZER_CB_DOMAIN_DRIVER_API, SANITIZER_CBID_DRIVER_API_cuSurfObjectCreate}}};
 
 void on_callback(void* /*unused*/, Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id,
                  const void* data) {
+  // The API also makes some that were not asked for.
+  if (std::ranges::count(callbacks, std::pair(domain, id)) == 0) return;
   const std::scoped_lock lock(follower().mutex);
   if (domain == SANITIZER_CB_DOMAIN_RESOURCE)
     return follower().note_module(*static_cast<const Sanitizer_ResourceModuleData*>(data));
   if (domain == SANITIZER_CB_DOMAIN_DRIVER_API) return follower().note_texture();
-  if (domain == SANITIZER_CB_DOMAIN_GRAPHS) return on_graph(id, data);
   const auto& launch = *static_cast<const Sanitizer_LaunchData*>(data);
   id == SANITIZER_CBID_LAUNCH_BEGIN ? follower().begin(launch) : follower().end(launch.hStream);
 }
 
-constexpr std::array<std::pair<Sanitizer_CallbackDomain, Sanitizer_CallbackId>, 7> callbacks{
-    {{SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_LOADED},
-     {SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN},
-     {SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_END},
-     {SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN},
-     {SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_LAUNCH_END},
-     {SANITIZER_CB_DOMAIN_DRIVER_API, SANITIZER_CBID_DRIVER_API_cuTexObjectCreate},
-     {SANITIZER_CB_DOMAIN_DRIVER_API, SANITIZER_CBID_DRIVER_API_cuSurfObjectCreate}}};
-
-/// The API has to be subscribed to before the driver starts.
 [[gnu::constructor]] void subscribe() {
   const char* const folder = std::getenv(folder_variable);
   const char* const library = std::getenv(library_variable);

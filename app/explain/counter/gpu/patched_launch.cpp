@@ -46,9 +46,9 @@ std::vector<InstructionCounts> instructions_in(const Results& results, std::uint
     if (results.keys[i] == 0) continue;
     InstructionCounts& counts = instructions.emplace_back(summed(results.slots[i]));
     counts.offset = results.keys[i] / 16 * 16 - code_start;
-    // Sectors that share a bin do not queue together.
+    // Addresses that share a bin do not queue together.
     if (i == busiest.slot)
-      counts.busiest_sector = static_cast<double>(busiest.operations - quietest.operations);
+      counts.longest_queue = static_cast<double>(busiest.operations - quietest.operations);
   }
   std::ranges::sort(instructions, {}, &InstructionCounts::offset);
   return instructions;
@@ -68,10 +68,9 @@ void kill_unless_ended(sem_t& ended, Counter time_limit_ns) {
 }  // namespace
 
 PatchedLaunch::PatchedLaunch(const Sanitizer_LaunchData& launch, Settings settings) : launch_(launch) {
-  if (launch_.hApiStream != nullptr) launch_.hStream = launch_.hApiStream;
-  error_ = patch(settings);
   sem_init(&ended_, 0, 0);
   watchdog_ = std::thread(kill_unless_ended, std::ref(ended_), settings.time_limit_ns);
+  error_ = patch(settings);
 }
 
 PatchedLaunch::~PatchedLaunch() {

@@ -56,7 +56,8 @@ __device__ bool touch(Table& table, std::uint64_t sector, bool writes) {
   return (word & bit) == 0 && (atomicOr(&word, bit) & bit) == 0;
 }
 
-/// The L2 cache does one operation at a time on a sector, for at most one lane on each of its addresses.
+/// A slice of the L2 cache does one operation at a time: on one sector, for at most one lane on each of its
+/// addresses.
 __device__ void queue_atomics(Results& results, const WarpRequest& request, unsigned slot) {
   const std::uint64_t sector = request.address / sector_bytes;
   const unsigned turn = request.rank_in(request.alike(request.address));
@@ -64,7 +65,7 @@ __device__ void queue_atomics(Results& results, const WarpRequest& request, unsi
   const unsigned turns =
       __popc(request.lanes_where(request.is_first(sector * warp_threads + turn)) & in_sector);
   if (request.rank_in(in_sector) != 0) return;
-  auto& bin = results.bins[hash_of(sector) % atomic_bins];
+  auto& bin = results.bins[hash_of(request.address / slice_bytes) % atomic_bins];
   atomicAdd(&bin.operations, turns);
   bin.slot = slot;
 }

@@ -41,7 +41,7 @@ struct Results {
   struct {
     Counter operations;
     unsigned slot;
-  } bins[atomic_bins];  ///< By a hash of the sector.
+  } bins[atomic_bins];  ///< By a hash of the address.
 };
 
 struct Table {
