@@ -141,6 +141,12 @@ TEST_F(Causes, OfAtomicsAndOfLocalMemory) {
   EXPECT_THAT(causes_at(250e3), ElementsAre("local-memory turn.cu:2"));
 }
 
+TEST_F(Causes, OfASumThatIsKeptInTheOutput) {
+  access(3, Space::global, AccessKind::store, 1, 64);
+  EXPECT_THAT(causes_at(1.1e6), ElementsAre("rereads turn.cu:3"));
+  EXPECT_EQ(first().message, "Each byte of its output is stored 65 times.");
+}
+
 TEST_F(Causes, OfTheLaunch) {
   EXPECT_THAT(causes_at(2500), ElementsAre("short-kernel"));
   profile.shape = {{1, 1, 1}, {1024, 1, 1}};

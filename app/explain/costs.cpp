@@ -13,6 +13,7 @@ using Counts = Tally<double>;
 
 constexpr double least_share = 0.1;
 constexpr double near_the_ceiling = 0.8;
+constexpr double fewest_repeats = 4;  // Of the average byte, for `rereads`.
 
 // In clocks. The first three are for each multiprocessor, and the others for the whole card.
 constexpr double l1_line_clocks = 0.5;  // To look up a cache line. A pass through the banks takes one.
@@ -71,6 +72,7 @@ class CostModel {
     charge_for_rereads(Space::global, 0.3);
     // A fast matrix product keeps shared memory half busy beside its arithmetic.
     charge_for_rereads(Space::shared, 0.6);
+    charge_for_rewrites();
     std::vector<Cost> costs = costs_of_launch();
     for (const auto& [cause, lines] : charges_) {
       if (cause == CauseKind::idle_lanes && lanes_without_threads(profile_) > least_share) continue;
@@ -144,13 +146,22 @@ class CostModel {
   }
 
   void charge_for_rereads(Space space, double least_load) {
-    constexpr double fewest_loads = 4;
-    const double loads = loads_of_a_byte(profile_, space);
+    const double loads = accesses_of_a_byte(profile_, space, AccessKind::load);
     const double busy_ns = spread(profile_.sum(&Counts::ideal_passes, space, AccessKind::load));
-    if (loads < fewest_loads || busy_ns < least_load * profile_.time_ns) return;
+    if (loads < fewest_repeats || busy_ns < least_load * profile_.time_ns) return;
     for (const Instruction& each : profile_.instructions) {
       if (each.space == space && each.kind == AccessKind::load)
         charge(CauseKind::rereads, each, weighed(spread(each.tally.ideal_passes) * (1 - 1 / loads), l1_ns_));
+    }
+  }
+
+  /// As of a sum that is kept in the output, where a register would do.
+  void charge_for_rewrites() {
+    const double stores = accesses_of_a_byte(profile_, Space::global, AccessKind::store);
+    for (const Instruction& each : profile_.instructions) {
+      if (stores >= fewest_repeats && each.space == Space::global && each.kind == AccessKind::store)
+        charge(CauseKind::rereads, each,
+               weighed(l2_store_ns(each, each.tally.ideal_sectors) * (1 - 1 / stores), l2_ns_));
     }
   }
 
@@ -211,18 +222,18 @@ double lanes_without_threads(const Profile& profile) {
   return 1 - 1.0 * profile.shape.threads() / (warps_in(profile.shape) * warp_threads);
 }
 
-double loads_of_a_byte(const Profile& profile, Space space) {
-  const auto bytes = [&](AccessKind kind) {
+double accesses_of_a_byte(const Profile& profile, Space space, AccessKind kind) {
+  const auto bytes = [&](AccessKind which) {
     double total = 0;
     for (const Instruction& each : profile.instructions)
-      total += each.space == space && each.kind == kind ? each.tally.lanes * each.bytes : 0;
+      total += each.space == space && each.kind == which ? each.tally.lanes * each.bytes : 0;
     return total;
   };
   const double distinct =
       space == Space::shared
           ? bytes(AccessKind::store)
-          : sector_bytes * profile.sum(&Counts::new_sectors, space, AccessKind::load) / profile.sampled_share;
-  return distinct > 0 ? bytes(AccessKind::load) / distinct : 0;
+          : sector_bytes * profile.sum(&Counts::new_sectors, space, kind) / profile.sampled_share;
+  return distinct > 0 ? bytes(kind) / distinct : 0;
 }
 
 bool is_done(const Profile& profile) { return floor_ns(profile) >= near_the_ceiling * profile.time_ns; }

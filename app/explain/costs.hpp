@@ -26,8 +26,9 @@ Occupancy occupancy_of(const Profile& profile);
 /// The share of its warps' lanes that hold no thread, because the block is no multiple of a warp.
 double lanes_without_threads(const Profile& profile);
 
-/// How often the average byte is loaded from that space. In shared memory, for each time that it is stored.
-double loads_of_a_byte(const Profile& profile, Space space);
+/// How often the average byte is loaded or stored in that space. In shared memory, for each time that it is
+/// stored.
+double accesses_of_a_byte(const Profile& profile, Space space, AccessKind kind);
 
 /// Whether it is near its ceiling, counting only the bytes that its threads asked for.
 bool is_done(const Profile& profile);

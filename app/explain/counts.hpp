@@ -51,7 +51,20 @@ struct InstructionCounts {
   std::array<WarpSample, waste_levels> samples;
 };
 
-enum class CountStatus : std::uint8_t { counted, not_patched, faulted, timed_out, too_many_instructions };
+enum class CountStatus : std::uint8_t {
+  counted,
+  not_patched,
+  faulted,
+  timed_out,
+  ended_early,
+  too_many_instructions
+};
+
+/// The kernel's own result is then wrong.
+inline bool is_cut_short(CountStatus status) {
+  return status == CountStatus::faulted || status == CountStatus::timed_out ||
+         status == CountStatus::ended_early;
+}
 
 struct KernelCounts {
   CountStatus status;

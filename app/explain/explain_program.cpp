@@ -58,10 +58,7 @@ check::Ending count_kernels(const std::vector<std::string>& command,
     std::size_t count = 0;
     for (std::size_t i = 0; i < kernels.size(); ++i) {
       const std::optional<Profile> profile = read_profile(folder, kernels, i);
-      count += profile && (profile->sampled_share < 1 || profile->counts.status == CountStatus::faulted ||
-                           profile->counts.status == CountStatus::timed_out)
-                   ? 1
-                   : 0;
+      if (profile && (profile->sampled_share < 1 || is_cut_short(profile->counts.status))) ++count;
     }
     return count;
   };
@@ -73,7 +70,7 @@ check::Ending count_kernels(const std::vector<std::string>& command,
         check::run_in_foreground(command, environment_with(settings),
                                  {{fileno(nowhere.get()), fileno(nowhere.get()), input.rewound()}});
     if (ending.interruption != 0 || cut_short() <= cuts) return ending;
-    say("a long kernel was counted in part, and the program stopped there; running it once more, to its end");
+    say("a kernel was run in part, and the program stopped there; running it once more, to its end");
   }
 }
 

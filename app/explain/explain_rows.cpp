@@ -92,8 +92,10 @@ std::optional<Explanation> explanation_of_row(const fs::path& folder, const Timi
 }
 
 std::string failure_of(const ProcessResult& counting) {
-  const std::vector<std::string> said = lines_of(counting.err);
-  if (!said.empty()) return said.back();
+  constexpr std::string_view ours = "photofinish: ";
+  for (const std::string& line : lines_of(counting.err)) {
+    if (line.starts_with(ours)) return line.substr(ours.size()) + ".";
+  }
   if (counting.status == 0) return "it launched no kernel in the process that counts.";
   return fmt::format("the process that counts ended with status {}.", counting.status);
 }

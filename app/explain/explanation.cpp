@@ -25,6 +25,8 @@ std::optional<std::string> missing_from(const KernelCounts& counts) {
       return "Its accesses were not counted, since it faulted or hung when it was patched.";
     case CountStatus::timed_out:
       return "Its accesses were not counted, since that took too long.";
+    case CountStatus::ended_early:
+      return "Its accesses were not counted, since its threads ended early when it was patched.";
     case CountStatus::too_many_instructions:
       return "Its accesses were not counted, since it has too many instructions that make one.";
     case CountStatus::counted:

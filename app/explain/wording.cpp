@@ -160,7 +160,10 @@ Words atomic_contention(const Instruction& at) {
 }
 
 Words rereads(const Instruction& at, const Profile& profile) {
-  const std::string times = mean(loads_of_a_byte(profile, at.space));
+  const std::string times = mean(accesses_of_a_byte(profile, at.space, at.kind));
+  if (at.kind == AccessKind::store)
+    return {fmt::format("Each byte of its output is stored {} times.", times),
+            "Keep the value in a local variable while it changes, and store it once."};
   if (at.space == Space::shared)
     return {fmt::format("Each value in shared memory is read {} times, and those reads are most of the time.",
                         times),

@@ -99,7 +99,7 @@ void launch(const std::string& name, float* a, float* b, float* c) {
   } else if (name == "atomic-contention") {
     histogram<false><<<1024, 256>>>(reinterpret_cast<unsigned*>(a), reinterpret_cast<unsigned*>(c));
     for (int i = 0; i < 8; ++i)
-      histogram<true><<<1024, 256>>>(reinterpret_cast<unsigned*>(a), reinterpret_cast<unsigned*>(c));
+      histogram<true><<<512, 256>>>(reinterpret_cast<unsigned*>(a), reinterpret_cast<unsigned*>(c));
   } else if (name == "local-memory") {
     window<false><<<count / 16 / 256, 256>>>(a, c, 1);
     window<true><<<count / 16 / 256, 256>>>(a, c, 1);

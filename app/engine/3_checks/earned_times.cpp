@@ -206,8 +206,9 @@ void check_on_new_inputs(VariantRun& run, ChangedCases& cases) {
   try_each_packed_input(run, packed, cases);
 
   constexpr double few_bytes = 64;  // Such as a maximum or a count, which may well stay the same.
-  if (packed.empty() && cases.gave_same_answer(resampled) && !takes_any_values(declared) &&
-      declared.output_bytes() > few_bytes) {
+  const bool is_pytorch_itself = run.variant.library && run.prepared.interpreted;
+  if (packed.empty() && !is_pytorch_itself && cases.gave_same_answer(resampled) &&
+      !takes_any_values(declared) && declared.output_bytes() > few_bytes) {
     throw UsageError(fmt::format(
         "{}: the reference gives the same answer for other inputs, so keeping it would win; let it "
         "read its inputs through the Call, and fill them with values that matter",

@@ -12,7 +12,8 @@ add_custom_command(OUTPUT ${generated}/patches.fatbin DEPENDS gpu/patches.cu ${h
 configure_file(patches.cpp.in ${generated}/patches.cpp)
 set_source_files_properties(${generated}/patches.cpp PROPERTIES OBJECT_DEPENDS ${generated}/patches.fatbin)
 
-add_injected_library(photofinish_counter gpu/counter.cpp gpu/patched_launch.cpp ${generated}/patches.cpp)
+add_injected_library(photofinish_counter gpu/counter.cpp gpu/launch_follower.cpp gpu/patched_launch.cpp gpu/patched_module.cpp
+                     ${generated}/patches.cpp)
 show_folder(photofinish_counter PRIVATE app/explain)
 show_folder(photofinish_counter PRIVATE app/record)
 target_include_directories(photofinish_counter SYSTEM PRIVATE ${PHOTOFINISH_SANITIZER_HEADERS} ${CUDAToolkit_INCLUDE_DIRS})

@@ -1,124 +1,16 @@
-// The library that is preloaded into the program. It follows the launches, and patches those in the plan.
-#include <algorithm>
-#include <chrono>
-#include <csignal>
+// The library that is preloaded into the program. It hands the Sanitizer API's callbacks to a LaunchFollower.
+
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
-#include <map>
-#include <memory>
 #include <mutex>
 #include <string>
-#include <string_view>
 
-#include "app/explain/counter/gpu/patched_launch.hpp"
+#include "app/explain/counter/gpu/launch_follower.hpp"
 
 namespace photofinish::explain::counter {
 namespace {
-
-using Sides = std::array<std::uint32_t, 6>;  // Of the grid and of the block.
-
-struct Target {
-  int number = 0;
-  std::int64_t launches_to_skip = 0;
-  Settings settings{};
-  bool ends_process_if_cut = false;
-  Sides sides{};
-  std::string symbol;
-};
-
-Sides sides_of(const Sanitizer_LaunchData& launch) {
-  return {launch.gridDim_x,  launch.gridDim_y,  launch.gridDim_z,
-          launch.blockDim_x, launch.blockDim_y, launch.blockDim_z};
-}
-
-class LaunchFollower {
- public:
-  void follow_plan(const std::string& folder) {
-    folder_ = folder;
-    targets_.clear();
-    std::ifstream plan(folder + "/" + plan_file);
-    for (Target target; plan >> target.number >> target.launches_to_skip >> target.settings.block_stride >>
-                        target.settings.time_limit_ns >> target.ends_process_if_cut;) {
-      for (std::uint32_t& side : target.sides) plan >> side;
-      if (plan >> target.symbol) targets_.push_back(target);
-    }
-  }
-
-  void list_launches(const char* file) { list_ = file == nullptr ? std::ofstream() : std::ofstream(file); }
-
-  /// Only a cubin with line information is of use later.
-  void note_module(const Sanitizer_ResourceModuleData& module) {
-    const std::string_view cubin(module.pCubin, module.cubinSize);
-    cubins_[module.module] = cubin.find(".debug_line") == std::string_view::npos ? "" : cubin;
-  }
-
-  void note_texture() { has_textures_ = true; }
-
-  void begin(const Sanitizer_LaunchData& launch) {
-    if (list_.is_open()) {
-      SANITIZER(sanitizerStreamSynchronize)(launch.hStream);
-      for (const std::uint32_t side : sides_of(launch)) list_ << side << ' ';
-      list_ << launch.functionName << ' ';
-      begun_at_ = std::chrono::steady_clock::now();
-    }
-    for (auto target = targets_.begin(); target != targets_.end(); ++target) {
-      if (target->sides != sides_of(launch) || target->symbol != launch.functionName) continue;
-      if (target->launches_to_skip-- > 0 || running_) return;
-      running_ = std::make_unique<Running>(Running{*target, launch.module, std::this_thread::get_id()});
-      targets_.erase(target);
-      write("cubin", cubins_[launch.module]);  // It also shows that the count began.
-      running_->launch = std::make_unique<PatchedLaunch>(launch, running_->target.settings);
-      return;
-    }
-  }
-
-  void end(Sanitizer_StreamHandle stream) {
-    if (list_.is_open()) {
-      SANITIZER(sanitizerStreamSynchronize)(stream);
-      list_ << std::chrono::nanoseconds(std::chrono::steady_clock::now() - begun_at_).count() << '\n';
-    }
-    if (!running_ || running_->thread != std::this_thread::get_id()) return;
-    std::vector<InstructionCounts> instructions;
-    KernelCounts counts = running_->launch->finish(instructions);
-    counts.other_accesses = counts.other_accesses || has_textures_;
-    // Only nvcc -G gives a module this section.
-    counts.debug_build = cubins_[running_->module].find(".nv_debug_info_reg_sass") != std::string::npos;
-    std::string bytes(reinterpret_cast<const char*>(&counts), sizeof counts);
-    bytes.append(reinterpret_cast<const char*>(instructions.data()),
-                 instructions.size() * sizeof(InstructionCounts));
-    write("count", bytes);
-    // A kernel that did not run whole has left a wrong result, which the program must not use.
-    const Target& target = running_->target;
-    const bool cut = target.settings.block_stride > 1 || counts.status == CountStatus::timed_out ||
-                     counts.status == CountStatus::faulted;
-    if (cut && target.ends_process_if_cut) std::raise(SIGKILL);
-    running_.reset();
-  }
-
-  std::recursive_mutex mutex;
-
- private:
-  struct Running {
-    Target target;
-    CUmodule module;
-    std::thread::id thread;
-    std::unique_ptr<PatchedLaunch> launch;
-  };
-
-  void write(const std::string& kind, const std::string& bytes) const {
-    std::ofstream(folder_ + "/" + kind + "-" + std::to_string(running_->target.number), std::ios::binary)
-        << bytes;
-  }
-
-  std::string folder_;
-  std::vector<Target> targets_;
-  std::unique_ptr<Running> running_;
-  std::map<CUmodule, std::string> cubins_;
-  bool has_textures_ = false;
-  std::ofstream list_;
-  std::chrono::steady_clock::time_point begun_at_;
-};
 
 /// It is never destroyed, since kernels may be launched as the program ends.
 LaunchFollower& follower() {
@@ -126,24 +18,82 @@ LaunchFollower& follower() {
   return *one;
 }
 
-/// The launches of a graph are left out, since their callbacks can neither patch nor wait.
-constexpr std::array<std::pair<Sanitizer_CallbackDomain, Sanitizer_CallbackId>, 5> callbacks{
-    {{SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_LOADED},
-     {SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN},
-     {SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_END},
-     {SANITIZER_CB_DOMAIN_DRIVER_API, SANITIZER_CBID_DRIVER_API_cuTexObjectCreate},
-     {SANITIZER_CB_DOMAIN_DRIVER_API, SANITIZER_CBID_DRIVER_API_cuSurfObjectCreate}}};
+/// Null as the call is left. Else its arguments, in their order; `Arguments` may leave out the last ones.
+template <class Arguments>
+const Arguments* arguments_of(const void* data) {
+  const auto& call = *static_cast<const Sanitizer_CallbackData*>(data);
+  return call.callbackSite == SANITIZER_API_ENTER ? static_cast<const Arguments*>(call.functionParams)
+                                                  : nullptr;
+}
 
+void on_call(const void* data) {
+  struct Arguments {
+    CUfunction function;
+    Sides sides;
+    unsigned shared_bytes;
+    CUstream stream;
+  };
+  const auto* const given = arguments_of<Arguments>(data);
+  if (given == nullptr) return follower().leave_call();
+  follower().enter_call(given->function, given->sides, given->stream);
+}
+
+void on_extended_call(const void* data) {
+  struct Arguments {
+    const CUlaunchConfig* config;
+    CUfunction function;
+  };
+  const auto* const given = arguments_of<Arguments>(data);
+  if (given == nullptr || given->config == nullptr) return follower().leave_call();
+  const CUlaunchConfig& config = *given->config;
+  follower().enter_call(given->function,
+                        {config.gridDimX, config.gridDimY, config.gridDimZ, config.blockDimX,
+                         config.blockDimY, config.blockDimZ},
+                        config.hStream);
+}
+
+void on_load(const void* data) {
+  follower().note_module(*static_cast<const Sanitizer_ResourceModuleData*>(data));
+}
+void on_unload(const void* data) {
+  follower().forget_module(static_cast<const Sanitizer_ResourceModuleData*>(data)->module);
+}
+void on_begin(const void* data) { follower().begin_launch(*static_cast<const Sanitizer_LaunchData*>(data)); }
+void on_end(const void* data) {
+  follower().end_launch(static_cast<const Sanitizer_LaunchData*>(data)->hStream);
+}
+void on_texture(const void* /*data*/) { follower().note_texture(); }
+
+struct Callback {
+  Sanitizer_CallbackDomain domain;
+  Sanitizer_CallbackId id;
+  void (*handle)(const void* data);
+};
+
+constexpr auto driver_call = SANITIZER_CB_DOMAIN_DRIVER_API;
+constexpr std::array callbacks{
+    Callback{SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_LOADED, on_load},
+    Callback{SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING, on_unload},
+    Callback{SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN, on_begin},
+    Callback{SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_END, on_end},
+    Callback{driver_call, SANITIZER_CBID_DRIVER_API_cuTexObjectCreate, on_texture},
+    Callback{driver_call, SANITIZER_CBID_DRIVER_API_cuSurfObjectCreate, on_texture},
+    Callback{driver_call, SANITIZER_CBID_DRIVER_API_cuLaunchKernel, on_call},
+    Callback{driver_call, SANITIZER_CBID_DRIVER_API_cuLaunchKernel_ptsz, on_call},
+    Callback{driver_call, SANITIZER_CBID_DRIVER_API_cuLaunchKernelEx, on_extended_call},
+    Callback{driver_call, SANITIZER_CBID_DRIVER_API_cuLaunchKernelEx_ptsz, on_extended_call},
+    Callback{driver_call, SANITIZER_CBID_DRIVER_API_cuLaunchCooperativeKernel, on_call},
+    Callback{driver_call, SANITIZER_CBID_DRIVER_API_cuLaunchCooperativeKernel_ptsz, on_call}};
+
+/// The API also makes callbacks that were not asked for.
 void on_callback(void* /*unused*/, Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id,
                  const void* data) {
-  // The API also makes some that were not asked for.
-  if (std::ranges::count(callbacks, std::pair(domain, id)) == 0) return;
-  const std::scoped_lock lock(follower().mutex);
-  if (domain == SANITIZER_CB_DOMAIN_RESOURCE)
-    return follower().note_module(*static_cast<const Sanitizer_ResourceModuleData*>(data));
-  if (domain == SANITIZER_CB_DOMAIN_DRIVER_API) return follower().note_texture();
-  const auto& launch = *static_cast<const Sanitizer_LaunchData*>(data);
-  id == SANITIZER_CBID_LAUNCH_BEGIN ? follower().begin(launch) : follower().end(launch.hStream);
+  static std::recursive_mutex mutex;
+  for (const Callback& callback : callbacks) {
+    if (callback.domain != domain || callback.id != id) continue;
+    const std::scoped_lock lock(mutex);
+    callback.handle(data);
+  }
 }
 
 [[gnu::constructor]] void subscribe() {
@@ -157,10 +107,11 @@ void on_callback(void* /*unused*/, Sanitizer_CallbackDomain domain, Sanitizer_Ca
   follower().follow_plan(folder);
   Sanitizer_SubscriberHandle subscriber = nullptr;
   if (const SanitizerResult error = SANITIZER(sanitizerSubscribe)(&subscriber, on_callback, nullptr)) {
-    std::fprintf(stderr, "the Sanitizer API did not start, with error %d.\n", error);
+    std::fprintf(stderr, "photofinish: the Sanitizer API did not start, with error %d\n", error);
     return;
   }
-  for (const auto& [domain, id] : callbacks) SANITIZER(sanitizerEnableCallback)(1, subscriber, domain, id);
+  for (const Callback& each : callbacks)
+    SANITIZER(sanitizerEnableCallback)(1, subscriber, each.domain, each.id);
   std::ofstream(std::string(folder) + "/subscribed").flush();
 }
 

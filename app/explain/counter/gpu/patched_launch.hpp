@@ -1,10 +1,7 @@
 // One launch of a kernel, with the patches in place.
 #pragma once
 
-#include <semaphore.h>
-
 #include <cstdint>
-#include <thread>
 #include <vector>
 
 #include "app/explain/counter/gpu/api.hpp"
@@ -14,26 +11,23 @@ namespace photofinish::explain::counter {
 
 class PatchedLaunch {
  public:
-  /// As the launch begins. If it does not end soon after its time limit, the process is killed.
-  PatchedLaunch(const Sanitizer_LaunchData& launch, Settings settings);
+  /// As the launch begins, in a module whose patching had that result.
+  PatchedLaunch(const Sanitizer_LaunchData& launch, Settings settings, SanitizerResult patching);
   PatchedLaunch(const PatchedLaunch&) = delete;
   PatchedLaunch& operator=(const PatchedLaunch&) = delete;
   ~PatchedLaunch();
 
-  /// Waits for the kernel, and takes the patches out again.
+  /// Waits for the kernel.
   KernelCounts finish(std::vector<InstructionCounts>& instructions);
 
  private:
-  SanitizerResult patch(Settings settings);
   void describe(KernelCounts& counts) const;
 
   Sanitizer_LaunchData launch_;
   std::uint64_t code_start_ = 0;
   Table* table_ = nullptr;
   Results* results_ = nullptr;  ///< In pinned host memory.
-  SanitizerResult error_ = SANITIZER_SUCCESS;
-  sem_t ended_{};
-  std::thread watchdog_;
+  SanitizerResult error_;
 };
 
 }  // namespace photofinish::explain::counter

@@ -1,5 +1,5 @@
-// The Sanitizer API makes a kernel call these functions: as a block starts, and before each access to memory.
-// A warp to which one returns an error exits.
+// The Sanitizer API makes a kernel call these functions: as a thread starts and ends, and before each access
+// to memory. A warp to which one returns an error exits.
 #include <sanitizer_patching.h>
 
 #include "app/explain/counter/gpu/table.hpp"
@@ -152,13 +152,18 @@ __device__ SanitizerPatchResult count_access(void* table, std::uint64_t pc, std:
   return count(*static_cast<Table*>(table), pc, address, bytes, space, kind);
 }
 
+__device__ void add_own_lanes(Counter& threads) {
+  const WarpRequest warp(0, 0);
+  if (warp.leads()) atomicAdd(&threads, __popc(warp.lanes));
+}
+
 __device__ unsigned own_lane() { return WarpRequest(0, 0).lane; }
 
 }  // namespace
 
 #define PATCH extern "C" __device__ __noinline__ SanitizerPatchResult
 
-PATCH on_block_start(void* table, std::uint64_t /*pc*/) {
+PATCH on_thread_start(void* table, std::uint64_t /*pc*/) {
   if (table == nullptr) return SANITIZER_PATCH_SUCCESS;
   Results& results = static_cast<Table*>(table)->results;
   if (load_fresh(results.start_ns) == 0) {
@@ -168,7 +173,13 @@ PATCH on_block_start(void* table, std::uint64_t /*pc*/) {
   const Counter block = blockIdx.x + gridDim.x * (blockIdx.y + Counter{gridDim.y} * blockIdx.z);
   const Counter stride = results.settings.block_stride;
   const bool runs = block % stride == stride / 2 && !is_out_of_time(results);
+  if (runs) add_own_lanes(results.threads_started);
   return runs ? SANITIZER_PATCH_SUCCESS : SANITIZER_PATCH_ERROR;
+}
+
+PATCH on_thread_end(void* table, std::uint64_t /*pc*/) {
+  if (table != nullptr) add_own_lanes(static_cast<Table*>(table)->results.threads_ended);
+  return SANITIZER_PATCH_SUCCESS;
 }
 
 PATCH on_global(void* table, std::uint64_t pc, void* address, unsigned bytes, unsigned flags, const void*) {

@@ -31,6 +31,8 @@ struct Settings {
 struct Results {
   Settings settings;
   Counter start_ns;
+  Counter threads_started;
+  Counter threads_ended;
   unsigned dynamic_shared_bytes;
   bool timed_out;
   bool too_many_instructions;
