@@ -36,7 +36,7 @@ class Causes : public testing::Test {
   explain::Instruction& access(int line, Space space, AccessKind kind, int stride = 1, double times = 1) {
     const double count = times * requests;
     const double spread = std::min(stride, 32);
-    explain::Instruction each{{0, space, kind, 4}, {"/src/turn.cu", line}};
+    explain::Instruction each{{16 * profile.instructions.size(), space, kind, 4}, {"/src/turn.cu", line}};
     each.tally = {count,          32 * count, std::min(4 * spread, 32.0) * count, 4 * count, spread * count,
                   spread * count, count};
     each.samples[0].lanes = ~0U;

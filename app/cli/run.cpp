@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <functional>
+#include <nlohmann/json.hpp>
 
 #include "app/cli/choose_workloads.hpp"
 #include "app/cli/commands.hpp"
@@ -76,11 +78,22 @@ RunOptions with_files_of(const user::Order& order, RunOptions options) {
   return options;
 }
 
-void plan_and_race(const RunOptions& options, const std::filesystem::path& build_folder,
-                   const user::Order& order, RunListener& listener) {
+/// A worker asks its supervisor for that.
+explain::CountingResult count_rows(const RunOptions& options, const user::RunErrand& run_errand,
+                                   explain::CountingProcesses& counting, const std::string& rows) {
+  if (run_errand) {
+    const nlohmann::json answer = run_errand(user::Errand::count, rows);
+    user::require_success(answer);
+    return {answer.at("folder"), answer.at("failure")};
+  }
   std::vector<std::string> command = options.arguments;
   command.insert(command.begin(), this_program);
-  if (!order.command.empty()) command = order.command;
+  return counting.run(command, {}, rows);
+}
+
+void plan_and_race(const RunOptions& options, const std::filesystem::path& build_folder,
+                   const user::Order& order, RunListener& listener) {
+  explain::CountingProcesses counting;
   OpenMachine machine(options.machine.threads, options.machine.device, false);
   std::vector<PlannedCase> plan = make_plan(options, build_folder, machine, listener);
   require_something_to_run(plan, machine.sides());
@@ -96,8 +109,10 @@ void plan_and_race(const RunOptions& options, const std::filesystem::path& build
   for (std::size_t i = order.first_case; i < plan.size(); ++i) {
     const PlannedCase planned = std::move(plan[i]);  // What its functions hold goes with it.
     CaseResult result = run_case(planned, machine, listener);
-    explain::explain_rows(result, planned, i, options.explain, command, user::worker_settings(build_folder),
-                          machine, listener);
+    explain::explain_rows(
+        result, planned, i, options.explain,
+        std::bind_front(count_rows, std::cref(options), listener.errands(), std::ref(counting)), machine,
+        listener);
     listener.finished(result, machine.description(),
                       i + 1 == plan.size() || plan[i + 1].declared.workload != result.workload);
   }
@@ -123,15 +138,6 @@ class SilentListener : public RunListener {
   std::filesystem::path folder_;
 };
 
-void plan_and_count(const RunOptions& options) {
-  const std::filesystem::path folder = user::worker_folder().value_or("");
-  OpenMachine machine(options.machine.threads, options.machine.device, true);
-  SilentListener listener(folder);
-  const user::Order order = folder.empty() ? user::Order() : user::read_order(folder);
-  explain::call_rows_for_counting(make_plan(with_files_of(order, options), folder, machine, listener),
-                                  machine);
-}
-
 /// None, unless the run has a kernel file, whose code is confined.
 std::optional<std::vector<std::filesystem::path>> writable_folders(const RunOptions& options,
                                                                    const std::filesystem::path& folder) {
@@ -143,11 +149,24 @@ std::optional<std::vector<std::filesystem::path>> writable_folders(const RunOpti
   return folders;
 }
 
+void plan_and_count(const RunOptions& options, const std::filesystem::path& counts) {
+  const std::filesystem::path folder = user::worker_folder().value_or("");
+  if (auto writable = writable_folders(options, folder)) {
+    writable->push_back(counts);
+    user::confine_like_a_worker(folder, *writable);
+  }
+  OpenMachine machine(options.machine.threads, options.machine.device, true);
+  SilentListener listener(folder);
+  const user::Order order = folder.empty() ? user::Order() : user::read_order(folder);
+  explain::call_rows_for_counting(counts, make_plan(with_files_of(order, options), folder, machine, listener),
+                                  machine);
+}
+
 }  // namespace
 
 int run_command(const RunOptions& options) {
-  if (explain::is_counting_process()) {
-    plan_and_count(options);
+  if (const auto counts = explain::counting_folder()) {
+    plan_and_count(options, *counts);
     return exit_done;
   }
   if (const auto folder = user::worker_folder()) {
@@ -170,11 +189,16 @@ int run_command(const RunOptions& options) {
   const Outputs outputs(options.outputs, not_to_replace);
   // The first use of the driver after a boot makes its device files, which a confined worker could not.
   if (options.kernels.any() && !std::filesystem::exists("/dev/nvidia-uvm")) gpu::card_count();
+  explain::CountingProcesses counting;
+  const auto count = [&](const auto& command, const auto& settings, const nlohmann::json& rows) {
+    const explain::CountingResult result = counting.run(command, settings, rows);
+    return nlohmann::json{{"folder", result.folder}, {"failure", result.failure}};
+  };
   RunReporter reporter(outputs);
   return reporter.record([&] {
     if (users_code)
       return user::supervise({options.arguments, inputs, options.build, options.against, in_python(options),
-                              kernels.empty() ? workloads : kernels},
+                              kernels.empty() ? workloads : kernels, count},
                              reporter);
     plan_and_race(options, {}, {}, reporter);
   });

@@ -169,7 +169,9 @@ class CostModel {
   [[nodiscard]] double waiting_ns(double occupancy) const {
     double trips = 0;
     for (const Instruction& each : profile_.instructions) {
-      if (each.space == Space::global && each.kind == AccessKind::load)
+      // An asynchronous copy, whose store is the same instruction, is not waited for.
+      const bool is_copy = std::ranges::count(profile_.instructions, each.offset, &Instruction::offset) > 1;
+      if (each.space == Space::global && each.kind == AccessKind::load && !is_copy)
         trips += each.tally.requests * each.tally.new_sectors / each.tally.sectors;
     }
     const double warps = occupancy * profile_.card.max_multiprocessor_threads / warp_threads;

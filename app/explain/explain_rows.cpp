@@ -10,19 +10,13 @@
 #include "app/engine/variant_run.hpp"
 #include "app/explain/count_folder.hpp"
 #include "app/explain/explanation.hpp"
-#include "app/support/environment.hpp"
-#include "app/support/files.hpp"
-#include "app/support/process.hpp"
-#include "app/support/temporary.hpp"
-#include "app/support/text.hpp"
 
 namespace photofinish::explain {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double row_budget_ns = 1e9;      // For one patched launch.
-constexpr const char* rows_file = "rows";  // The case's number, and then each row's number and time.
+constexpr double row_budget_ns = 1e9;  // For one patched launch.
 constexpr const char* launches_file = "launches";
 
 fs::path folder_of_row(const fs::path& folder, std::size_t row) { return folder / std::to_string(row); }
@@ -91,15 +85,6 @@ std::optional<Explanation> explanation_of_row(const fs::path& folder, const Timi
   return row;
 }
 
-std::string failure_of(const ProcessResult& counting) {
-  constexpr std::string_view ours = "photofinish: ";
-  for (const std::string& line : lines_of(counting.err)) {
-    if (line.starts_with(ours)) return line.substr(ours.size()) + ".";
-  }
-  if (counting.status == 0) return "it launched no kernel in the process that counts.";
-  return fmt::format("the process that counts ended with status {}.", counting.status);
-}
-
 void call_for_counting(const Variant& variant, const LoadedCase& loaded, CardSide& card,
                        const fs::path& folder, const std::function<void()>& plan) {
   const auto tell = [&](const char* function, const char* path) {
@@ -123,8 +108,8 @@ void call_for_counting(const Variant& variant, const LoadedCase& loaded, CardSid
 }  // namespace
 
 void explain_rows(CaseResult& result, const PlannedCase& planned, std::size_t case_number, bool ours_too,
-                  const std::vector<std::string>& command, std::map<std::string, std::string> settings,
-                  OpenMachine& machine, Observer& observer) {
+                  const std::function<CountingResult(const std::string& rows)>& count, OpenMachine& machine,
+                  Observer& observer) {
   std::vector<std::size_t> rows;
   for (std::size_t i = 0; i < result.variants.size(); ++i) {
     const Variant& variant = planned.variants[i];
@@ -132,45 +117,27 @@ void explain_rows(CaseResult& result, const PlannedCase& planned, std::size_t ca
         (variant.users_code || ours_too))
       rows.push_back(i);
   }
-  if (rows.empty()) return;
-  observer.progress(planned.declared.title() + ": counting the accesses", 1);
-  const TemporaryFolder folder;
-  try {
-    settings.merge(install_counter(folder.path()));
-  } catch (const UsageError& error) {
-    for (const std::size_t row : rows)
-      result.variants[row].explanation = not_counted(capitalised(error.what()) + ".");
-    return;
-  }
-  std::map<std::size_t, std::string> failures;
+  if (!rows.empty()) observer.progress(planned.declared.title() + ": counting the accesses", 1);
   // A row that takes the process down costs only its own counts: the next process goes on after it.
-  for (std::vector<std::size_t> left = rows; !left.empty();) {
+  while (!rows.empty()) {
     std::string text = std::to_string(case_number);
-    for (const std::size_t row : left)
+    for (const std::size_t row : rows)
       text += fmt::format("\n{} {}", row, card_ns(result.variants[row].timing.value()));
-    write_file(folder.path() / rows_file, text);
-    const ProcessResult counting =
-        run_process(command, long_deadline_s + 10.0 * static_cast<double>(left.size()), settings);
-    for (const std::size_t row : left) failures[row] = failure_of(counting);
-    if (std::erase_if(left, [&](std::size_t row) { return fs::exists(folder_of_row(folder.path(), row)); }) ==
-        0)
-      break;
-  }
-  for (const std::size_t row : rows) {
-    VariantResult& variant = result.variants[row];
-    variant.explanation = explanation_of_row(folder_of_row(folder.path(), row), variant.timing.value(),
-                                             result, machine.description().gpu.value())
-                              .value_or(not_counted("Its accesses were not counted: " + failures[row]));
+    const CountingResult counting = count(text);
+    for (const std::size_t row : rows) {
+      VariantResult& variant = result.variants[row];
+      variant.explanation =
+          explanation_of_row(folder_of_row(counting.folder, row), variant.timing.value(), result,
+                             machine.description().gpu.value())
+              .value_or(not_counted("Its accesses were not counted: " + counting.failure + "."));
+    }
+    const auto was_begun = [&](std::size_t row) { return fs::exists(folder_of_row(counting.folder, row)); };
+    if (std::erase_if(rows, was_begun) == 0) break;
   }
 }
 
-bool is_counting_process() {
-  return fs::exists(fs::path(environment(folder_variable)) / rows_file) &&
-         !environment(folder_variable).empty();
-}
-
-void call_rows_for_counting(std::span<const PlannedCase> plan, OpenMachine& machine) {
-  const fs::path folder = environment(folder_variable);
+void call_rows_for_counting(const fs::path& folder, std::span<const PlannedCase> plan, OpenMachine& machine) {
+  if (machine.sides().gpu == nullptr) throw UsageError(machine.sides().no_gpu_reason);
   std::ifstream rows(folder / rows_file);
   std::size_t number = 0;
   rows >> number;

@@ -1,27 +1,24 @@
-// Explaining the GPU rows of a race. The patches must never come near a timed call, so the program starts
-// itself again, with the counter in it. That process makes the same plan, and calls each row without timing
-// it.
+// Explaining the GPU rows of a race. A process of its own makes the same plan, and calls each row without
+// timing it.
 #pragma once
 
-#include <map>
+#include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "app/engine/run_case.hpp"
+#include "app/explain/counting_process.hpp"
 
 namespace photofinish::explain {
 
-/// Explains the user's rows; with `ours_too`, all that are no library's. `command` and `settings` start this
-/// run anew.
+/// Explains the user's rows; with `ours_too`, all that are no library's. `count` runs a counting process.
 void explain_rows(CaseResult& result, const PlannedCase& planned, std::size_t case_number, bool ours_too,
-                  const std::vector<std::string>& command, std::map<std::string, std::string> settings,
-                  OpenMachine& machine, Observer& observer);
+                  const std::function<CountingResult(const std::string& rows)>& count, OpenMachine& machine,
+                  Observer& observer);
 
-/// Whether this is the process that explain_rows() has started.
-bool is_counting_process();
-
-/// Its part.
-void call_rows_for_counting(std::span<const PlannedCase> plan, OpenMachine& machine);
+/// The part of the counting process that has this folder.
+void call_rows_for_counting(const std::filesystem::path& folder, std::span<const PlannedCase> plan,
+                            OpenMachine& machine);
 
 }  // namespace photofinish::explain

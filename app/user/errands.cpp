@@ -43,6 +43,7 @@ Json ErrandRunner::run(Errand errand, const Json& request) {
   try {
     if (errand == Errand::build)
       return (request.at("old") == true ? older_builder_.value() : builder_).build(request);
+    if (errand == Errand::count) return count_(request);
     const std::string bytes = bytes_of({errand, request});
     const fs::path file = folder_ / (content_hash(bytes) + ".errand");
     write_file(file, bytes);

@@ -8,12 +8,13 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "app/user/builder.hpp"
 
 namespace photofinish::user {
 
-enum class Errand : std::uint8_t { build, watch_main, sanitize };
+enum class Errand : std::uint8_t { build, watch_main, sanitize, count };
 
 /// Blocks until the answer comes. Thread-safe.
 using RunErrand = std::function<nlohmann::json(Errand, const nlohmann::json& request)>;
@@ -27,6 +28,12 @@ class ErrandRunner {
   /// How to build the code that --against names.
   void add_older(BuildOptions options);
 
+  /// How to count a row's accesses. A confined worker cannot start that process itself: the driver would not
+  /// start there, since a child inherits the right to its parent's /proc/self/task and not to its own.
+  void count_with(std::function<nlohmann::json(const nlohmann::json& request)> count) {
+    count_ = std::move(count);
+  }
+
   /// An error is part of the answer.
   nlohmann::json run(Errand errand, const nlohmann::json& request);
 
@@ -37,6 +44,7 @@ class ErrandRunner {
   std::filesystem::path folder_;
   Builder builder_;
   std::optional<Builder> older_builder_;
+  std::function<nlohmann::json(const nlohmann::json&)> count_;
 };
 
 /// The worker's part: writes the request, calls `tell` with its name, and waits for the answer.

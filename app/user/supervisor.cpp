@@ -37,9 +37,12 @@ class Supervisor {
   Supervisor(const Supervised& run, RunListener& listener)
       : errand_runner_(folder_.path(), run.build), listener_(listener) {
     require_folder(scratch_in(folder_.path()));
-    order_.command = run.arguments;
-    order_.command.insert(order_.command.begin(), this_program);
-    if (run.in_python) order_.command = python_worker_command(folder_.path(), run.arguments);
+    command_ = run.arguments;
+    command_.insert(command_.begin(), this_program);
+    if (run.in_python) command_ = python_worker_command(folder_.path(), run.arguments);
+    errand_runner_.count_with([this, count = run.count](const nlohmann::json& request) {
+      return count(command_, {{folder_variable, folder_.path()}}, request);
+    });
     if (run.against) {
       const OlderCode older =
           find_older_code(*run.against, run.own_code, run.build, folder_.path() / "older");
@@ -63,7 +66,7 @@ class Supervisor {
     now_ = {};
     std::ifstream events(folder_.path() / events_file);
     const MemoryFile printed;
-    ChildProcess worker(order_.command, environment_with({{folder_variable, folder_.path()}}),
+    ChildProcess worker(command_, environment_with({{folder_variable, folder_.path()}}),
                         {{printed.number(), printed.number()}});
     for (;;) {
       const std::optional<int> status = worker.status_after(tick);
@@ -203,6 +206,7 @@ class Supervisor {
   }
 
   TemporaryFolder folder_;
+  std::vector<std::string> command_;
   ErrandRunner errand_runner_;
   std::map<std::string, std::future<void>> errands_;
   RunListener& listener_;

@@ -83,9 +83,10 @@ Order read_order(const std::filesystem::path& folder) {
   return nlohmann::json::parse(read_file(folder / order_file, 100'000'000)).get<Order>();
 }
 
-std::map<std::string, std::string> worker_settings(const std::filesystem::path& folder) {
-  if (folder.empty()) return {};
-  return {{folder_variable, folder}};
+void confine_like_a_worker(const std::filesystem::path& folder, std::vector<std::filesystem::path> writable) {
+  writable.push_back(scratch_in(folder));
+  setenv("TMPDIR", scratch_in(folder).c_str(), 1);
+  confine_writes(writable);
 }
 
 void work_and_exit(const std::filesystem::path& folder,
@@ -97,11 +98,7 @@ void work_and_exit(const std::filesystem::path& folder,
   unsetenv(folder_variable);
   EventWriter writer(folder);
   try {
-    if (writable) {
-      writable->push_back(scratch_in(folder));
-      setenv("TMPDIR", scratch_in(folder).c_str(), 1);
-      confine_writes(*writable);
-    }
+    if (writable) confine_like_a_worker(folder, std::move(*writable));
     work(read_order(folder), writer);
     writer.printed();
     writer.send(Event::done);

@@ -14,7 +14,6 @@ namespace photofinish::user {
 
 /// What a worker must know besides the command line.
 struct Order {
-  std::vector<std::string> command;  ///< That started it.
   std::size_t first_case = 0;
   std::map<std::string, std::string> failures;  ///< Of that case's rows, by label.
   std::set<std::string> uncapturable;           ///< Rows that do not survive being recorded as a graph.
@@ -30,6 +29,11 @@ struct Supervised {
   std::optional<std::string> against;
   bool in_python = false;
   std::vector<std::string> own_code;  ///< The files that have an older self.
+  /// Errand::count. It is given the command and the settings that start a process like a worker.
+  std::function<nlohmann::json(const std::vector<std::string>& command,
+                               const std::map<std::string, std::string>& settings,
+                               const nlohmann::json& request)>
+      count;
 };
 
 /// Runs this program again with the same arguments, as often as it takes, and passes its events on to
@@ -42,11 +46,11 @@ std::optional<std::filesystem::path> worker_folder();
 /// What the supervisor wrote in that folder.
 Order read_order(const std::filesystem::path& folder);
 
-/// The variables with which another process finds that folder too. None for an empty path.
-std::map<std::string, std::string> worker_settings(const std::filesystem::path& folder);
+/// From now on, this process can change no file but in those folders and in the run's scratch folder.
+void confine_like_a_worker(const std::filesystem::path& folder, std::vector<std::filesystem::path> writable);
 
 /// The worker's part: does the work, tells the supervisor how that went, and ends the process.
-/// With `writable`, it can change no file but in those folders and its scratch folder.
+/// With `writable`, it is confined.
 [[noreturn]] void work_and_exit(const std::filesystem::path& folder,
                                 std::optional<std::vector<std::filesystem::path>> writable,
                                 const std::function<void(const Order&, RunListener&)>& work);

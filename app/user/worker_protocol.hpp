@@ -26,7 +26,7 @@ enum class Event : std::uint8_t {
   done
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, command, first_case, failures, uncapturable, copies, older)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, first_case, failures, uncapturable, copies, older)
 
 /// One line. Invalid UTF-8 is replaced alike in both directions.
 inline std::string line_of(const nlohmann::json& json) {

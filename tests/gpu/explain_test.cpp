@@ -69,6 +69,14 @@ TEST_F(GpuExplain, CountsAKernelOfAGraphOnlyIfItIsAlsoLaunchedDirectly) {
   EXPECT_THAT(kernels["turn<true>"].value("not_counted", ""), testing::HasSubstr("only a graph launches it"));
 }
 
+TEST_F(GpuExplain, CountsADebugBuildToItsEnd) {
+  write("slow.cu", text_beside_tests("programs/slow_kernels.cu"));
+  ASSERT_EQ(shell("nvcc -G -arch=native slow.cu -o slow").status, 0);
+  auto kernels = explained("photofinish explain --json why.json -- ./slow transposes");
+  EXPECT_EQ(first_cause(kernels["scatter"]), "debug-build");
+  EXPECT_EQ(kernels["scatter"]["bytes"], 2 * 4 << 24);
+}
+
 TEST_F(GpuExplain, GivesARowOfARaceItsCause) {
   write("down.cu", R"(__global__ void turn(const float* in, float* out, int rows, int columns) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;

@@ -119,8 +119,9 @@ __device__ void keep_sample(Slot& slot, const WarpRequest& request, const Tally<
   slot.bytes = request.bytes;
 }
 
-__device__ __noinline__ SanitizerPatchResult count(Table& table, std::uint64_t pc, std::uint64_t address,
-                                                   unsigned bytes, Space space, AccessKind kind) {
+/// Inlined: as a nested call, it makes warps exit in some kernels, such as those built with -G.
+__device__ __forceinline__ SanitizerPatchResult count(Table& table, std::uint64_t pc, std::uint64_t address,
+                                                      unsigned bytes, Space space, AccessKind kind) {
   Results& results = table.results;
   const WarpRequest request(address, bytes);
   if (request.lanes_where(is_out_of_time(results)) != 0) return SANITIZER_PATCH_ERROR;
