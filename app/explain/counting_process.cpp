@@ -39,7 +39,7 @@ CountingResult CountingProcesses::run(const std::vector<std::string>& command,
 }
 
 std::optional<std::filesystem::path> counting_folder() {
-  const std::filesystem::path folder = environment(folder_variable);
+  std::filesystem::path folder = environment(folder_variable);
   if (folder.empty() || !std::filesystem::exists(folder / rows_file)) return std::nullopt;
   return folder;
 }

@@ -132,8 +132,7 @@ void HostSide::move_pages(Bytes bytes) {
     throw std::bad_alloc();
 }
 
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it runs on the threads that this side set
-// up
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it uses this side's threads
 std::vector<double> HostSide::time_yardstick() {
   constexpr int repeats = 30'000;  // Saved runs are compared by it, so it must never change.
   constexpr double long_enough_ns = 3e6;
