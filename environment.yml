@@ -11,6 +11,7 @@ dependencies:
   - cuda-nvtx-dev
   - libcublas-dev
   - libnpp-dev
+  - libnvjpeg-dev
   - gxx_linux-64=13
   - sysroot_linux-64<=2.28
   - cmake

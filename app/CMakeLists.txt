@@ -1,5 +1,5 @@
 if(PHOTOFINISH_HAS_CUDA)
-  set(cuda_libraries CUDA::cudart_static CUDA::cublas)
+  set(cuda_libraries CUDA::cudart_static CUDA::cublas CUDA::cublasLt)
 endif()
 if(PHOTOFINISH_HAS_NPP)
   list(APPEND cuda_libraries CUDA::nppc CUDA::nppial CUDA::nppicc CUDA::nppidei CUDA::nppif CUDA::nppig CUDA::nppim
@@ -11,12 +11,13 @@ add_layer(support   USES operators LIBRARIES fmt::fmt OpenMP::OpenMP_CXX)
 add_layer(record    USES support LIBRARIES nlohmann_json::nlohmann_json)
 add_layer(machine   USES record cpu kernels LIBRARIES OpenCV::modules OpenBLAS::OpenBLAS ${cuda_libraries}
                                                       ${CMAKE_DL_LIBS})
-add_layer(engine    USES machine LIBRARIES resolv)
+add_layer(images    USES support LIBRARIES OpenCV::modules TIFF::TIFF)
+add_layer(engine    USES machine images LIBRARIES resolv)
 add_layer(report    USES record)
 add_layer(pitfalls  USES engine)
 add_layer(check     USES machine LIBRARIES LibDw::LibDw ${CMAKE_DL_LIBS})
 add_layer(explain   USES check engine)
-add_layer(workloads USES engine LIBRARIES TIFF::TIFF)
+add_layer(workloads USES engine)
 add_layer(user      USES engine LIBRARIES ${CMAKE_DL_LIBS})
 add_layer(cli       USES workloads user pitfalls explain report LIBRARIES CLI11::CLI11)
 

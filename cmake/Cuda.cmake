@@ -71,6 +71,10 @@ if(TARGET CUDA::nppif)
   set(PHOTOFINISH_HAS_NPP ON)
 endif()
 
+# The stage `jpeg` loads this library only when it runs.
+if(TARGET CUDA::nvjpeg)
+  get_filename_component(nvjpeg_folder ${CUDA_nvjpeg_LIBRARY} DIRECTORY)
+endif()
 # For `check`, whose recorder loads the library only when it runs.
 set(cupti_places $ENV{CUPTI_ROOT} ${CUDAToolkit_TARGET_DIR} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI)
 find_path(PHOTOFINISH_CUPTI_HEADERS cupti_activity.h HINTS ${cupti_places} PATH_SUFFIXES include NO_CMAKE_ENVIRONMENT_PATH)

@@ -12,6 +12,7 @@
 #include <variant>
 
 #include "operators/gray.hpp"
+#include "operators/numbers.hpp"
 #include "operators/samples.hpp"
 
 namespace photofinish {
@@ -36,15 +37,15 @@ struct Normalization {
   float shift[3];  // NOLINT(*-avoid-c-arrays)
 };
 
-template <class T, int Channels>
+template <class T, int Channels, class Number = float>
 struct Normalize : Normalization {
   using In = T;
-  using Out = float;
+  using Out = Number;
   static constexpr int inputs = Channels;
   static constexpr int planes = Channels;
 
   HOST_DEVICE Out operator()(const In* pixel, int plane) const {
-    return static_cast<float>(pixel[plane]) * scale[plane] + shift[plane];
+    return Out(static_cast<float>(pixel[plane]) * scale[plane] + shift[plane]);
   }
 };
 
@@ -58,17 +59,23 @@ struct Gray {
   HOST_DEVICE Out operator()(const In* pixel, int /*plane*/) const { return gray_of(pixel); }
 };
 
+template <class... T>
+using PixelOperatorFor =
+    std::variant<Threshold<T>..., Normalize<T, 1>..., Normalize<T, 3>..., Normalize<T, 1, Half>...,
+                 Normalize<T, 3, Half>..., Gray<std::uint16_t>, Gray<float>>;
 /// Gray at 8 bits has kernels of its own.
-using PixelOperator =
-    std::variant<Threshold<std::uint8_t>, Threshold<std::uint16_t>, Threshold<float>,
-                 Normalize<std::uint8_t, 1>, Normalize<std::uint8_t, 3>, Normalize<std::uint16_t, 1>,
-                 Normalize<std::uint16_t, 3>, Normalize<float, 1>, Normalize<float, 3>, Gray<std::uint16_t>,
-                 Gray<float>>;
+using PixelOperator = PixelOperatorFor<std::uint8_t, std::uint16_t, float>;
+
+inline PixelOperator normalizer(ImageShape shape, const Normalization& by, bool to_halves) {
+  return with_sample(shape, [&]<class T>(T) -> PixelOperator {
+    if (to_halves)
+      return shape.channels == 1 ? PixelOperator(Normalize<T, 1, Half>{by}) : Normalize<T, 3, Half>{by};
+    return shape.channels == 1 ? PixelOperator(Normalize<T, 1>{by}) : Normalize<T, 3>{by};
+  });
+}
 
 inline PixelOperator deep_gray(ImageShape shape) {
   return with_deep_sample(shape, []<class T>(T) -> PixelOperator { return Gray<T>(); });
 }
-
-inline ImageShape in_colour(ImageShape shape) { return {shape.width, shape.height, 3, shape.depth}; }
 
 }  // namespace photofinish

@@ -21,6 +21,7 @@ struct ResizeAxis {
   int one;     ///< The weight of a whole sample.
   double step;
 
+  ResizeAxis() = default;
   ResizeAxis(int from, int to, Depth depth)
       : length(from), one(depth == Depth::u8 ? 256 : 65536), step(1 / (static_cast<double>(to) / from)) {}
 

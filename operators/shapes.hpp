@@ -40,6 +40,7 @@ struct ImageShape {
   int height;
   int channels;
   Depth depth = Depth::u8;
+  int frames = 1;  ///< Of a batch, one after another. The other members and functions are of one frame.
 
   [[nodiscard]] HOST_DEVICE int sample_bytes() const { return static_cast<int>(depth); }
   [[nodiscard]] HOST_DEVICE int row_bytes() const { return row_samples() * sample_bytes(); }
@@ -48,6 +49,20 @@ struct ImageShape {
   [[nodiscard]] HOST_DEVICE std::size_t samples() const {
     return static_cast<std::size_t>(row_samples()) * height;
   }
+  [[nodiscard]] std::size_t batch_samples() const { return samples() * frames; }
+  [[nodiscard]] ImageShape with_size(int other_width, int other_height) const {
+    return {other_width, other_height, channels, depth, frames};
+  }
+  [[nodiscard]] ImageShape with_channels(int count) const { return {width, height, count, depth, frames}; }
+  /// The batch as one tall image, for an operator that needs no neighbours.
+  [[nodiscard]] ImageShape stacked() const { return {width, height * frames, channels, depth}; }
+};
+
+struct Rectangle {
+  int left;
+  int top;
+  int width;
+  int height;
 };
 
 /// Where a row starts. A product of two sizes does not always fit an int.

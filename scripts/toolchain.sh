@@ -13,7 +13,7 @@ cuda_versions='13.0 7.5 13 13.1
 12.4 6.0 13 12.4
 12.2 6.0 12 12.2 cuda-nvtx-dev
 12.1 6.0 12 12.1 cuda-nvtx-dev
-12.0 6.0 12 12.1 cuda-nvtx-dev|libnpp-dev'
+12.0 6.0 12 12.1 cuda-nvtx-dev|libnpp-dev|libnvjpeg-dev'
 
 conda_program() {
   command -v micromamba || command -v mamba || command -v conda

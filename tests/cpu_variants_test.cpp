@@ -40,6 +40,10 @@ class ExactBuffer {
 std::vector<std::byte> expect_right(const ReadyCase& ready, const Variant& variant) {
   SCOPED_TRACE(variant.name);
   const detail::Prepared prepared = ready.loaded.prepare(variant.set_up, {});
+  // Of two ways to take a batch, the seed picks one.
+  const auto& ways = prepared.alternatives;
+  const detail::Function call =
+      ways.empty() ? prepared.call : ways[ready.declared.seed / 2 % ways.size()].call;
   const ExactBuffer scratch(prepared.scratch_bytes);
   std::ranges::fill(scratch.bytes(), std::byte{0xff});
   std::deque<ExactBuffer> buffers;
@@ -50,7 +54,7 @@ std::vector<std::byte> expect_right(const ReadyCase& ready, const Variant& varia
     if (!buffer.is_read()) poison(buffer, ready.loaded.right(pointers.size()), bytes);
     pointers.push_back(bytes.data());
   }
-  prepared.call({.buffers = pointers.data(), .scratch = scratch.bytes().data()});
+  call({.buffers = pointers.data(), .scratch = scratch.bytes().data()});
   const std::size_t index = ready.declared.first_output();
   const Bytes output = buffers[index].bytes();
   EXPECT_NO_THROW(static_cast<void>(ready.loaded.judge(index, output, std::nullopt)));

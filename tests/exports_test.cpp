@@ -4,9 +4,9 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "app/cli/shareable.hpp"
+#include "app/images/image.hpp"
 #include "app/record/json.hpp"
 #include "app/support/paths.hpp"
-#include "app/workloads/image/image.hpp"
 #include "tests/helpers/program.hpp"
 #include "tests/helpers/records.hpp"
 

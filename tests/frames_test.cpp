@@ -1,13 +1,12 @@
 // A folder or a list of files as the frames of a stream.
-#include "app/engine/frames/frames.hpp"
-
 #include <fmt/format.h>
 
 #include <numeric>
 #include <opencv2/imgcodecs.hpp>
 
+#include "app/engine/frames/frames.hpp"
+#include "app/images/user_frames.hpp"
 #include "app/machine/host_side.hpp"
-#include "app/workloads/image/user_frames.hpp"
 #include "tests/helpers/cases.hpp"
 #include "tests/helpers/program.hpp"
 
@@ -57,7 +56,7 @@ TEST_F(FileStream, TakesAFolderInOrderFromItsRichestFrame) {
   cv::imwrite(folder() / "shots/f1.png", cv::Mat::zeros(30, 40, CV_8U));
   write("shots/notes.txt", "exposure 3 ms");
   write("shots/f5.png", read("shots/f2.png").substr(0, 60));
-  const UserFrames frames = read_frames(folder() / "shots", Depth::u8);
+  const UserFrames frames = read_frames(folder() / "shots", {Depth::u8});
   std::vector<std::string> names;
   std::ranges::transform(frames.images, std::back_inserter(names), &UserImage::name);
   EXPECT_THAT(names, ElementsAre("f2.png", "f9.png", "f10.png", "f30.png", "f1.png"));

@@ -5,7 +5,7 @@
 #include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>
 
-#include "app/workloads/image/image.hpp"
+#include "app/images/image.hpp"
 #include "photofinish/errors.hpp"
 #include "tests/helpers/program.hpp"
 

@@ -2,8 +2,8 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "app/engine/frames/pace.hpp"
+#include "app/images/image.hpp"
 #include "app/machine/host_side.hpp"
-#include "app/workloads/image/image.hpp"
 #include "build.hpp"
 #include "tests/helpers/cases.hpp"
 #include "tests/helpers/program.hpp"
@@ -16,7 +16,9 @@ using testing::HasSubstr;
 TEST(Pipelines, RandomChainsAgreeWithOpenCv) {
   HostSide cpu(1 << 20);
   const Workload workload = workload_named("pipeline");
-  for (const Request& request : test_requests(workload, 12)) {
+  std::vector<Request> requests = test_requests(workload, 12);
+  std::ranges::move(fused_requests(60), std::back_inserter(requests));
+  for (const Request& request : requests) {
     ReadyCase ready(workload, request);
     if (ready.declared.input_bytes() > 300'000) continue;
     SCOPED_TRACE(ready.description());
@@ -24,7 +26,7 @@ TEST(Pipelines, RandomChainsAgreeWithOpenCv) {
       return variant.on_gpu || (variant.name == "cpu-tuned" && !build::has_highway);
     });
     for (const VariantResult& result : ready.race({&cpu}, {.cache = CacheState::warm, .profile = true}))
-      EXPECT_EQ(result.skip, Skip::profiled) << result.name;
+      EXPECT_EQ(result.skip, Skip::profiled) << result.name << ": " << result.reason;
   }
 }
 

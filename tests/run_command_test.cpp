@@ -3,7 +3,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "app/workloads/image/image.hpp"
+#include "app/images/image.hpp"
 #include "tests/helpers/program.hpp"
 
 namespace photofinish::test {

@@ -9,7 +9,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "app/workloads/image/user_frames.hpp"
+#include "app/images/user_frames.hpp"
 #include "tests/helpers/program.hpp"
 
 namespace photofinish::test {

@@ -70,7 +70,7 @@ void add_older_variants(const RunOptions& options, std::vector<DeclaredCase>& ca
   };
   for (const std::string& file : options.names) {
     if (!options.older.contains(file) && !options.kernels.any()) continue;
-    observer.progress("building the older " + file, 0);
+    observer.progress("building the older " + file);
     Workload older;
     if (user::is_python_file(file)) {
       user::PythonJob job = python_job(older_self(file), options);

@@ -88,7 +88,7 @@ std::vector<Variant> VariantChoice::rows(const DeclaredCase& declared, std::vect
   for (Variant& variant : declared_variants(declared)) {
     const std::string name = variant.name;
     const Rung* rung = has_ladder(declared) ? rung_named(name) : nullptr;
-    const bool by_default = rung == nullptr || rung->always_races || places_kernels;
+    const bool by_default = rung == nullptr ? !variant.only_if_named : rung->always_races || places_kernels;
     variant.named = contains(names, name) || contains(names, without_old(name)) || baseline_ == name;
     if (variant.named || (names.empty() && by_default)) add_rows(variant, declared, rows);
     for (int copy = 2; copy <= std::ranges::count(names, name); ++copy) {

@@ -70,7 +70,7 @@ std::vector<ChosenWorkload> choose_workloads(const RunOptions& options, user::Co
     if (user::is_python_file(name)) {
       chosen.push_back({user::python_workload(python_job(name, options), observer), true});
     } else if (user::is_workload_file(name)) {
-      observer.progress("building " + name, 0);
+      observer.progress("building " + name);
       chosen.push_back({user::load_workload(name, compiler, observer), true});
     } else {
       chosen.push_back(

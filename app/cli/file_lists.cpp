@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "app/cli/values.hpp"
+#include "app/images/image_list.hpp"
 #include "app/support/text.hpp"
 #include "app/user/workload_file.hpp"
-#include "app/workloads/image/image_list.hpp"
 
 namespace photofinish {
 namespace {

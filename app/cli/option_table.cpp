@@ -51,7 +51,12 @@ auto real_number(double least, double most) {
 /// The parameters of the built-in workloads, each once.
 std::vector<detail::ParamSpec> built_in_params(const Catalogue& catalogue) {
   std::vector<detail::ParamSpec> params;
-  if (catalogue.users_code) return params;  // A later photofinish may have an option of the same name.
+  // A later photofinish may have an option of the same name as a user's parameter.
+  if (catalogue.users_code)
+    return {{"image",
+             detail::ParamKind::file,
+             "",
+             {"For a workload that calls c.image(): an image, or a folder of frames"}}};
   for (const DeclaredCase& each : default_cases(catalogue)) {
     for (const detail::ParamSpec& param : each.param_specs) {
       const auto seen = std::ranges::find(params, param.name, &detail::ParamSpec::name);
@@ -73,6 +78,7 @@ Option option_for(const detail::ParamSpec& param, RunOptions& options) {
   if (value.empty()) value = placeholders.contains(param.kind) ? placeholders.at(param.kind) : "VALUE";
   const auto read = [&options, name = param.name](const auto& option, const auto& values) {
     options.params[name] = {option, {name == "image" ? take_images(option, options) : values.front()}};
+    if (name == "batch") options.params[name].values = split_list(option, values.front());
   };
   return {"--" + param.name, value, read, param.rule.help};
 }

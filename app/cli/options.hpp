@@ -74,7 +74,7 @@ struct RunOptions {
   std::optional<std::string> against;
   std::map<std::string, std::string> older;  ///< In a worker, with --against: each file's older self.
 
-  Conditions conditions{.yardstick = true};
+  Conditions conditions{.watches_the_machine = true};
   std::optional<double> max_time_s;
   bool explain = false;  ///< Our own GPU rows too.
   std::vector<HostMemory> routes{HostMemory::pinned};

@@ -8,7 +8,6 @@
 #include "app/pitfalls/catalogue.hpp"
 #include "app/pitfalls/source.hpp"
 #include "app/pitfalls/verdict.hpp"
-
 #include "app/support/files.hpp"
 #include "app/support/text.hpp"
 #include "photofinish/errors.hpp"
@@ -47,7 +46,7 @@ int pitfalls_command(const std::vector<std::string>& names, const MachineOptions
   Reporter reporter({.seed = pitfalls::seed}, machine.description(), outputs, selection.size());
   const Record& record = reporter.fill([&] {
     for (const Pitfall* pitfall : selection) {
-      reporter.progress().show(pitfall->name, 0);
+      reporter.progress().show(pitfall->name);
       reporter.add(pitfalls::try_out(*pitfall, machine));
     }
   });

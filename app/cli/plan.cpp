@@ -115,7 +115,7 @@ std::vector<PlannedCase> plan_cases(const RunOptions& options, user::Compiler& c
                                     const fs::path& folder, RunListener& listener) {
   const Conditions conditions = conditions_for(options);
   const std::vector<ChosenWorkload> workloads = choose_workloads(options, compiler, listener);
-  listener.progress("declaring the cases", 0);
+  listener.progress("declaring the cases");
   std::vector<DeclaredCase> cases = choose_cases(options, workloads);
 
   build_custom_stages(options, cases, [&](std::vector<DeclaredCase>& stage) {

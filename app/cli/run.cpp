@@ -155,11 +155,19 @@ void plan_and_count(const RunOptions& options, const std::filesystem::path& coun
     writable->push_back(counts);
     user::confine_like_a_worker(folder, *writable);
   }
+  if (in_python(options)) {
+    std::vector<std::string> files = kernel_paths(options);
+    files.insert(files.end(), options.names.begin(), options.names.end());
+    std::erase_if(files, std::not_fn(user::is_python_file));
+    user::ask_python("import_packages", {{"paths", files}});
+  }
+  if (!explain::wait_for_rows(counts)) return;
   OpenMachine machine(options.machine.threads, options.machine.device, true);
   SilentListener listener(folder);
   const user::Order order = folder.empty() ? user::Order() : user::read_order(folder);
   explain::call_rows_for_counting(counts, make_plan(with_files_of(order, options), folder, machine, listener),
                                   machine);
+  std::_Exit(exit_done);  // The counts are on disk, and Python's packages take a second to unload.
 }
 
 }  // namespace
@@ -198,7 +206,8 @@ int run_command(const RunOptions& options) {
   return reporter.record([&] {
     if (users_code)
       return user::supervise({options.arguments, inputs, options.build, options.against, in_python(options),
-                              kernels.empty() ? workloads : kernels, count},
+                              kernels.empty() ? workloads : kernels, count,
+                              std::bind_front(&explain::CountingProcesses::start, &counting)},
                              reporter);
     plan_and_race(options, {}, {}, reporter);
   });

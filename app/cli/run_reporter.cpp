@@ -52,8 +52,12 @@ int RunReporter::record(const std::function<void()>& race) {
   return exit_status(reporter_->close(true), named_);
 }
 
-void RunReporter::progress(std::string_view activity, double share_done) {
-  (reporter_ ? reporter_->progress() : planning_).show(activity, share_done);
+void RunReporter::progress(std::string_view activity) {
+  (reporter_ ? reporter_->progress() : planning_).show(activity);
+}
+
+void RunReporter::expect(double time_left_ns) {
+  if (reporter_) reporter_->progress().expect(time_left_ns);
 }
 
 void RunReporter::notice(const std::string& text) {

@@ -13,14 +13,15 @@ class RunReporter : public RunListener {
   /// Lets `race` run, saves what it has finished however it ends, and returns the exit status.
   int record(const std::function<void()>& race);
 
-  void progress(std::string_view activity, double share_done) override;
+  void progress(std::string_view activity) override;
+  void expect(double time_left_ns) override;
   void notice(const std::string& text) override;
   void opened(const Record& head, std::size_t cases, const std::set<std::string>& named) override;
   void finished(const CaseResult& result, const Machine& machine, bool ends_sweep) override;
 
  private:
   const Outputs& outputs_;
-  Progress planning_{1};
+  Progress planning_{0};
   Machine machine_;
   std::set<std::string> named_;
   std::unique_ptr<Reporter> reporter_;

@@ -16,7 +16,9 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  virtual void progress(std::string_view /*activity*/, double /*share_done*/) {}
+  virtual void progress(std::string_view /*activity*/) {}
+  /// How much longer the case will take, as far as is known.
+  virtual void expect(double /*time_left_ns*/) {}
 
   /// Attributes any crash from now on to this variant; if empty, to none.
   virtual void blame(const std::string& /*label*/) {}

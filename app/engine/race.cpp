@@ -26,7 +26,8 @@ void add_transfers(PreparedVariants& prepared_variants) {
 std::vector<KeptOutput> outputs_of(std::span<VariantRun> runs) {
   std::vector<KeptOutput> outputs;
   for (VariantRun& run : runs) {
-    KeptOutput& kept = outputs.emplace_back(KeptOutput{.fell_back = run.fell_back});
+    KeptOutput& kept =
+        outputs.emplace_back(KeptOutput{.fell_back = run.fell_back, .alternative = run.alternative});
     run.attempt([&] {
       static_cast<void>(run.call_once(run.arena->reset_first_set(run.prepared.target)));
       run.arena->inspect(run.prepared, 1);

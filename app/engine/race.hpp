@@ -20,18 +20,24 @@ struct Conditions {
   std::optional<std::string> baseline;  ///< By default, the fastest correct CPU variant.
   std::uint64_t seed = 1;
   bool transfers = true;
-  bool yardstick = false;                            ///< Whether each round also times a fixed CPU job.
-  bool profile = false;                              ///< One checked call of each variant, and no timing.
+  bool watches_the_machine = false;  ///< Each round times a fixed CPU job, and looks for others on the card.
+  bool profile = false;              ///< One checked call of each variant, and no timing.
   std::optional<std::filesystem::path> save_folder;  ///< For each variant's output, right or wrong.
   bool is_stage = false;                             ///< A pipeline stage: its outputs are kept.
   std::optional<double> limit_percent;               ///< --fail-if-slower. Adds rounds until decided.
   bool resample_inputs = true;                       ///< False once resampling has crashed a worker.
+  double later_ns = 0.3e9;  ///< Roughly what its case does after this race, for the progress bar.
+
+  [[nodiscard]] double after_rounds_ns(std::size_t variants) const {
+    return later_ns + (fps ? 3e9 + stopping.budget_ns.value_or(2e9 * static_cast<double>(variants)) : 0);
+  }
 };
 
-/// A correct variant's output, and whether it used its fallback.
+/// A correct variant's output, and which of its calls made it.
 struct KeptOutput {
   std::vector<std::byte> bytes;
   bool fell_back = false;
+  std::optional<std::size_t> alternative;
 };
 
 struct RaceResult {

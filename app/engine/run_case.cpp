@@ -82,9 +82,9 @@ Interference load_and_race(const PlannedCase& planned, const Sides& sides, Obser
   // Covers a user's fill functions and judges. It restarts after each inner deadline.
   const double between_steps_s = long_deadline_s + declared.buffer_bytes() / 1e7;
   const DeadlineScope watched(observer, {declared.users_code ? between_steps_s : 0});
-  observer.progress(declared.title() + ": making the inputs", 0);
+  observer.progress(declared.title() + ": making the inputs");
   LoadedCase loaded(declared);
-  observer.progress(declared.title() + ": computing the right answer", 0);
+  observer.progress(declared.title() + ": computing the right answer");
   compute_answer(loaded, *sides.cpu, planned.conditions.stopping, observer);
   if (planned.thumbnails) result.thumbnails = thumbnails_of(loaded);
   if (declared.identified_by_answer)
@@ -99,7 +99,7 @@ Interference load_and_race(const PlannedCase& planned, const Sides& sides, Obser
       frames > 0 ? race_on_frames(loaded, frames, planned.variants, sides, planned.conditions, observer)
                  : race_with_stages(loaded, planned.variants, sides, planned.conditions, observer);
   if (frames > 0) {
-    observer.progress(declared.title() + ": timing the decoding", 1);
+    observer.progress(declared.title() + ": timing the decoding");
     result.frames = time_decoding(*declared.frame_files, frames);
   }
   result.variants = std::move(raced.variants);
@@ -132,6 +132,9 @@ void require_room(const PlannedCase& planned, const Sides& sides) {
 CaseResult run_case(const PlannedCase& planned, OpenMachine& machine, Observer& observer) {
   throw_if_interrupted();
   CaseResult result = blank_result(planned.declared);
+  const double races = planned.declared.stages.empty() && !planned.declared.frame_files ? 1 : 2;
+  observer.expect(races * planned.conditions.stopping.spend_ns() +
+                  planned.conditions.after_rounds_ns(planned.variants.size()));
   const double start_ns = wall_ns();
   const double others_before_ns = busy_core_ns() - process_cpu_ns();
   Interference interference;
@@ -141,8 +144,8 @@ CaseResult run_case(const PlannedCase& planned, OpenMachine& machine, Observer& 
   interference.other_cores =
       (busy_core_ns() - process_cpu_ns() - others_before_ns) / std::max(wall_ns() - start_ns, 1e9);
 
-  observer.progress(planned.declared.title() + ": measuring the ceilings", 1);
-  add_ceilings(result, planned.declared, planned.variants, machine);
+  observer.progress(planned.declared.title() + ": measuring the ceilings");
+  add_ceilings(result, planned.declared, planned.variants, planned.conditions.stopping, machine);
 
   // Speedups may be against a row that now loses its time, so the others then race again.
   for (std::size_t i = 0; i < planned.variants.size(); ++i) {

@@ -3,6 +3,7 @@
 
 #include "app/engine/2_buffers/arena.hpp"
 #include "app/engine/race.hpp"
+#include "app/record/statistics.hpp"
 
 namespace photofinish {
 
@@ -12,8 +13,8 @@ struct RaceContext {
   const Conditions& conditions;
   Observer& observer;
 
-  void show(const std::string& activity, double share_done = 0) const {
-    observer.progress(loaded.declared.title() + ": " + activity, share_done);
+  void show(const std::string& activity) const {
+    observer.progress(loaded.declared.title() + ": " + activity);
   }
 };
 
@@ -25,6 +26,10 @@ struct Series {
   std::vector<Turn> turns;
   std::uint64_t calls = 0;
   std::vector<double> single_calls_ns;  ///< On the CPU, where the samples are means of several calls.
+
+  [[nodiscard]] double typical_ns() const {
+    return turns.empty() ? demand.call_ns : estimate_time(turns).median;
+  }
 };
 
 struct VariantRun {
@@ -38,9 +43,10 @@ struct VariantRun {
   Accuracy accuracy;
   double startup_ns = 0;
   bool fell_back = false;
-  bool moves_data = false;      ///< Whether a call's data has to cross to the card and back.
-  std::optional<int> threads;   ///< Its OpenMP thread count, kept from affecting other variants.
-  std::size_t output_hash = 0;  ///< Of what a user's variant first wrote.
+  std::optional<std::size_t> alternative;  ///< The one that was chosen.
+  bool moves_data = false;                 ///< Whether a call's data has to cross to the card and back.
+  std::optional<int> threads;              ///< Its OpenMP thread count, kept from affecting other variants.
+  std::size_t output_hash = 0;             ///< Of what a user's variant first wrote.
 
   Series kernel;
   Series host;                          ///< A GPU variant's calls by the host's clock, not waited for.
@@ -48,6 +54,7 @@ struct VariantRun {
   std::map<HostMemory, Series> routes;  ///< With upload and download, where data has to move.
   Series stream;
   std::optional<Paced> paced;
+  std::optional<Streams> streams;
 
   [[nodiscard]] bool racing() const { return result.status == Status::ok; }
 

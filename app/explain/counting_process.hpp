@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <list>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,13 +25,26 @@ struct CountingResult {
 /// Their folders last as long as this does.
 class CountingProcesses {
  public:
-  /// `command` and `settings` start this run anew, and `rows` is the text of the rows file.
-  CountingResult run(const std::vector<std::string>& command, std::map<std::string, std::string> settings,
-                     const std::string& rows);
+  CountingProcesses();
+  ~CountingProcesses();
+
+  /// Starts the next one now, so that it imports Python's packages while the worker does. Then it sleeps,
+  /// with nothing on the card. `command` and `settings` start this run anew.
+  void start(const std::vector<std::string>& command, std::map<std::string, std::string> settings);
+
+  /// `rows` is the text of the rows file.
+  CountingResult run(const std::vector<std::string>& command,
+                     const std::map<std::string, std::string>& settings, const std::string& rows);
 
  private:
+  struct Waiting;
+
   std::list<TemporaryFolder> folders_;
+  std::unique_ptr<Waiting> next_;
 };
+
+/// In such a process. Returns whether it has anything to count.
+bool wait_for_rows(const std::filesystem::path& folder);
 
 /// None, unless this is such a process.
 std::optional<std::filesystem::path> counting_folder();

@@ -117,7 +117,7 @@ void explain_rows(CaseResult& result, const PlannedCase& planned, std::size_t ca
         (variant.users_code || ours_too))
       rows.push_back(i);
   }
-  if (!rows.empty()) observer.progress(planned.declared.title() + ": counting the accesses", 1);
+  if (!rows.empty()) observer.progress(planned.declared.title() + ": counting the accesses");
   // A row that takes the process down costs only its own counts: the next process goes on after it.
   while (!rows.empty()) {
     std::string text = std::to_string(case_number);

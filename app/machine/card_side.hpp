@@ -54,8 +54,12 @@ class CardSide : public Side {
   virtual void wait() = 0;
   /// After a kernel's fault, such as a bad address, CUDA refuses all further work in the process.
   virtual std::optional<std::string> fault() = 0;
-  /// Brings the clocks up. Returns whether another process was seen using the card.
-  virtual bool warm_up() = 0;
+  /// Brings the clocks up, if the card has been idle.
+  virtual void warm_up() = 0;
+  /// Starts to watch for another process on the card. The host is free meanwhile.
+  virtual void begin_watch() = 0;
+  /// Returns whether it saw one.
+  virtual bool end_watch() = 0;
 };
 
 }  // namespace photofinish

@@ -133,10 +133,9 @@ void HostSide::move_pages(Bytes bytes) {
 }
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it uses this side's threads
-std::vector<double> HostSide::time_yardstick() {
+std::vector<double> HostSide::time_yardstick(double long_enough_ns) {
   constexpr int repeats = 30'000;  // Saved runs are compared by it, so it must never change.
-  constexpr double long_enough_ns = 3e6;
-  cpu::saturate_fma(repeats);  // Wakes the threads.
+  cpu::saturate_fma(repeats);      // Wakes the threads.
   std::vector<double> readings;
   const double end_ns = wall_ns() + long_enough_ns;
   while (readings.empty() || wall_ns() < end_ns) {
@@ -176,12 +175,13 @@ Peaks HostSide::measure_peaks() {
   // one with the busiest neighbour, so it is the best that one core is seen to do, times the cores that are
   // used.
   const int cores = std::min({omp_get_max_threads(), allowed_threads(), physical_cores()});
+  const std::vector<int> allowed = allowed_cores();
   const auto rate = [&](const auto& saturate) {
     constexpr int spells = 16;
     std::vector<double> rates;
     for (int spell = 0; spell < spells; ++spell) {
-      move_threads(spell);
-      quiet_idle_threads();
+      if (!allowed.empty())
+        hop_to_core(allowed[spell * std::max<std::size_t>(allowed.size() / spells, 1) % allowed.size()]);
       for (int reading = 0; reading < readings; ++reading) {
         double flops = 0;
         const double time_ns = wall_time_ns([&] { flops = saturate(); });
@@ -197,7 +197,6 @@ Peaks HostSide::measure_peaks() {
   if (cpu::bf16_unit() != cpu::Bf16Unit::none)  // In readings a fifth as long.
     peaks.tensor_flop_per_s = rate([&] { return cpu::saturate_bf16(repeats / 50); });
   std::vector<double> call_ns;
-  quiet_idle_threads();
   for (const double time_ns : empty.time(std::vector(readings, empty_calls))) {
     call_ns.push_back(time_ns / empty_calls.calls);
   }

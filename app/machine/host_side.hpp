@@ -42,7 +42,7 @@ class HostSide : public Side {
   /// Gives some memory other physical pages, which fall elsewhere in the caches. It keeps its contents.
   static void move_pages(Bytes bytes);
   /// Some times of a piece of work that is the same in every run, and so tells how fast the machine is.
-  std::vector<double> time_yardstick();
+  std::vector<double> time_yardstick(double long_enough_ns);
 
  private:
   struct Free {

@@ -2,8 +2,10 @@
 
 #include <cblas.h>
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
+#include <future>
 #include <opencv2/core/utility.hpp>
 
 #include "app/machine/card.hpp"
@@ -15,6 +17,11 @@
 
 namespace photofinish {
 namespace {
+
+Peaks measure_peaks_of(Side& side) {
+  quiet_idle_threads();
+  return side.measure_peaks();
+}
 
 BuildInfo describe_build() {
   BuildInfo info{build::version, build::commit, build::type, build::compiler, build::cxx_flags};
@@ -53,6 +60,15 @@ OpenMachine::OpenMachine(std::optional<int> threads, std::optional<int> device, 
 
 void OpenMachine::open_card(int device) {
   gpu_tried_ = true;
+  // The driver takes long to start, and the CPU's peaks are measured on a single core.
+  std::future<void> peaks;
+  if (constexpr int cores_to_spare = 4;
+      description_.cpu.threads_allowed >= cores_to_spare && !description_.cpu.peaks) {
+    peaks = std::async(std::launch::async, [this] {
+      omp_set_num_threads(threads_.count());
+      description_.cpu.peaks = cpu_.measure_peaks();
+    });
+  }
   gpu::Card card = gpu::open_card(device);
   gpu_ = std::move(card.side);
   description_.gpu = std::move(card.info);
@@ -73,13 +89,13 @@ std::optional<Peaks>& OpenMachine::kept_peaks(Processor processor) {
 
 const Peaks& OpenMachine::peaks(Processor processor) {
   std::optional<Peaks>& kept = kept_peaks(processor);
-  if (!kept) kept = sides().of(processor)->measure_peaks();
+  if (!kept) kept = measure_peaks_of(*sides().of(processor));
   return *kept;
 }
 
 void OpenMachine::raise_peaks(Processor processor) {
   Peaks best = peaks(processor);
-  const Peaks fresh = sides().of(processor)->measure_peaks();
+  const Peaks fresh = measure_peaks_of(*sides().of(processor));
   const auto raise = [](Estimate& rate, const Estimate& other) {
     rate = std::ranges::max(rate, other, {}, &Estimate::median);
   };

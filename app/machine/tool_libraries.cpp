@@ -41,6 +41,11 @@ fs::path find_cupti() {
                            build::cupti_folder, "extras/CUPTI/lib64");
 }
 
+fs::path find_nvjpeg(int version) {
+  return find_tool_library("decoding on the card needs nvJPEG", fmt::format("libnvjpeg.so.{}", version),
+                           build::nvjpeg_folder, "lib64");
+}
+
 fs::path find_sanitizer_api() {
   return find_tool_library("counting a kernel's accesses needs the Sanitizer API", "libsanitizer-public.so",
                            build::sanitizer_folder, "compute-sanitizer");

@@ -1,5 +1,5 @@
-// NVIDIA's libraries for tools, which come with the toolkit. CUPTI watches a program's CUDA calls and
-// kernels, and the Sanitizer API patches its machine code.
+// NVIDIA's libraries that come with the toolkit, and that we load only when they are needed. CUPTI watches a
+// program's CUDA calls and kernels, the Sanitizer API patches its machine code, and nvJPEG decodes.
 #pragma once
 
 #include <filesystem>
@@ -9,5 +9,6 @@ namespace photofinish {
 /// Each throws a UsageError that says how to get it.
 std::filesystem::path find_cupti();
 std::filesystem::path find_sanitizer_api();
+std::filesystem::path find_nvjpeg(int version);
 
 }  // namespace photofinish

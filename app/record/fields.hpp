@@ -80,6 +80,11 @@ void fields(Paced& value, auto& visit) {
   FIELD(cpu_ns);
 }
 
+void fields(Streams& value, auto& visit) {
+  FIELD(count);
+  FIELD(paced);
+}
+
 void fields(Timing& value, auto& visit) {
   FIELD(iterations);
   FIELD(samples);
@@ -92,7 +97,10 @@ void fields(Timing& value, auto& visit) {
   FIELD(speedup);
   FIELD(stream_frames_per_s);
   FIELD(stages);
+  FIELD(fused);
+  FIELD(decode_ns);
   FIELD(paced);
+  FIELD(streams);
   FIELD(frame_ns);
   FIELD(startup_ns);
   FIELD(impossible);
@@ -230,6 +238,7 @@ void fields(Params& value, auto& visit) {
 void fields(Work& value, auto& visit) {
   FIELD(flops);
   FIELD(bytes);
+  FIELD(frames);
 }
 
 void fields(TransferTimes& value, auto& visit) {

@@ -103,6 +103,12 @@ struct Paced {
   double cpu_ns = 0;              ///< Of all threads, for each frame.
 };
 
+/// How many streams at the pace of --fps a variant carries.
+struct Streams {
+  std::uint64_t count = 0;     ///< Whole batches, so 0 if it does not keep up with one.
+  std::optional<Paced> paced;  ///< The run at that load which confirmed it.
+};
+
 /// What only a variant with a right answer has.
 struct Timing : Accuracy {
   std::uint64_t iterations = 0;
@@ -117,7 +123,10 @@ struct Timing : Accuracy {
   std::vector<Route> routes;
   std::optional<Estimate> stream_frames_per_s;
   std::optional<std::vector<StageTime>> stages;
+  std::optional<bool> fused;        ///< It does some successive stages in one pass.
+  std::optional<double> decode_ns;  ///< The part of its time that decodes files, timed alone.
   std::optional<Paced> paced;
+  std::optional<Streams> streams;
   std::optional<Estimate> frame_ns;  ///< The mean over the files of a stream, with any transfers.
   std::optional<double> startup_ns;
   std::optional<bool> impossible;  ///< The hardware cannot do the work in this time, so no report uses it.
@@ -218,6 +227,7 @@ struct Params {
 struct Work {
   double flops = 0;  ///< Zero where the arithmetic is not floating-point.
   double bytes = 0;
+  std::optional<int> frames;  ///< Of a batch.
 };
 
 /// The case's inputs on their way to the card, and its output on its way back, each alone on the bus.

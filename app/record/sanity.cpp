@@ -31,7 +31,8 @@ bool sound(const Peaks& peaks) {
 bool sound_figures(const Timing& timing) {
   return sound(timing.time_ns) && sound(timing.host_ns) && sound(timing.kernel_ns) && sound(timing.speedup) &&
          sound(timing.stream_frames_per_s) && sound(timing.frame_ns) && positive(timing.ceiling.fraction) &&
-         positive(timing.ceiling.peak_flop_per_s.value_or(1)) && positive(1 + timing.startup_ns.value_or(0));
+         positive(timing.ceiling.peak_flop_per_s.value_or(1)) &&
+         positive(1 + timing.startup_ns.value_or(0)) && positive(timing.decode_ns.value_or(1));
 }
 
 /// Every variant takes part in the last round, so that any two can be paired.
@@ -55,7 +56,7 @@ bool sound_turns(const Timing& timing, std::optional<int>& last_round) {
   return sound_turns(timing.turns, last_round) && std::ranges::all_of(timing.routes, sound_route) &&
          std::ranges::all_of(timing.stages.value_or(std::vector<StageTime>()), positive,
                              &StageTime::time_ns) &&
-         (!timing.paced || positive(timing.paced->fps)) && sound_latency(timing.host_ns);
+         (timing.paced ? positive(timing.paced->fps) : !timing.streams) && sound_latency(timing.host_ns);
 }
 
 bool sound_warp(const WarpAccess& warp) {
@@ -84,7 +85,8 @@ std::optional<std::string> impossibility_in(const CaseResult& result) {
   const bool sound_transfers = std::ranges::all_of(result.transfers, [](const TransferTimes& times) {
     return sound(times.upload_ns) && sound(times.download_ns) && sound(times.both_ways_ns);
   });
-  if (!positive(result.work.bytes) || !positive(1 + result.work.flops)) return "/work is impossible";
+  if (!positive(result.work.bytes) || !positive(1 + result.work.flops) || result.work.frames.value_or(1) < 1)
+    return "/work is impossible";
   if (!sound(result.cpu_copy_ns) || !sound(result.gpu_copy_ns) || !sound(result.cpu_yardstick_ns) ||
       !sound_transfers)
     return " has an impossible time for a copy";

@@ -15,9 +15,7 @@ std::span<T> view_as(std::span<Byte> bytes) {
   return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
 
-inline bool same_bytes(ConstBytes first, ConstBytes second) {
-  return first.size() == second.size() &&
-         (first.empty() || std::memcmp(first.data(), second.data(), first.size()) == 0);
-}
+/// Large ones are compared by all threads.
+bool same_bytes(ConstBytes first, ConstBytes second);
 
 }  // namespace photofinish

@@ -70,6 +70,11 @@ ProcessResult run_process(const std::vector<std::string>& arguments, double time
   const MemoryFile out;
   const MemoryFile err;
   ChildProcess child(arguments, environment_with(settings), {{out.number(), err.number()}});
+  return result_of(child, time_limit_s, out, err);
+}
+
+ProcessResult result_of(ChildProcess& child, double time_limit_s, const MemoryFile& out,
+                        const MemoryFile& err) {
   const double deadline_ns = wall_ns() + time_limit_s * 1e9;
   std::optional<int> status;
   while (!status && wall_ns() < deadline_ns) {

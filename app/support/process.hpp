@@ -49,6 +49,12 @@ struct ProcessResult {
   std::string err;
 };
 
+class ChildProcess;
+
+/// Waits for a child that writes to these files.
+ProcessResult result_of(ChildProcess& child, double time_limit_s, const MemoryFile& out,
+                        const MemoryFile& err);
+
 /// Throws std::system_error if the program cannot start.
 ProcessResult run_process(const std::vector<std::string>& arguments, double time_limit_s,
                           const std::map<std::string, std::string>& settings = {});

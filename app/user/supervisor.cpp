@@ -35,7 +35,7 @@ std::string cause_of(int status) {
 class Supervisor {
  public:
   Supervisor(const Supervised& run, RunListener& listener)
-      : errand_runner_(folder_.path(), run.build), listener_(listener) {
+      : errand_runner_(folder_.path(), run.build), listener_(listener), in_python_(run.in_python) {
     require_folder(scratch_in(folder_.path()));
     command_ = run.arguments;
     command_.insert(command_.begin(), this_program);
@@ -43,6 +43,8 @@ class Supervisor {
     errand_runner_.count_with([this, count = run.count](const nlohmann::json& request) {
       return count(command_, {{folder_variable, folder_.path()}}, request);
     });
+    if (run.in_python && !find_program("nvidia-smi").empty())
+      run.prepare_to_count(command_, {{folder_variable, folder_.path()}});
     if (run.against) {
       const OlderCode older =
           find_older_code(*run.against, run.own_code, run.build, folder_.path() / "older");
@@ -77,6 +79,10 @@ class Supervisor {
       for (auto& [name, errand] : errands_) {
         if (errand.valid() && errand.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
           errand.get();
+      }
+      if (now_.done && in_python_) {  // Its packages would take seconds to unload.
+        forward_output(printed, true);
+        return true;
       }
       const bool overdue = now_.deadline.seconds > 0 &&
                            now_.ticks * tick > std::chrono::duration<double>(now_.deadline.seconds);
@@ -136,7 +142,9 @@ class Supervisor {
     const auto text = [&] { return event.at(1).get<std::string>(); };
     switch (event.at(0).get<Event>()) {
       case Event::progress:
-        return listener_.progress(now_.activity = text(), event.at(2));
+        return listener_.progress(now_.activity = text());
+      case Event::expect:
+        return listener_.expect(event.at(1));
       case Event::blame:
         now_.blamed = text();
         return;
@@ -210,6 +218,7 @@ class Supervisor {
   ErrandRunner errand_runner_;
   std::map<std::string, std::future<void>> errands_;
   RunListener& listener_;
+  bool in_python_;
   Order order_;
   State now_;
   bool opened_ = false;

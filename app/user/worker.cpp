@@ -29,9 +29,8 @@ class EventWriter : public RunListener {
     events_ << line_of(nlohmann::json::array({event, arguments...})) << std::flush;
   }
 
-  void progress(std::string_view activity, double share_done) override {
-    send(Event::progress, activity, share_done);
-  }
+  void progress(std::string_view activity) override { send(Event::progress, activity); }
+  void expect(double time_left_ns) override { send(Event::expect, time_left_ns); }
   void blame(const std::string& label) override { send(Event::blame, label); }
   void set_deadline(Deadline deadline) override {
     send(Event::set_deadline, deadline.seconds, deadline.capturing);

@@ -34,6 +34,9 @@ struct Supervised {
                                const std::map<std::string, std::string>& settings,
                                const nlohmann::json& request)>
       count;
+  /// Starts the process for that early, with the same command and settings.
+  std::function<void(const std::vector<std::string>&, const std::map<std::string, std::string>&)>
+      prepare_to_count;
 };
 
 /// Runs this program again with the same arguments, as often as it takes, and passes its events on to

@@ -14,6 +14,7 @@ inline constexpr const char* events_file = "events";
 /// An event is an array: its kind, then the arguments of the RunListener's function of that name.
 enum class Event : std::uint8_t {
   progress,
+  expect,
   blame,
   set_deadline,
   card_lost,

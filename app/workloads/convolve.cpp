@@ -1,8 +1,8 @@
 // Any linear filter, as cv::filter2D.
 #include <opencv2/imgproc.hpp>
 
+#include "app/images/read_once.hpp"
 #include "app/workloads/image/image_case.hpp"
-#include "app/workloads/image/read_once.hpp"
 #include "app/workloads/image/taps.hpp"
 
 namespace photofinish {
@@ -37,14 +37,14 @@ void convolve_workload(Case& c) {
   allow_rounding(c, im, gain);
   c.flops(im.for_each_sample(2.0 * window * window));
 
-  rows::cpu_plain(c, [=](Call call, cpu::Threads threads) {
+  rows::cpu_plain(c, im, [=](Call call, cpu::Threads threads) {
     cpu::convolve_plain(im.in(call), im.out(call), im.shape, taps->weights, threads);
   });
   rows::cpu_tuned(
-      c, [=](Call call) { cpu::convolve_tuned(im.in(call), im.out(call), im.shape, taps->weights); });
+      c, im, [=](Call call) { cpu::convolve_tuned(im.in(call), im.out(call), im.shape, taps->weights); });
   rows::opencv(c, im, "OpenCV's filter2D",
                [=](const cv::Mat& in, cv::Mat& out) { cv::filter2D(in, out, -1, weights); });
-  rows::gpu_plain(c, [=](kernels::PlainLaunch launch) {
+  rows::gpu_plain(c, [=](Setup& /*setup*/, kernels::PlainLaunch launch) {
     require_window_tile_fits(launch, window / 2, window / 2, im.shape.channels, im.shape.sample_bytes());
     return [=](Call call) {
       kernels::convolve_plain(call[im.input], call[im.output], im.shape, taps->weights, launch);
@@ -54,7 +54,7 @@ void convolve_workload(Case& c) {
     kernels::convolve_tuned(call[im.input], call[im.output], im.shape, taps->weights, call.stream);
   });
   if (im.shape.depth == Depth::u8 && window >= 5) tuned.arithmetic(Arithmetic::tensor);
-  rows::npp(c, "NPP's nppiFilterBorder32f", [=](Setup& setup) {
+  rows::npp(c, im, "NPP's nppiFilterBorder32f", [=](Setup& setup) {
     check_loosely(setup, im.shape, allowed, window / 2);
     return im.bind(gpu::npp_convolve(setup, im.shape, taps->weights));
   });

@@ -8,7 +8,8 @@
 #include "app/record/params.hpp"
 #include "app/support/text.hpp"
 #include "app/workloads/catalogue.hpp"
-#include "app/workloads/image/image_case.hpp"
+#include "app/workloads/image/fusing.hpp"
+#include "app/workloads/image/needed_input.hpp"
 
 namespace photofinish {
 namespace {
@@ -19,10 +20,12 @@ constexpr int largest_whole_scale = 16;  // resize:2 doubles the sides, and resi
 /// The parameter that a value after the colon is for.
 const std::map<std::string, std::string>& stage_parameters() {
   static const std::map<std::string, std::string> all{
-      {"gray", ""},         {"blur", "window"},     {"convolve", "taps"}, {"sobel", ""},
-      {"median", "window"}, {"equalize", ""},       {"resize", "scale"},  {"edges", ""},
-      {"custom", ""},       {"threshold", "level"}, {"erode", "window"},  {"dilate", "window"},
-      {"open", "window"},   {"close", "window"},    {"normalize", ""},    {"box", "window"}};
+      {"gray", ""},         {"blur", "window"},     {"convolve", "taps"},       {"sobel", ""},
+      {"median", "window"}, {"equalize", ""},       {"resize", "scale"},        {"edges", ""},
+      {"custom", ""},       {"threshold", "level"}, {"erode", "window"},        {"dilate", "window"},
+      {"open", "window"},   {"close", "window"},    {"normalize", "precision"}, {"nv12", ""},
+      {"jpeg", ""},         {"crop", "area"},       {"letterbox", "to"},        {"rgb", ""},
+      {"box", "window"}};
   return all;
 }
 
@@ -63,6 +66,8 @@ std::vector<Stage> read_stage(const std::string& text) {
 void pass_on_options(Case& c, std::vector<Stage>& stages) {
   for (const auto& [name, workload] : {std::pair("level", "threshold"),
                                        {"to", "resize"},
+                                       {"to", "letterbox"},
+                                       {"area", "crop"},
                                        {"mean", "normalize"},
                                        {"std", "normalize"},
                                        {"sigma", "blur"}}) {
@@ -91,7 +96,9 @@ std::string misfit_of(const DeclaredCase& declared, const std::string& before) {
 
 DeclaredCase declare_stage(const Stage& stage, ImageShape in, const std::string& before) {
   Request request{Size{in.width, in.height}, stage.params};
-  request.params.insert({{"channels", std::to_string(in.channels)}, {"depth", depth_word(in.depth)}});
+  request.params.insert({{"batch", std::to_string(in.frames)},
+                         {"channels", std::to_string(in.channels)},
+                         {"depth", depth_word(in.depth)}});
   DeclaredCase declared =
       declare(*std::ranges::find(built_in_catalogue().workloads, stage.workload, &Workload::name), request);
   if (!declared.misfits.empty())
@@ -99,16 +106,22 @@ DeclaredCase declare_stage(const Stage& stage, ImageShape in, const std::string&
   return declared;
 }
 
+/// Of a stage that makes an image.
+ImageShape output_shape(const DeclaredCase& stage, Depth depth) {
+  const std::vector<std::int64_t>& sides = stage.buffers.back().sides;
+  return {static_cast<int>(sides[1]), static_cast<int>(sides[0] / stage.batch), static_cast<int>(sides[2]),
+          depth, stage.batch};
+}
+
 /// What OpenCV makes of the user's image in the stages so far. A stage `custom` counts as leaving it as it
 /// is.
 cv::Mat preview(const Images& im, const Stages& stages) {
   cv::Mat image = fit_image(im.users_pixels, im.shape);
   for (const auto& stage : stages) {
-    if (!stage->answer) continue;
-    const std::vector<std::int64_t>& sides = stage->buffers.back().sides;
-    cv::Mat next(static_cast<int>(sides[0]), static_cast<int>(sides[1]),
-                 CV_MAKETYPE(image.depth(), static_cast<int>(sides[2])));
-    detail::Prepared prepared;
+    if (!stage->answer || (stage == stages.front() && im.encoding != Encoding::pixels)) continue;
+    const ImageShape shape = output_shape(*stage, im.shape.depth);
+    cv::Mat next(shape.height, shape.width, CV_MAKETYPE(image.depth(), shape.channels));
+    detail::Prepared prepared{.one_frame = true};
     Setup setup(prepared);
     const std::array buffers{reinterpret_cast<std::byte*>(image.data),
                              reinterpret_cast<std::byte*>(next.data)};
@@ -123,10 +136,58 @@ void choose_level(Stage& stage, const Images& im, const Stages& before) {
   if (stage.workload != "threshold" || stage.params.contains("level") || im.users_pixels.empty()) return;
   // Whether there is memory for a larger case is found out only later. The image itself then stands in.
   const double most_bytes = std::max(256e6, 4.0 * static_cast<double>(shape_of(im.users_pixels).bytes()));
-  const bool fits =
-      static_cast<double>(im.shape.bytes()) <= most_bytes &&
-      std::ranges::all_of(before, [&](const auto& each) { return each->output_bytes() <= most_bytes; });
+  const bool fits = static_cast<double>(im.shape.bytes()) <= most_bytes &&
+                    std::ranges::all_of(before, [&](const auto& each) {
+                      return each->output_bytes() / each->batch <= most_bytes;
+                    });
   stage.params["level"] = fmt::format("{}", level_that_splits(fits ? preview(im, before) : im.users_pixels));
+}
+
+InputRules rules_for(const std::vector<Stage>& stages) {
+  static const std::map<std::string, InputRules> rules{{"nv12", encoded_as(Encoding::nv12)},
+                                                       {"jpeg", encoded_as(Encoding::jpeg)}};
+  for (const Stage& stage : std::span(stages).subspan(1)) {
+    if (rules.contains(stage.workload))
+      throw UsageError(fmt::format("the stage '{}' reads the input, so it must be first", stage.text));
+  }
+  const std::string& first = stages.front().workload;
+  if (rules.contains(first)) return rules.at(first);
+  return first == "gray" || first == "edges" || first == "rgb" ? InputRules{{"3"}} : InputRules();
+}
+
+/// The output, and as much of the input as that depends on.
+double bytes_of(const Images& im, const Stages& stages) {
+  const auto output = static_cast<double>(im.output.size());
+  if (im.encoding == Encoding::jpeg) return im.file_bytes + output;
+  NeededInput needed(im.out_shape);
+  for (std::size_t i = stages.size(); i-- > 0;) {
+    const DeclaredCase& stage = *stages[i];
+    if (stage.step) {
+      needed.go_back_through(*stage.step);
+    } else if (stage.reach > 0 && stage.answer) {
+      needed.go_back_through_window(stage.reach);
+    } else {
+      needed = NeededInput(im.shape.with_size(stage.size[0], stage.size[1]));
+    }
+  }
+  return needed.bytes(im) + output;
+}
+
+/// They are named as any image workload's, with one more for fused kernels.
+std::vector<detail::VariantSpec> rows_for(ImageShape shape, bool has_fused_runs) {
+  std::vector<detail::VariantSpec> rows = declare_stage({"blur"}, shape, "").variants;
+  for (detail::VariantSpec& row : rows) {
+    row.fuses = row.name == "cpu-tuned";
+    row.summary = row.fuses ? "Its variant of each stage, fused where they have no window"
+                            : "Its variant of each stage";
+  }
+  rows.insert(rows.end() - 1,
+              {.name = "gpu-fused",
+               .on_gpu = true,
+               .summary = "gpu-tuned, with one kernel for each run of stages that have no window",
+               .fuses = true,
+               .only_if_named = !has_fused_runs});
+  return rows;
 }
 
 std::string recorded_stages(const std::vector<Stage>& stages) {
@@ -140,9 +201,9 @@ std::string recorded_stages(const std::vector<Stage>& stages) {
 
 void pipeline_workload(Case& c) {
   c.summary("Image workloads in a row, with one upload and one download");
-  const std::string typed =
-      c.param("stages", "blur:5,threshold,open:3",
-              {"Of pipeline, such as blur:5,threshold:200,open:3,resize:640x640,normalize"});
+  const std::string typed = c.param(
+      "stages", "blur:5,threshold,open:3",
+      {"Of pipeline, such as blur:5,threshold:200,open:3 or nv12,letterbox:640x640,rgb,normalize:fp16"});
   std::vector<Stage> stages;
   for (const std::string& text : split(typed, ","))
     std::ranges::move(read_stage(text), std::back_inserter(stages));
@@ -151,11 +212,12 @@ void pipeline_workload(Case& c) {
   c.identify("stages", recorded_stages(stages));
   pass_on_options(c, stages);
 
-  const bool needs_colour = stages[0].workload == "gray" || stages[0].workload == "edges";
-  Images im = needs_colour ? declare_input(c, {"3"}) : declare_input(c);
+  Images im = declare_input(c, rules_for(stages));
+  // The size of its input is that of the files.
+  if (im.encoding == Encoding::jpeg) stages.front().params["image"] = im.path;
   ImageShape shape = im.shape;
   Stages cases;
-  const bool input_fits = within_the_limit(im.shape);
+  const bool input_fits = !why_too_large(im.shape);
   for (Stage& stage : stages) {
     if (!cases.empty() && cases.back()->workload == "normalize")
       throw UsageError(
@@ -167,19 +229,16 @@ void pipeline_workload(Case& c) {
       throw UsageError(fmt::format("the stage '{}' makes too much: {}", stage.text, *declared.too_large));
     BufferSpec& out = declared.buffers.back();
     out.least_typical *= std::max(1.0, im.largest);
-    if (stage.workload == "normalize") {
-      shape.depth = Depth::f32;
-    } else {
-      shape = {static_cast<int>(out.sides[1]), static_cast<int>(out.sides[0]), static_cast<int>(out.sides[2]),
-               shape.depth};
-    }
+    shape = stage.workload == "normalize" ? planes_of(shape, out.element == ElementType::f16)
+                                          : output_shape(declared, shape.depth);
     if (const std::string hash = param_text(declared.params, "taps_hash"); !hash.empty())
       c.identify(fmt::format("taps_{}_hash", cases.size()), hash);
   }
   declare_output(c, im, shape, stages.back().workload == "normalize");
 
-  // Its rows are named as any image workload's.
-  link_stages(c, im.output, cases, declare_stage({"blur"}, im.shape, "").variants);
+  if (input_fits) c.bytes(bytes_of(im, cases));
+  const std::vector<detail::FusedRun> fused = fused_runs_of(cases);
+  link_stages(c, im.output, cases, fused, rows_for(im.shape, !fused.empty()));
 }
 
 }  // namespace photofinish

@@ -12,20 +12,21 @@ void sobel_workload(Case& c) {
   c.tolerance(0);
   allow_rounding(c, im, 16);
 
-  rows::cpu_plain(c, [=](Call call, cpu::Threads threads) {
+  rows::cpu_plain(c, im, [=](Call call, cpu::Threads threads) {
     cpu::sobel_plain(im.in(call), im.out(call), im.shape, threads);
   });
-  rows::cpu_tuned(c, [=](Call call) { cpu::sobel_tuned(im.in(call), im.out(call), im.shape); });
+  rows::cpu_tuned(c, im, [=](Call call) { cpu::sobel_tuned(im.in(call), im.out(call), im.shape); });
   rows::opencv(c, im, "OpenCV's spatialGradient or Sobel, convertScaleAbs and add", OpenCvSobel());
-  rows::gpu_plain(c, [=](kernels::PlainLaunch launch) {
+  rows::gpu_plain(c, [=](Setup& /*setup*/, kernels::PlainLaunch launch) {
     return [=](Call call) { kernels::sobel_plain(call[im.input], call[im.output], im.shape, launch); };
   });
   rows::gpu_tuned(
       c, [=](Call call) { kernels::sobel_tuned(call[im.input], call[im.output], im.shape, call.stream); });
-  rows::npp(c, "NPP's Sobel gradient and a conversion to 8 bits; seven calls for colour", [=](Setup& setup) {
-    check_loosely(setup, im.shape, 0, 1);
-    return im.bind(gpu::npp_sobel(setup, im.shape));
-  });
+  rows::npp(c, im, "NPP's Sobel gradient and a conversion to 8 bits; seven calls for colour",
+            [=](Setup& setup) {
+              check_loosely(setup, im.shape, 0, 1);
+              return im.bind(gpu::npp_sobel(setup, im.shape));
+            });
   c.reach(1);
   accept_kernels(c, im);
 }

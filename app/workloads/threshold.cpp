@@ -1,7 +1,7 @@
 // White where a sample is above a level and black elsewhere, as cv::threshold with THRESH_BINARY.
 #include <opencv2/imgproc.hpp>
 
-#include "app/workloads/image/image_case.hpp"
+#include "app/workloads/image/fusing.hpp"
 
 namespace photofinish {
 
@@ -20,6 +20,7 @@ void threshold_workload(Case& c) {
               {"Of threshold: a sample above it becomes white", whole ? 0 : -1e30, whole ? white - 1 : 1e30});
   const double level = whole ? std::floor(asked) : asked;
   c.tolerance(0);
+  declare_step(c, im, {.kind = StepKind::threshold, .in = im.shape, .level = static_cast<float>(level)});
   c.operations(im.for_each_sample(1));
 
   rows::pixels(c, im, with_sample(im.shape, [&]<class T>(T) -> PixelOperator {
@@ -29,7 +30,7 @@ void threshold_workload(Case& c) {
     cv::threshold(in, out, level, white, cv::THRESH_BINARY);
   });
   rows::npp(c, "NPP's nppiCompareC, or for deeper samples nppiThreshold_LTValGTVal",
-            [=](Setup& setup) { return im.bind(gpu::npp_threshold(setup, im.shape, level)); });
+            [=](Setup& setup) { return im.bind(gpu::npp_threshold(setup, im.shape.stacked(), level)); });
   if (whole) accept_kernels(c, im, {{"level", static_cast<int>(level)}});
 }
 

@@ -83,7 +83,7 @@ void gray_run(const std::uint8_t* in, std::uint8_t* out, int pixels) {
 }
 
 void gray_tuned(Input in, Output out, ImageShape shape) {
-  if (shape.depth == Depth::f32) return pixels_tuned(deep_gray(shape), in, out, in_colour(shape));
+  if (shape.depth == Depth::f32) return pixels_tuned(deep_gray(shape), in, out, shape.with_channels(3));
   for_each_run(shape.width * shape.height, [&](Range run) {
     const std::ptrdiff_t first = row_start(run.begin, shape.sample_bytes());
     if (shape.depth == Depth::u8) return gray_run(&in[3 * first], &out[first], run.size());

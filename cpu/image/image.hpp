@@ -1,4 +1,5 @@
 // The image operators, each equal to OpenCV's. Images are bytes, and their shape says of which depth.
+// Each function takes one frame.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include "operators/blur.hpp"
 #include "operators/box.hpp"
 #include "operators/convolve.hpp"
+#include "operators/fused.hpp"
 #include "operators/morphology.hpp"
 #include "operators/pixel.hpp"
 #include "operators/resize.hpp"
@@ -52,9 +54,13 @@ void equalize_plain(Input in, Output out, ImageShape shape, Threads threads);
 void equalize_tuned(Input in, Output out, ImageShape shape);
 
 void resize_plain(Input in, Output out, const Resize& resize, Threads threads);
-/// `scratch` holds resize_tuned_scratch() bytes.
-void resize_tuned(Input in, Output out, const Resize& resize, std::span<std::byte> scratch);
-std::size_t resize_tuned_scratch(const Resize& resize);
+/// For a resize alone, with the scratch memory of fused_tuned().
+void resize_tuned(Input in, Output out, const FusedStages& resize, std::span<std::byte> scratch);
+
+void fused_plain(Input in, Output out, const FusedStages& stages, Threads threads);
+/// `scratch` holds fused_tuned_scratch() bytes.
+void fused_tuned(Input in, Output out, const FusedStages& stages, std::span<std::byte> scratch);
+std::size_t fused_tuned_scratch(const FusedStages& stages);
 
 /// Gray, blur and sobel in one pass, at 8 bits. `shape` is that of the output.
 void edges_tuned(Input in, Output out, ImageShape shape);

@@ -2,7 +2,9 @@
 #include "cpu/image/histogram.hpp"
 #include "cpu/image/image.hpp"
 #include "cpu/image/pixel_loop.hpp"
+#include "operators/fused_pixel.hpp"
 #include "operators/gray.hpp"
+#include "operators/window.hpp"
 
 namespace photofinish::cpu {
 
@@ -11,14 +13,16 @@ void pixels_plain(const PixelOperator& op, Input in, Output out, ImageShape shap
       [&]<class Operator>(const Operator& each) {
         const int length = shape.row_samples() / Operator::inputs;
         for_each_row(threads, shape.height, [&](int row) {
-          apply_to_pixels(each, in, out, row_start(shape.height, length), row_start(row, length), length);
+          apply_to_pixels(each, in.data(), out.data(), row_start(shape.height, length),
+                          row_start(row, length), length);
         });
       },
       op);
 }
 
 void gray_plain(Input in, Output out, ImageShape shape, Threads threads) {
-  if (shape.depth != Depth::u8) return pixels_plain(deep_gray(shape), in, out, in_colour(shape), threads);
+  if (shape.depth != Depth::u8)
+    return pixels_plain(deep_gray(shape), in, out, shape.with_channels(3), threads);
   for_each_row(threads, shape.height, [=](int row) {
     const std::uint8_t* from = &in[3 * row_start(row, shape.width)];
     std::uint8_t* to = &out[row_start(row, shape.width)];
@@ -50,6 +54,18 @@ void resize_plain(Input in, Output out, const Resize& resize, Threads threads) {
       T* to = samples_of<T>(out.data()) + row_start(row, resize.out.row_samples());
       for (int sample = 0; sample < resize.out.row_samples(); ++sample)
         to[sample] = interpolate(upper, lower, resize.columns(sample), rows.weight);
+    });
+  });
+}
+
+void fused_plain(Input in, Output out, const FusedStages& stages, Threads threads) {
+  with_sample(stages.in(), [&]<class T>(T) {
+    with_constant<0, FusedStages::most_layers - 1>(stages.top, [&]<class Top>(Top) {
+      for_each_row(threads, stages.out().height, [&](int y) {
+        const FusedStages own = stages;  // So that the compiler knows that no output overwrites it.
+        for (int x = 0; x < own.out().width; ++x)
+          write_fused_pixel<T, Top::value>(own, in.data(), out.data(), x, y);
+      });
     });
   });
 }

@@ -6,6 +6,7 @@
 #include <array>
 #include <span>
 
+#include "cpu/threads.hpp"
 #include "operators/resize.hpp"
 
 namespace photofinish::cpu {
@@ -39,14 +40,14 @@ inline std::size_t line_bytes(const Resize& resize) {
       sizeof(float) * std::max(resize.in.row_samples(), resize.out.row_samples()) + pick_bytes, 64);
 }
 
-/// Returns those of `room` that it needs.
+/// For some columns of the output. Returns those of `room` that it needs.
 template <class T>
-std::span<const Pick<T>> plan_picks(const Resize& resize, Pick<T>* room) {
+std::span<const Pick<T>> plan_picks(const Resize& resize, Range columns, Pick<T>* room) {
   constexpr int reach = pick_bytes / sizeof(T);
   const int channels = resize.in.channels;
   const int last_from = resize.in.row_samples() - channels - reach;
   std::size_t count = 0;
-  for (int x = 0, to = 0; x < resize.out.width; ++x) {
+  for (int x = columns.begin, to = 0; x < columns.end; ++x) {
     Blend pixels = resize.across.at(x);
     // The last pixel has none to its right, so it is taken as the right one of a pair.
     if (pixels.first == resize.in.width - 1) pixels = {pixels.first - 1, pixels.first, resize.across.one};

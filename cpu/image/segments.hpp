@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "cpu/image/narrow_rows.hpp"
 #include "cpu/threads.hpp"
 #include "operators/border.hpp"
 #include "operators/samples.hpp"
@@ -127,6 +128,11 @@ void for_each_segment(const std::uint8_t* in, std::uint8_t* out, ImageShape shap
     }
   };
   for_each_band(shape.height, shape.bytes(), [&](Range band) {
+    if constexpr (Source::inputs_each == 1) {
+      if (length + 2 * radius * shape.channels <= narrow_pitch)
+        return walk_narrow_rows<Rule, Source::most_radius, segment_length<T>, segment_unit>(
+            from, samples_of<T>(out), shape, radius, band, body);
+    }
     if (Source::inputs_each == 1 && length > Source::most_copied) {
       const int right = (length - segment_margin) / segment_unit * segment_unit;
       return walk(band, body, Columns(from, shape, radius, {0, segment_margin}, true),

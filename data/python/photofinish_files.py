@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import importlib
 import os
 import sys
 import time
@@ -44,6 +46,22 @@ def parse(path: str) -> ast.Module:
         return ast.parse(file.read(), os.path.abspath(path))
 
 
+def imports_of(tree: ast.Module) -> set[str]:
+    return {
+        (getattr(node, "module", None) or alias.name).split(".")[0]
+        for node in ast.walk(tree)
+        if isinstance(node, (ast.Import, ast.ImportFrom))
+        for alias in node.names
+    }
+
+
+def import_packages(paths: list[str]) -> None:
+    """Those that take long, of the ones that these files name. None of them opens the card."""
+    for name in {name for path in paths for name in imports_of(parse(path))} & {"torch", "triton", "cupy"}:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(name)
+
+
 def names_set_by(statement: ast.stmt) -> list[str]:
     targets: list[ast.expr] = statement.targets if isinstance(statement, ast.Assign) else []
     if isinstance(statement, ast.AnnAssign):
@@ -70,12 +88,7 @@ class UsersFile:
     def __init__(self, path: str, constants: dict[str, str]) -> None:
         """Each of `constants` is an expression, which takes the place of the file's own value for that name."""
         tree = parse(path)
-        self.imports = {
-            (getattr(node, "module", None) or alias.name).split(".")[0]
-            for node in ast.walk(tree)
-            if isinstance(node, (ast.Import, ast.ImportFrom))
-            for alias in node.names
-        }
+        self.imports = imports_of(tree)
 
         def settings(names: Any) -> list[ast.stmt]:
             return [ast.parse(f"{name} = {constants[name]}").body[0] for name in names if name in constants]

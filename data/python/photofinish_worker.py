@@ -14,7 +14,7 @@ from typing import Any, Callable
 
 import photofinish_jobs
 import photofinish_kernels
-from photofinish_files import Refused, describe
+from photofinish_files import Refused, describe, import_packages
 from photofinish_rows import ROWS
 
 Pointers = ctypes.POINTER(ctypes.c_void_p)
@@ -25,10 +25,13 @@ def use_caches(folder: str, scratch: str) -> None:
         os.environ[name + "_DIR"] = os.path.join(folder, name.lower())
     # Compiling in other processes would take semaphores in /dev/shm.
     os.environ.update(TMPDIR=scratch, TORCHINDUCTOR_COMPILE_THREADS="1")
+    # The process that counts accesses then gets the very kernel that raced, and does not tune again.
+    os.environ.setdefault("TRITON_CACHE_AUTOTUNING", "1")
 
 
 REQUESTS: dict[str, Callable[..., Any]] = {
     "use_caches": use_caches,
+    "import_packages": import_packages,
     "load_kernel": photofinish_kernels.load,
     "kernel_row": photofinish_kernels.make_row,
     "job_constants": photofinish_jobs.constants,

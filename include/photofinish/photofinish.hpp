@@ -78,6 +78,12 @@ class Case {
   template <class T, class Fill = std::nullptr_t>
   Buffer<T> input(const std::string& name, const Shape& shape, Fill fill = nullptr);
 
+  /// An input that holds the image from --image, or else a generated scene. It sets the case's size, so call
+  /// it in place of size(). T is std::uint8_t, std::uint16_t or float. `channels` is 1 or 3; by default, the
+  /// file's own.
+  template <class T = std::uint8_t>
+  InputImage<T> image(const std::string& name, int channels = 0);
+
   /// A call must write every value, whatever it finds there: to prove that, it is given wrong ones.
   template <class T>
   Buffer<T> output(const std::string& name, const Shape& shape);
@@ -169,8 +175,18 @@ class Case {
   void reach(int pixels);
 
   explicit Case(detail::CaseSpec& spec, detail::Choices& choices) : spec_(spec), choices_(choices) {}
-  /// For photofinish's own use: the job is these cases in a row, and each is checked by itself.
-  void stages(std::vector<std::shared_ptr<DeclaredCase>> cases) { spec_.stages = std::move(cases); }
+  // ---- For photofinish's own use ----
+
+  /// The job is these cases in a row, and each is checked by itself.
+  void stages(std::vector<std::shared_ptr<DeclaredCase>> cases, std::vector<detail::FusedRun> fused) {
+    spec_.stages = std::move(cases);
+    spec_.fused_runs = std::move(fused);
+  }
+  void fuses_as(std::shared_ptr<const FusedStep> step) { spec_.step = std::move(step); }
+  /// Each buffer holds so many frames.
+  void batch(int frames) { spec_.batch = frames; }
+  /// The input is files. A GPU variant reads them on the host, and uploads what it needs.
+  void decodes() { spec_.decodes = true; }
 
  private:
   template <class T, class Fill>
@@ -197,6 +213,8 @@ class VariantOptions {
   VariantOptions& arithmetic(Arithmetic units);
 
   VariantOptions(detail::CaseSpec& spec, std::size_t index) : spec_(spec), index_(index) {}
+  /// For photofinish's own use: a pipeline's row takes on the traits of this one.
+  void like(const detail::VariantSpec& model);
 
  private:
   detail::CaseSpec& spec_;

@@ -35,7 +35,16 @@ struct Buffer {
   [[nodiscard]] std::size_t size() const { return count; }
 };
 
-/// The same for scratch memory, which holds nothing of use when a call begins.
+/// An input that holds an image, in tightly packed rows. A colour pixel is blue, green and red, as in OpenCV.
+template <class T>
+struct InputImage {
+  Buffer<T> pixels;
+  int width;
+  int height;
+  int channels;
+};
+
+/// The same as a Buffer for scratch memory, which holds nothing of use when a call begins.
 template <class T>
 struct Scratch {
   std::size_t offset;
@@ -85,12 +94,13 @@ enum class Arithmetic : std::uint8_t {
   emulated_fp32,  ///< Three of those for each product.
 };
 
-/// The files that a stream of frames comes from. The case has one input, which holds the first.
+/// The files that a stream of frames comes from. One input of the case holds the first.
 struct FrameFiles {
   std::vector<std::string> names;
   std::size_t found = 0;  ///< With those that are left out.
   std::function<void(std::size_t frame, void* values)> fill;
   std::function<void(std::size_t frame)> decode;  ///< Is timed apart from the variants.
+  std::size_t input = 0;                          ///< That buffer's index.
 };
 
 /// What a parameter means, and which values it takes. Every member may be left out.

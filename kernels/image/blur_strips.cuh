@@ -14,7 +14,7 @@ void launch_wide_blur(const uint8_t* in, uint8_t* out, ImageShape shape, const B
                       Rounding rounding, Stream stream) {
   using Banded = BandedBlurStencil<Radius, Channels, Radius == 8 ? 4 : 3, Rounding>;
   // A small image has too few tall tiles to fill the card. Short strips are quicker, even with rows shifted.
-  if (shape.samples() <= std::size_t{16000} / Radius * multiprocessor_count())
+  if (shape.batch_samples() <= std::size_t{16000} / Radius * multiprocessor_count())
     return launch_tiled_strips<false>(BlurStencil<Radius, Channels, 2, 4, Rounding>(taps, rounding), in, out,
                                       shape, stream);
   if constexpr (std::min({__CUDA_ARCH_LIST__}) < banded_architecture) {

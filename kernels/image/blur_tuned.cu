@@ -10,7 +10,7 @@ void blur_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTap
   if (is_small(shape, taps.window)) return blur_small(in, out, shape, taps, stream);
   if (taps.weight[taps.window / 2] == 256) {
     // At a tiny sigma the centre takes all the weight, which no byte holds, and the blur is a copy.
-    cudaMemcpyAsync(out, in, shape.samples(), cudaMemcpyDeviceToDevice, stream);
+    cudaMemcpyAsync(out, in, shape.batch_samples(), cudaMemcpyDeviceToDevice, stream);
     return;
   }
   launch_blur_strips(in, out, shape, taps, GaussianRounding(), stream);

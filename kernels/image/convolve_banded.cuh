@@ -82,50 +82,49 @@ class BandedConvolveStencil : public StripStencil<Size / 2, Channels, Border::re
           taps_[digit][piece / row_pieces].template four<Channels>(position(piece) + reach - group);
     }
 
-#pragma unroll(pieces <= 7 ? 2 : 1)
-    for (int y = 0; y < Rows; ++y) {
-      const auto inputs = [&](int piece, int quarter) {
-        if (piece == pieces) return 0U;
-        return strip.template read_at<uint32_t>(y + piece / row_pieces,
-                                                quarter * quarter_bytes + 8 * group + position(piece));
-      };
-      int sums[digits][2 * quarters] = {};
+    __shared__ __align__(8) uint16_t warps_outputs[Warps][Rows][quarters * warp_size];
+    auto& outputs = warps_outputs[threadIdx.x / warp_size];
+    const int lane = threadIdx.x % warp_size;
+#pragma unroll 1
+    for (int quarter = 0; quarter < quarters; quarter += 2) {
+      // Unrolled, the rows share their loads, as long as there are registers to hold them.
+#pragma unroll(pieces <= 14 ? Rows : 1)
+      for (int y = 0; y < Rows; ++y) {
+        const auto inputs = [&](int piece, int half) {
+          if (piece == pieces) return 0U;
+          return strip.template read_at<uint32_t>(
+              y + piece / row_pieces, (quarter + half) * quarter_bytes + 8 * group + position(piece));
+        };
+        int sums[digits][4] = {};
 #pragma unroll
-      for (int piece = 0; piece < pieces; piece += 2) {
-#pragma unroll
-        for (int quarter = 0; quarter < quarters; quarter += 2) {
-          const uint4 left{inputs(piece, quarter), inputs(piece, quarter + 1), inputs(piece + 1, quarter),
-                           inputs(piece + 1, quarter + 1)};
+        for (int piece = 0; piece < pieces; piece += 2) {
+          const uint4 left{inputs(piece, 0), inputs(piece, 1), inputs(piece + 1, 0), inputs(piece + 1, 1)};
 #pragma unroll
           for (int digit = 0; digit < digits; ++digit)
-            add_byte_product<true>(&sums[digit][2 * quarter], left,
-                                   {weights[digit][piece], weights[digit][piece + 1]});
+            add_byte_product<true>(sums[digit], left, {weights[digit][piece], weights[digit][piece + 1]});
         }
+#pragma unroll
+        for (int half = 0; half < 2; ++half)
+          outputs[y][(quarter + half) * warp_size + lane] =
+              pick(sample(sums, 2 * half), sample(sums, 2 * half + 1), 0, 4);
       }
-      strip.write(y, gather_strip(sums, y));
+    }
+    // Each lane takes the outputs that lie in its strip.
+    __syncwarp();
+#pragma unroll
+    for (int y = 0; y < Rows; ++y) {
+      uint2 bytes;
+      memcpy(&bytes, __builtin_assume_aligned(&outputs[y][quarters * lane], 8), sizeof bytes);
+      strip.write(y, bytes);
     }
   }
 
  private:
   static constexpr int digits = 3, quarters = 4, quarter_bytes = warp_size * strip_bytes / quarters;
 
-  /// Rounds a row's outputs, and hands them to the lanes whose strips they lie in.
-  __device__ __forceinline__ uint2 gather_strip(const int (&sums)[digits][2 * quarters], int y) const {
-    // Two rows take turns, so that one barrier is enough.
-    __shared__ __align__(8) uint16_t outputs[Warps][2][quarters * warp_size];
-    uint16_t* output = outputs[threadIdx.x / warp_size][y % 2];
-    const auto sample = [&](int i) {
-      const float low = float(sums[0][i] + 256 * sums[1][i]) * unit_;
-      return __float_as_uint(round_to_sample_bits(float(sums[2][i]) * (65536 * unit_) + low));
-    };
-    const int lane = threadIdx.x % warp_size;
-#pragma unroll
-    for (int quarter = 0; quarter < quarters; ++quarter)
-      output[quarter * warp_size + lane] = pick(sample(2 * quarter), sample(2 * quarter + 1), 0, 4);
-    __syncwarp();
-    uint2 bytes;
-    memcpy(&bytes, __builtin_assume_aligned(output + quarters * lane, 8), sizeof bytes);
-    return bytes;
+  __device__ __forceinline__ uint32_t sample(const int (&sums)[digits][4], int i) const {
+    const float low = float(sums[0][i] + 256 * sums[1][i]) * unit_;
+    return __float_as_uint(round_to_sample_bits(float(sums[2][i]) * (65536 * unit_) + low));
   }
 
   ByteTaps<Size> taps_[digits][Size];  ///< The lowest byte first.

@@ -12,7 +12,7 @@ void convolve_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, const Con
   if (is_small(shape, taps.window)) return convolve_small(in, out, shape, taps, stream);
   with_channels(shape, [&](auto channels) {
     with_constant<3, max_convolve_window, 2>(taps.window, [&](auto size) {
-      using Banded = BandedConvolveStencil<size(), decltype(channels)::value, (size() <= 9 ? 4 : 8), 4>;
+      using Banded = BandedConvolveStencil<size(), decltype(channels)::value, 8, 4>;
       if constexpr (Banded::pays) {
         const Banded banded(taps);
         if (banded.holds_the_taps() && card_multiplies_bytes<Banded>())

@@ -3,6 +3,7 @@
 // theirs.
 #include "kernels/image/deep.hpp"
 #include "kernels/image/deep_stencils.cuh"
+#include "kernels/image/frames.cuh"
 
 namespace photofinish::kernels {
 namespace {
@@ -15,8 +16,9 @@ __global__ void __launch_bounds__(tile_columns* thread_rows)
                 const typename Across::In* in, typename Down::Out* out, ImageShape shape) {
   using In = typename Across::In;
   __shared__ typename Down::In between[tile_rows + max_blur_window - 1][tile_columns];
+  in += frame_start(shape), out += frame_start(shape);
   const int length = shape.row_samples(), radius = across.radius_x, reach = radius * shape.channels;
-  const int sample = blockIdx.x * tile_columns + threadIdx.x, top = block_row() * tile_rows;
+  const int sample = blockIdx.x * tile_columns + threadIdx.x, top = block_row(shape) * tile_rows;
   const int rows = sample < length ? min(tile_rows, shape.height - top) : -2 * radius;
   const bool inner = sample >= reach && sample < length - reach;
   for (int y = threadIdx.y; y < rows + 2 * radius; y += thread_rows) {
@@ -35,7 +37,7 @@ template <class Arithmetic, class T = typename Arithmetic::Sample>
 void launch_tiles(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTaps& taps, Stream stream) {
   const AnyReach across{taps.window / 2, 0};
   const AnyReach down{0, taps.window / 2};
-  const dim3 grid = grid_covering(shape.row_samples(), shape.height, {tile_columns, tile_rows});
+  const dim3 grid = grid_covering(shape.row_samples(), shape, {tile_columns, tile_rows});
   both_passes<<<grid, dim3(tile_columns, thread_rows), 0, stream>>>(
       BlurAcross<Arithmetic, AnyReach>{across, taps}, BlurDown<Arithmetic, AnyReach>{down, taps},
       samples_of<T>(in), samples_of<T>(out), shape);

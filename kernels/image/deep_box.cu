@@ -6,6 +6,7 @@
 // its rows.
 #include "kernels/image/deep.hpp"
 #include "kernels/image/deep_stencils.cuh"
+#include "kernels/image/frames.cuh"
 
 namespace photofinish::kernels {
 namespace {
@@ -46,7 +47,8 @@ __global__ void __launch_bounds__(box_threads, 4)
   // With an odd pitch, neither a row nor a column has a bank conflict.
   __shared__ Sum tile[box_rows][box_threads + 1];
   __shared__ __align__(16) unsigned row_starts[input_rows];
-  const int length = shape.row_samples(), left = blockIdx.x * outputs, top = block_row() * box_rows;
+  in += frame_start(shape), out += frame_start(shape);
+  const int length = shape.row_samples(), left = blockIdx.x * outputs, top = block_row(shape) * box_rows;
   if (top >= shape.height) return;
   if (threadIdx.x < input_rows)
     row_starts[threadIdx.x] =
@@ -110,7 +112,7 @@ void launch_box(const uint8_t* in, uint8_t* out, ImageShape shape, int window, S
   if (window == 5) return launch_box_strips<T, Channels, 2>(in, out, shape, stream);
   with_constant<7, max_box_window, 2>(window, [&]<class Window>(Window) {
     const dim3 grid =
-        grid_covering(shape.row_samples(), shape.height, {box_outputs<Window::value, Channels>, box_rows});
+        grid_covering(shape.row_samples(), shape, {box_outputs<Window::value, Channels>, box_rows});
     box_tiles<T, Channels, Window::value>
         <<<grid, box_threads, 0, stream>>>(samples_of<T>(in), samples_of<T>(out), shape, box_scale(window));
   });

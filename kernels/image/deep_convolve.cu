@@ -1,7 +1,7 @@
 // Any linear filter for 16-bit and float samples. A thread has a column of outputs, so each float that it
 // reads from the tile serves up to eight sums.
-#include "kernels/common/grid.cuh"
 #include "kernels/image/deep.hpp"
+#include "kernels/image/frames.cuh"
 
 namespace photofinish::kernels {
 namespace {
@@ -13,8 +13,9 @@ __global__ void __launch_bounds__(tile_columns* block_rows)
     convolve_columns(const GRID_CONSTANT ConvolveTaps taps, const T* in, T* out, ImageShape shape) {
   constexpr int radius = Size / 2;
   __shared__ float tile[tile_rows + 2 * radius][tile_columns + 6 * radius];
+  in += frame_start(shape), out += frame_start(shape);
   const int length = shape.row_samples(), reach = radius * shape.channels;
-  const int left = blockIdx.x * tile_columns, top = block_row() * tile_rows;
+  const int left = blockIdx.x * tile_columns, top = block_row(shape) * tile_rows;
   for (int x = threadIdx.x; x < tile_columns + 2 * reach; x += tile_columns) {
     const int sample = sample_inside<Border::reflect_101>(left + x - reach, shape.width, shape.channels);
 #pragma unroll 4
@@ -47,7 +48,7 @@ __global__ void __launch_bounds__(tile_columns* block_rows)
 
 template <class T>
 void launch(const T* in, T* out, ImageShape shape, const ConvolveTaps& taps, Stream stream) {
-  const dim3 grid = grid_covering(shape.row_samples(), shape.height, {tile_columns, tile_rows});
+  const dim3 grid = grid_covering(shape.row_samples(), shape, {tile_columns, tile_rows});
   with_constant<1, max_convolve_window, 2>(taps.window, [&](auto size) {
     convolve_columns<T, decltype(size)::value>
         <<<grid, dim3(tile_columns, block_rows), 0, stream>>>(taps, in, out, shape);

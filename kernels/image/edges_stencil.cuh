@@ -14,8 +14,7 @@ namespace photofinish::kernels {
 template <int Rows, int Warps>
 class EdgesStencil : public StripStencil<edges_radius, 1, Border::reflect_101, Rows, Warps> {
  public:
-  static constexpr int spare_lanes = 1, blocks_per_sm = 4;
-  static constexpr bool prefetches = false;
+  static constexpr int spare_lanes = 1, blocks_per_sm = 4, inputs_each = 3;
   template <int TileRows, bool Aligned>
   using Tile = GrayTile<TileRows, strip_bytes, edges_radius, Border::reflect_101, Aligned>;
 

@@ -35,7 +35,8 @@ __device__ __forceinline__ void for_each_vector(const uint8_t* in, int vectors, 
 }
 
 __global__ void __launch_bounds__(count_threads)
-    count_by_lane(const uint8_t* in, unsigned* counts, int pixels) {
+    count_by_lane(const uint8_t* in, Histogram* histograms, int pixels) {
+  in += row_start(blockIdx.y, pixels);
   __shared__ unsigned bins[levels][warp_size];
   const int warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
   for (int level = warp; level < levels; level += count_threads / warp_size) bins[level][lane] = 0;
@@ -55,14 +56,15 @@ __global__ void __launch_bounds__(count_threads)
   unsigned count = 0;
 #pragma unroll
   for (int i = 0; i < warp_size; ++i) count += bins[threadIdx.x][(lane + i) % warp_size];
-  if (count > 0) atomicAdd(&counts[threadIdx.x], count);
+  if (count > 0) atomicAdd(&histograms[blockIdx.y].counts[threadIdx.x], count);
 }
 
 /// Starts at the end of the image, which the count has just left in the L2 cache.
 __global__ void __launch_bounds__(levels)
-    look_up_vectors(const uint8_t* in, const unsigned* counts, uint8_t* out, int pixels) {
+    look_up_vectors(const uint8_t* in, const Histogram* histograms, uint8_t* out, int pixels) {
+  in += row_start(blockIdx.y, pixels), out += row_start(blockIdx.y, pixels);
   __shared__ uint8_t table[levels];
-  table[threadIdx.x] = table_entry(counts);
+  table[threadIdx.x] = table_entry(histograms[blockIdx.y].counts);
   __syncthreads();
 
   const auto look_up = [&](uint32_t word) {
@@ -84,15 +86,18 @@ __global__ void __launch_bounds__(levels)
 
 void equalize_tuned(const uint8_t* in, Histogram* scratch, uint8_t* out, ImageShape shape, Stream stream) {
   const int pixels = shape.width * shape.height;
+  // Frames that do not begin on 16 bytes would make the wide accesses misaligned.
+  if (shape.frames > 1 && pixels % sizeof(uint4) != 0)
+    return equalize_plain(in, scratch, out, shape, {true, {32, 32}, stream});
   const auto blocks = [&](int threads, int per_sm) {
-    return std::min(ceil_div<int>(pixels, threads * loads_in_flight * sizeof(uint4)),
-                    per_sm * multiprocessor_count());
+    return dim3(std::min(ceil_div<int>(pixels, threads * loads_in_flight * sizeof(uint4)),
+                         std::max(1, per_sm * multiprocessor_count() / shape.frames)),
+                shape.frames);
   };
-  cudaMemsetAsync(scratch->counts, 0, sizeof scratch->counts, stream);
-  count_by_lane<<<blocks(count_threads, count_blocks_per_sm), count_threads, 0, stream>>>(in, scratch->counts,
+  cudaMemsetAsync(scratch, 0, shape.frames * sizeof(Histogram), stream);
+  count_by_lane<<<blocks(count_threads, count_blocks_per_sm), count_threads, 0, stream>>>(in, scratch,
                                                                                           pixels);
-  look_up_vectors<<<blocks(levels, look_up_blocks_per_sm), levels, 0, stream>>>(in, scratch->counts, out,
-                                                                                pixels);
+  look_up_vectors<<<blocks(levels, look_up_blocks_per_sm), levels, 0, stream>>>(in, scratch, out, pixels);
 }
 
 }  // namespace photofinish::kernels

@@ -36,13 +36,16 @@ __global__ void __launch_bounds__(threads)
 
 void gray_naive(const uint8_t* in, uint8_t* out, ImageShape shape, Block block, Stream stream) {
   if (shape.depth != Depth::u8)
-    return pixels_naive(deep_gray(shape), in, out, in_colour(shape), block, stream);
+    return pixels_naive(deep_gray(shape), in, out, shape.with_channels(3), block, stream);
+  shape = shape.stacked();
   naive_gray<<<grid_covering(shape.width, shape.height, block), threads_of(block), 0, stream>>>(in, out,
                                                                                                 shape);
 }
 
 void gray_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, Stream stream) {
-  if (shape.depth != Depth::u8) return pixels_tuned(deep_gray(shape), in, out, in_colour(shape), stream);
+  if (shape.depth != Depth::u8)
+    return pixels_tuned(deep_gray(shape), in, out, shape.with_channels(3), stream);
+  shape = shape.stacked();
   if (has_threads_to_spare(shape.samples())) return gray_naive(in, out, shape, {32, 8}, stream);
   const size_t blocks = ceil_div<size_t>(shape.samples(), threads * thread_pixels);
   vector_gray<<<blocks, threads, 0, stream>>>(in, out, shape.samples());

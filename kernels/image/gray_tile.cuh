@@ -25,16 +25,18 @@ class GrayTile {
     static_assert(Rows <= Threads);
     const int warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
     const unsigned offset_of_lanes_row = row_offset(warp + lane * warps);
-    const unsigned words = 3U * shape.width * shape.height / 4;
+    // A frame of a batch may begin inside a word.
+    const unsigned skew = Aligned ? 0 : reinterpret_cast<size_t>(image) % 4;
+    const unsigned words = (skew + 3U * shape.width * shape.height) / 4;
 
     // Nothing here branches, so that many loads are in flight at once.
     if (words > 0) {
       const auto word = [&](unsigned index) {
-        return __ldg(reinterpret_cast<const uint32_t*>(image) + min(index, words - 1));
+        return __ldg(reinterpret_cast<const uint32_t*>(image - skew) + min(index, words - 1));
       };
 #pragma unroll
       for (int i = 0; i < ceil_div(Rows, warps); ++i) {
-        const unsigned start = __shfl_sync(whole_warp, offset_of_lanes_row, i) + 3 * left;
+        const unsigned start = __shfl_sync(whole_warp, offset_of_lanes_row, i) + 3 * left + skew;
 #pragma unroll
         for (int part = 0; part < LaneBytes / 4; ++part) {
           const int x = (part * warp_size + lane) * 4;

@@ -1,5 +1,6 @@
 // The image operators, each equal to OpenCV's. Images are bytes, and their shape says of which depth.
-// They start at multiples of 16 bytes; their rows need not.
+// They start at multiples of 16 bytes; their rows need not. Each function takes a whole batch at once, and
+// its scratch memory is for every frame.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include "operators/box.hpp"
 #include "operators/convolve.hpp"
 #include "operators/equalize.hpp"
+#include "operators/fused.hpp"
 #include "operators/morphology.hpp"
 #include "operators/pixel.hpp"
 #include "operators/resize.hpp"
@@ -75,6 +77,10 @@ void equalize_tuned(const std::uint8_t* in, Histogram* scratch, std::uint8_t* ou
 
 void resize_plain(const std::uint8_t* in, std::uint8_t* out, const Resize& resize, PlainLaunch launch);
 void resize_tuned(const std::uint8_t* in, std::uint8_t* out, const Resize& resize, Stream stream);
+
+void fused_naive(const std::uint8_t* in, std::uint8_t* out, const FusedStages& stages, Block block,
+                 Stream stream);
+void fused_tuned(const std::uint8_t* in, std::uint8_t* out, const FusedStages& stages, Stream stream);
 
 /// Gray, blur and sobel in one kernel, at 8 bits. `shape` is that of the output.
 void edges_tuned(const std::uint8_t* in, std::uint8_t* out, ImageShape shape, Stream stream);

@@ -1,8 +1,8 @@
 // A large median by a sliding histogram. A thread walks down a column, and each step takes one row out of its
 // counts and puts one in. The median moves little from step to step, so the search for it starts from the
 // last.
-#include "kernels/common/grid.cuh"
 #include "kernels/image/deep.hpp"
+#include "kernels/image/frames.cuh"
 
 namespace photofinish::kernels {
 namespace {
@@ -13,8 +13,9 @@ __global__ void __launch_bounds__(threads)
     slide_histograms(const uint8_t* __restrict__ in, uint8_t* __restrict__ out, ImageShape shape,
                      int radius) {
   __shared__ uint16_t counts[levels][threads];
+  in += frame_start(shape), out += frame_start(shape);
   const int length = shape.row_samples();
-  const int sample = blockIdx.x * threads + threadIdx.x, top = block_row() * band_rows;
+  const int sample = blockIdx.x * threads + threadIdx.x, top = block_row(shape) * band_rows;
   if (sample >= length || top >= shape.height) return;
   // Each lane of a warp has a bank to itself.
   const int own = threadIdx.x % warp_size * 2 + threadIdx.x / warp_size;
@@ -45,7 +46,7 @@ __global__ void __launch_bounds__(threads)
 }  // namespace
 
 void median_counted(const uint8_t* in, uint8_t* out, ImageShape shape, int window, Stream stream) {
-  const dim3 grid = grid_covering(shape.row_samples(), shape.height, {threads, band_rows});
+  const dim3 grid = grid_covering(shape.row_samples(), shape, {threads, band_rows});
   slide_histograms<<<grid, threads, 0, stream>>>(in, out, shape, window / 2);
 }
 

@@ -14,7 +14,7 @@ void median_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, int window,
   with_channels(shape, [&](auto channels) {
     if (window == 3) return launch_strips(MedianStencil<3, channels(), 4, 4>(), in, out, shape, stream);
     // Long strips share more of their work, and short ones give a small image enough threads.
-    if (window == 5 && shape.samples() > std::size_t{16384} * multiprocessor_count())
+    if (window == 5 && shape.batch_samples() > std::size_t{16384} * multiprocessor_count())
       return launch_strips(MedianStencil<5, channels(), 12, 4, 2>(), in, out, shape, stream);
     if (window == 5) return launch_strips(MedianStencil<5, channels(), 2, 4>(), in, out, shape, stream);
     launch_strips(MedianStencil<7, channels(), 2, 4>(), in, out, shape, stream);

@@ -6,8 +6,8 @@
 // That works on whole words where the window runs across them. So a block first goes down the columns, and
 // writes the result to shared memory transposed. A word then holds one sample of several rows, and the same
 // code goes along those.
-#include "kernels/common/grid.cuh"
 #include "kernels/image/deep.hpp"
+#include "kernels/image/frames.cuh"
 #include "kernels/image/least.cuh"
 
 namespace photofinish::kernels {
@@ -33,17 +33,25 @@ struct Lanes {
 /// results[i · Stride] becomes the least of at(i) to at(i + window − 1). The window is larger than the group.
 template <class T, int Group, int Stride, class At>
 __device__ __forceinline__ void slide(int window, const At& at, uint32_t* results) {
-  Lanes<T> before[Group];
-  before[Group - 1] = Lanes<T>::of(at(Group - 1));
-#pragma unroll 8
-  for (int i = Group; i < window; ++i) before[Group - 1] = before[Group - 1].with(Lanes<T>::of(at(i)));
+  // With no branch between them, the loads are all in flight together. To take a sample twice does no harm.
+  uint32_t first[Group], middle[Group], last[Group];
 #pragma unroll
-  for (int i = Group - 2; i >= 0; --i) before[i] = before[i + 1].with(Lanes<T>::of(at(i)));
+  for (int i = 0; i < Group; ++i)
+    first[i] = at(i), middle[i] = at(min(Group + i, window - 1)), last[i] = at(window - 1 + i);
+  Lanes<T> before[Group];
+  before[Group - 1] = Lanes<T>::of(first[Group - 1]);
+#pragma unroll
+  for (int i = 0; i < Group - 1; ++i) before[Group - 1] = before[Group - 1].with(Lanes<T>::of(middle[i]));
+#pragma unroll 8
+  for (int i = 2 * Group - 1; i < window; ++i)
+    before[Group - 1] = before[Group - 1].with(Lanes<T>::of(at(i)));
+#pragma unroll
+  for (int i = Group - 2; i >= 0; --i) before[i] = before[i + 1].with(Lanes<T>::of(first[i]));
   Lanes<T> after = before[Group - 1];
   results[0] = before[0].word();
 #pragma unroll
   for (int i = 1; i < Group; ++i) {
-    after = after.with(Lanes<T>::of(at(window - 1 + i)));
+    after = after.with(Lanes<T>::of(last[i]));
     results[i * Stride] = before[i].with(after).word();
   }
 }
@@ -79,6 +87,10 @@ __device__ __forceinline__ void go_down(const T* in, ImageShape shape, int windo
     // What lies past a side only repeats a sample that is in the window anyway.
 #pragma unroll
     for (uint32_t& word : words) word = is_float<T> ? __float_as_uint(INFINITY) : 0xffffffff;
+  } else if (length % Tile::lanes == 0 && top >= 0 && top + Group + window - 1 <= shape.height) {
+    const uint32_t* from = reinterpret_cast<const uint32_t*>(in + row_start(top, length) + first);
+    const unsigned step = length / Tile::lanes;
+    slide<T, Group, 1>(window, [&](int i) { return from[i * step] ^ flip; }, words);
   } else if (length % Tile::lanes == 0) {
     const uint32_t* from = reinterpret_cast<const uint32_t*>(in + first);
     const int step = length / Tile::lanes;
@@ -139,8 +151,9 @@ __global__ void __launch_bounds__(most_threads, Channels == 1 && Group == 16 ? 2
     erode_tiles(const T* __restrict__ in, T* __restrict__ out, ImageShape shape, int window, uint32_t flip) {
   using Tile = Tiling<T, Channels>;
   __shared__ uint32_t tile[word_rows][Tile::pitch];
+  in += frame_start(shape), out += frame_start(shape);
   const int reach = window / 2 * Channels, margin = round_up(reach, Tile::lanes);
-  const int left = blockIdx.x * Tile::samples, top = block_row() * Tile::rows;
+  const int left = blockIdx.x * Tile::samples, top = block_row(shape) * Tile::rows;
 
   const int columns =
       (min(Tile::samples, round_up(shape.row_samples() - left, Tile::lanes)) + 2 * margin) / Tile::lanes;
@@ -188,11 +201,11 @@ void launch(const T* in, T* out, ImageShape shape, Morphology morphology, Stream
   const auto kernel = window > 16  ? erode_tiles<T, Channels, 16>
                       : window > 8 ? erode_tiles<T, Channels, 8>
                                    : erode_tiles<T, Channels, 4>;
-  const dim3 grid = grid_covering(shape.row_samples(), shape.height, {Tile::samples, Tile::rows});
+  const dim3 grid = grid_covering(shape.row_samples(), shape, {Tile::samples, Tile::rows});
   // Small blocks wait less at their barriers, if there are enough of them to fill the card.
   int threads = most_threads;
   while (threads > fewest_threads &&
-         size_t{grid.x} * grid.y * threads > size_t{1024} * multiprocessor_count())
+         size_t{grid.x} * grid.y * grid.z * threads > size_t{1024} * multiprocessor_count())
     threads /= 2;
   const int staging_bytes = shape.row_bytes() % 16 == 0 ? 0 : Tile::rows * Tile::staging_pitch * sizeof(T);
   kernel<<<grid, threads, staging_bytes, stream>>>(in, out, shape, window, flip_for<T>(morphology));

@@ -2,7 +2,8 @@
 // bytes.
 //
 // No pixel needs its neighbours, so the tuned kernel takes the image as one long row, whatever its width.
-#include "kernels/common/grid.cuh"
+#include "kernels/image/chunk.cuh"
+#include "kernels/image/frames.cuh"
 #include "kernels/image/image.hpp"
 
 namespace photofinish::kernels {
@@ -10,12 +11,6 @@ namespace {
 
 constexpr int threads = 256;
 constexpr int chunks_each = 2;
-
-/// So many samples, which one instruction moves.
-template <class T, int Count>
-struct alignas(Count * sizeof(T)) Chunk {
-  T sample[Count];
-};
 
 template <class Operator>
 constexpr int chunk_pixels = 16 / sizeof(typename Operator::Out);
@@ -29,10 +24,12 @@ __device__ void apply_to_pixel(const Operator& op, const In* in, Out* out, size_
 
 template <class Operator, class In, class Out>
 __global__ void __launch_bounds__(max_block_threads)
-    naive_pixels(Operator op, const In* in, Out* out, int width, int height) {
+    naive_pixels(Operator op, const In* in, Out* out, int width, ImageShape shape) {
+  const size_t pixels = row_start(shape.height, width);
+  in += frame_start(shape), out += block_frame(shape) * pixels * Operator::planes;
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
-  const int y = block_row() * blockDim.y + threadIdx.y;
-  if (x < width && y < height) apply_to_pixel(op, in, out, row_start(y, width) + x, row_start(height, width));
+  const int y = block_row(shape) * blockDim.y + threadIdx.y;
+  if (x < width && y < shape.height) apply_to_pixel(op, in, out, row_start(y, width) + x, pixels);
 }
 
 template <class Operator, class In, class Out>
@@ -41,6 +38,7 @@ __global__ void __launch_bounds__(threads)
   constexpr int count = chunk_pixels<Operator>;
   const size_t first = static_cast<size_t>(blockIdx.x) * threads * chunks_each + threadIdx.x;
   const size_t chunks = pixels / count;
+  in += blockIdx.y * pixels * Operator::inputs, out += blockIdx.y * pixels * Operator::planes;
   Chunk<In, count> from[chunks_each][Operator::inputs];
 #pragma unroll
   for (int i = 0; i < chunks_each * Operator::inputs; ++i) {
@@ -74,17 +72,20 @@ template <class Operator>
 void launch_naive(const Operator& op, const uint8_t* in, uint8_t* out, ImageShape shape, Block block,
                   Stream stream) {
   const int width = shape.row_samples() / Operator::inputs;
-  naive_pixels<<<grid_covering(width, shape.height, block), threads_of(block), 0, stream>>>(
-      op, samples_of<typename Operator::In>(in), samples_of<typename Operator::Out>(out), width,
-      shape.height);
+  naive_pixels<<<grid_covering(width, shape, block), threads_of(block), 0, stream>>>(
+      op, samples_of<typename Operator::In>(in), samples_of<typename Operator::Out>(out), width, shape);
 }
 
 template <class Operator>
 void launch_vectors(const Operator& op, const uint8_t* in, uint8_t* out, ImageShape shape, Stream stream) {
+  if (Operator::planes == 1) shape = shape.stacked();
   const size_t pixels = shape.samples() / Operator::inputs;
-  vector_pixels<<<ceil_div<size_t>(pixels, threads * chunks_each * chunk_pixels<Operator>), threads, 0,
-                  stream>>>(op, samples_of<typename Operator::In>(in),
-                            samples_of<typename Operator::Out>(out), pixels);
+  // Frames that do not begin on a whole chunk would make the wide accesses misaligned.
+  if (shape.frames > 1 && pixels % chunk_pixels<Operator> != 0)
+    return launch_naive(op, in, out, shape, {32, 8}, stream);
+  const dim3 grid(ceil_div<size_t>(pixels, threads * chunks_each * chunk_pixels<Operator>), shape.frames);
+  vector_pixels<<<grid, threads, 0, stream>>>(op, samples_of<typename Operator::In>(in),
+                                              samples_of<typename Operator::Out>(out), pixels);
 }
 
 }  // namespace
@@ -95,7 +96,7 @@ void pixels_naive(const PixelOperator& op, const uint8_t* in, uint8_t* out, Imag
 }
 
 void pixels_tuned(const PixelOperator& op, const uint8_t* in, uint8_t* out, ImageShape shape, Stream stream) {
-  if (has_threads_to_spare(shape.samples())) return pixels_naive(op, in, out, shape, {32, 8}, stream);
+  if (has_threads_to_spare(shape.batch_samples())) return pixels_naive(op, in, out, shape, {32, 8}, stream);
   std::visit([&](const auto& each) { launch_vectors(each, in, out, shape, stream); }, op);
 }
 

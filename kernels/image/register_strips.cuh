@@ -4,6 +4,7 @@
 // neighbours' bytes comes from the cache, since they are loading those too.
 #pragma once
 
+#include "kernels/image/frames.cuh"
 #include "kernels/image/stencil.cuh"
 
 namespace photofinish::kernels {
@@ -35,9 +36,10 @@ __global__ void __launch_bounds__(Stencil::warps* warp_size)
   constexpr int rows = Stencil::rows + 2 * Stencil::radius, reach = Stencil::radius * Stencil::channels;
   static_assert(Stencil::radius <= 2 && reach + Stencil::channels <= double_strip_bytes);
   constexpr int halo_words = round_up(reach, 8) / 4, needed_words = ceil_div(reach, 4);
+  in += frame_start(shape), out += frame_start(shape);
   const int row_bytes = shape.row_samples();
   const int column = (blockIdx.x * warp_size + threadIdx.x) * double_strip_bytes;
-  const int top = (block_row() * Stencil::warps + threadIdx.y) * Stencil::rows;
+  const int top = (block_row(shape) * Stencil::warps + threadIdx.y) * Stencil::rows;
   if (column >= row_bytes || top >= shape.height) return;
   const bool leftmost = column == 0, rightmost = column + double_strip_bytes == row_bytes;
 
@@ -85,7 +87,7 @@ __global__ void __launch_bounds__(Stencil::warps* warp_size)
 template <class Stencil>
 void launch_register_strips(const Stencil& stencil, const uint8_t* in, uint8_t* out, ImageShape shape,
                             Stream stream) {
-  const dim3 grid = grid_covering(shape.row_samples(), shape.height,
+  const dim3 grid = grid_covering(shape.row_samples(), shape,
                                   {warp_size * double_strip_bytes, Stencil::warps * Stencil::rows});
   walk_register_strips<<<grid, dim3(warp_size, Stencil::warps), 0, stream>>>(stencil, in, out, shape);
 }

@@ -3,7 +3,7 @@
 // The tiled kernel first fetches the rectangle of the input under its block. That does not pay: an output
 // reads only four samples, which the cache serves as well, and the tile's corner takes as long to find as an
 // output's place.
-#include "kernels/common/grid.cuh"
+#include "kernels/image/frames.cuh"
 #include "kernels/image/image.hpp"
 #include "kernels/image/tile_size.hpp"
 
@@ -13,8 +13,9 @@ namespace {
 template <class T>
 __global__ void __launch_bounds__(max_block_threads) naive_resize(const T* in, T* out, Resize resize) {
   const int sample = blockIdx.x * blockDim.x + threadIdx.x;
-  const int row = block_row() * blockDim.y + threadIdx.y;
+  const int row = block_row(resize.out) * blockDim.y + threadIdx.y;
   if (sample >= resize.out.row_samples() || row >= resize.out.height) return;
+  in += frame_start(resize.in), out += frame_start(resize.out);
   const Blend rows = resize.down.at(row);
   const int length = resize.in.row_samples();
   out[row_start(row, resize.out.row_samples()) + sample] =
@@ -27,7 +28,8 @@ __global__ void __launch_bounds__(max_block_threads)
     tiled_resize(const T* in, T* out, Resize resize, Block tile_size) {
   extern __shared__ __align__(4) uint8_t tile_memory[];
   T* tile = samples_of<T>(tile_memory);
-  const int first_sample = blockIdx.x * blockDim.x, first_row = block_row() * blockDim.y;
+  in += frame_start(resize.in), out += frame_start(resize.out);
+  const int first_sample = blockIdx.x * blockDim.x, first_row = block_row(resize.out) * blockDim.y;
   const int left = resize.across.at(first_sample / resize.in.channels).first * resize.in.channels;
   const int top = resize.down.at(first_row).first;
   const int length = resize.in.row_samples();
@@ -49,7 +51,7 @@ __global__ void __launch_bounds__(max_block_threads)
 }  // namespace
 
 void resize_plain(const uint8_t* in, uint8_t* out, const Resize& resize, PlainLaunch launch) {
-  const dim3 grid = grid_covering(resize.out.row_samples(), resize.out.height, launch.block);
+  const dim3 grid = grid_covering(resize.out.row_samples(), resize.out, launch.block);
   const dim3 block = threads_of(launch.block);
   const Block tile = resize_tile(launch.block, resize);
   with_sample(resize.in, [&]<class T>(T) {

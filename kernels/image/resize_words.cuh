@@ -3,7 +3,7 @@
 // dp2a blends a pair.
 #pragma once
 
-#include "kernels/common/grid.cuh"
+#include "kernels/image/frames.cuh"
 #include "kernels/image/image_words.cuh"
 #include "kernels/image/packed_row.cuh"
 #include "operators/resize.hpp"
@@ -20,7 +20,8 @@ inline constexpr int word_threads = 128, word_rows = 6;
 template <bool WholeWords>
 __global__ void __launch_bounds__(word_threads, 8)
     blend_words(const uint8_t* __restrict__ in, uint8_t* __restrict__ out, Resize resize) {
-  const int column = 4 * (blockIdx.x * word_threads + threadIdx.x), top = block_row() * word_rows;
+  in += frame_start(resize.in), out += frame_start(resize.out);
+  const int column = 4 * (blockIdx.x * word_threads + threadIdx.x), top = block_row(resize.out) * word_rows;
   const int width = resize.out.width, left = resize.across.at(min(column, width - 1)).first;
   uint32_t weights[4], selectors[2] = {};
 #pragma unroll
@@ -33,7 +34,7 @@ __global__ void __launch_bounds__(word_threads, 8)
 
   const ImageWords<WholeWords> words(in, resize.in.samples());
   const auto pairs_in = [&](unsigned row_offset) {
-    const unsigned first = row_offset + left;
+    const unsigned first = words.skew() + row_offset + left;
     const auto word = [&](int i) { return words[first / 4 + i]; };
     const uint32_t low = __funnelshift_r(word(0), word(1), first * 8),
                    high = __funnelshift_r(word(1), word(2), first * 8);

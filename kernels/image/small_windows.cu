@@ -2,7 +2,7 @@
 // gives each thread one output, and has it start all its loads at once, with no branch for the border.
 #include "kernels/image/small_windows.hpp"
 
-#include "kernels/common/grid.cuh"
+#include "kernels/image/frames.cuh"
 #include "operators/median.hpp"
 #include "operators/sobel.hpp"
 
@@ -14,8 +14,10 @@ constexpr Block block{32, 4};
 template <class Operator, int Channels>
 __global__ void __launch_bounds__(block.x* block.y, 1)
     small_window(const GRID_CONSTANT Operator op, const uint8_t* __restrict__ in, uint8_t* __restrict__ out,
-                 int width, int height) {
+                 ImageShape shape) {
   constexpr int radius = Operator::radius_x;
+  const int width = shape.width, height = shape.height;
+  in += blockIdx.z * height * width * Channels, out += blockIdx.z * height * width * Channels;
   const int sample = blockIdx.x * block.x + threadIdx.x, row = blockIdx.y * block.y + threadIdx.y;
   const int length = width * Channels;
   if (sample >= length || row >= height) return;
@@ -35,8 +37,8 @@ __global__ void __launch_bounds__(block.x* block.y, 1)
 template <class Operator>
 void launch(const Operator& op, const uint8_t* in, uint8_t* out, ImageShape shape, Stream stream) {
   const auto kernel = shape.channels == 1 ? small_window<Operator, 1> : small_window<Operator, 3>;
-  kernel<<<grid_covering(shape.row_samples(), shape.height, block), threads_of(block), 0, stream>>>(
-      op, in, out, shape.width, shape.height);
+  kernel<<<grid_covering(shape.row_samples(), shape, block), threads_of(block), 0, stream>>>(op, in, out,
+                                                                                             shape);
 }
 
 /// Both passes of a separable operator for one output.
@@ -76,7 +78,7 @@ bool is_small(ImageShape shape, int window) {
   const std::size_t samples_for_each_sm = (shape.row_samples() % 16 == 0 ? 4500 : 7500) / window;
   const bool room_for_border = shape.width > window / 2 && shape.height > window / 2;
   return shape.depth == Depth::u8 && window <= most_small_window && room_for_border &&
-         shape.samples() <= samples_for_each_sm * multiprocessor_count();
+         shape.batch_samples() <= samples_for_each_sm * multiprocessor_count();
 }
 
 void blur_small(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTaps& taps, Stream stream) {

@@ -128,7 +128,7 @@ class StripTile {
     const ImageWords words(image, shape.samples());
     int row = top + first_row;
     const auto next_row = [&]<bool Tall>(std::bool_constant<Tall>) {
-      const std::ptrdiff_t first = start_of<Tall>(row, shape) + left + column;
+      const std::ptrdiff_t first = words.skew() + start_of<Tall>(row, shape) + left + column;
       row += rows_at_once;
       return uint4{words[first >> 2], words[(first >> 2) + 1], words[(first >> 2) + 2], uint32_t(first) * 8};
     };

@@ -1,6 +1,7 @@
 // Strips that read from a tile in shared memory, which serves any window and any width of image.
 #pragma once
 
+#include "kernels/image/frames.cuh"
 #include "kernels/image/stencil.cuh"
 
 namespace photofinish::kernels {
@@ -67,7 +68,7 @@ __device__ __forceinline__ void prefetch_share([[maybe_unused]] const uint8_t* i
                                                [[maybe_unused]] ImageShape shape,
                                                [[maybe_unused]] int bytes) {
 #if __CUDA_ARCH__ >= 900
-  const size_t first = row_start(block_row() * gridDim.x + blockIdx.x, bytes);
+  const size_t first = row_start(block_row(shape) * gridDim.x + blockIdx.x, bytes);
   if (threadIdx.x == blockDim.x - 1 && bytes > 0 && first + bytes <= shape.samples())
     asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(in + first), "r"(bytes));
 #endif
@@ -82,8 +83,9 @@ __global__ void __launch_bounds__(Stencil::warps* warp_size, Aligned ? Stencil::
   using Storing = StoringLanes<Stencil, Aligned>;
   __shared__ Tile tile;
 
+  in += Stencil::inputs_each * frame_start(shape), out += frame_start(shape);
   const int left = blockIdx.x * Storing::bytes - Storing::first * strip_bytes;
-  const int top = block_row() * block_rows;
+  const int top = block_row(shape) * block_rows;
   prefetch_share(in, shape, share_bytes);
   tile.template fetch<Stencil::warps * warp_size>(in, shape, left, top - Stencil::radius);
 
@@ -101,11 +103,12 @@ void launch_tiled_strips(const Stencil& stencil, const uint8_t* in, uint8_t* out
                          Stream stream) {
   using Storing = StoringLanes<Stencil, Aligned>;
   const dim3 grid =
-      grid_covering(shape.row_samples(), shape.height, {Storing::bytes, Stencil::warps * Stencil::rows});
+      grid_covering(shape.row_samples(), shape, {Storing::bytes, Stencil::warps * Stencil::rows});
   // From mapped host memory, there is no order to gain, and the bytes might cross the bus twice.
-  const bool prefetches = Stencil::prefetches && is_on_card(in);
+  const bool frames_are_aligned = shape.frames == 1 || shape.samples() % 16 == 0;
+  const bool prefetches = Stencil::inputs_each == 1 && frames_are_aligned && is_on_card(in);
   const int share_bytes =
-      prefetches ? round_up<size_t>(shape.samples() / (size_t{grid.x} * grid.y * grid.z), 128) : 0;
+      prefetches ? round_up<size_t>(shape.batch_samples() / (size_t{grid.x} * grid.y * grid.z), 128) : 0;
   walk_tiled_strips<Stencil, Aligned>
       <<<grid, Stencil::warps * warp_size, 0, stream>>>(stencil, in, out, shape, share_bytes);
 }

@@ -4,7 +4,7 @@
 // overlap between windows. Every neighbour is still a load instruction that fetches a single sample.
 #pragma once
 
-#include "kernels/common/grid.cuh"
+#include "kernels/image/frames.cuh"
 #include "operators/window.hpp"
 
 namespace photofinish::kernels {
@@ -15,9 +15,10 @@ __global__ void __launch_bounds__(max_block_threads)
                  ImageShape shape) {
   using In = typename Operator::In;
   const int sample = blockIdx.x * blockDim.x + threadIdx.x;
-  const int row = block_row() * blockDim.y + threadIdx.y;
+  const int row = block_row(shape) * blockDim.y + threadIdx.y;
   if (sample >= shape.row_samples() || row >= shape.height) return;
 
+  in += frame_start(shape), out += frame_start(shape);
   const int reach = op.radius_x * shape.channels;
   const bool inner = sample >= reach && sample < shape.row_samples() - reach && row >= op.radius_y &&
                      row < shape.height - op.radius_y;
@@ -29,7 +30,7 @@ __global__ void __launch_bounds__(max_block_threads)
 template <class Operator>
 void apply_naive(const Operator& op, const typename Operator::In* in, typename Operator::Out* out,
                  ImageShape shape, Block block, Stream stream) {
-  const dim3 grid = grid_covering(shape.row_samples(), shape.height, block);
+  const dim3 grid = grid_covering(shape.row_samples(), shape, block);
   naive_window<<<grid, threads_of(block), 0, stream>>>(op, in, out, shape);
 }
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "kernels/common/async_copy.cuh"
-#include "kernels/common/grid.cuh"
+#include "kernels/image/frames.cuh"
 #include "kernels/image/tile_size.hpp"
 #include "operators/window.hpp"
 
@@ -53,8 +53,9 @@ __global__ void __launch_bounds__(max_block_threads)
   using In = typename Operator::In;
   extern __shared__ __align__(4) unsigned char tile_memory[];
   In* tile = reinterpret_cast<In*>(tile_memory);
+  in += frame_start(shape), out += frame_start(shape);
   const int first_sample = blockIdx.x * blockDim.x;
-  const int first_row = block_row() * size.output_rows;
+  const int first_row = block_row(shape) * size.output_rows;
   fetch_tile<Operator::border>(tile, size, in, shape, first_sample - size.margin, first_row - op.radius_y);
 
   const int sample = first_sample + threadIdx.x;
@@ -73,7 +74,7 @@ template <class Operator>
 void apply_tiled(const Operator& op, const typename Operator::In* in, typename Operator::Out* out,
                  ImageShape shape, Block block, Stream stream) {
   const WindowTile tile = window_tile(block, op.radius_x * shape.channels, op.radius_y, sizeof *in);
-  const dim3 grid = grid_covering(shape.row_samples(), shape.height, {block.x, tile.output_rows});
+  const dim3 grid = grid_covering(shape.row_samples(), shape, {block.x, tile.output_rows});
   tiled_window<<<grid, threads_of(block), tile.bytes, stream>>>(op, in, out, shape, tile);
 }
 

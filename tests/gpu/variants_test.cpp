@@ -74,11 +74,14 @@ class GpuVariants : public OnCard<testing::TestWithParam<std::string>> {
       SCOPED_TRACE(results[i].label());
       // NPP declines an image that is all border, which no filter's is at 32 pixels a side. Nothing else is
       // excused.
-      const bool tiny = std::ranges::min(ready->declared.buffers.back().sides | std::views::take(2)) < 32;
+      const std::vector<std::int64_t>& sides = ready->declared.buffers.back().sides;
+      const bool tiny = std::min(sides[0] / ready->declared.batch,
+                                 sides[std::min<std::size_t>(1, sides.size() - 1)]) < 32 ||
+                        GetParam() == "letterbox";
       if (results[i].name == "npp" && tiny && results[i].reason.ends_with("all border")) continue;
       if (results[i].name == "gpu-tiled" && (shrinks_far(request) || results[i].reason.ends_with("49,152")))
         continue;
-      EXPECT_EQ(results[i].skip, Skip::profiled);
+      EXPECT_EQ(results[i].skip, Skip::profiled) << results[i].reason;
       if (!results[i].library) expect_right_in_exact_buffers(ready->loaded, ready->variants[i]);
     }
   }
@@ -88,10 +91,16 @@ class GpuVariants : public OnCard<testing::TestWithParam<std::string>> {
     if (GetParam() == "median") expect_right({size, {{"window", "5"}, {"channels", "3"}}}, std::nullopt);
     if (GetParam() == "erode") expect_tuned_right({Size{3 * size[0], 2 * size[1]}, {{"window", "51"}}});
     if (GetParam() == "resize") {
-      for (const char* scale : {"0.5", "0.501", "1.13"})
+      for (const char* scale : {"0.5", "0.501", "1.13"}) {
         expect_right({size, {{"scale", scale}}}, std::nullopt);
+        expect_tuned_right({size, {{"scale", scale}, {"channels", "3"}}});
+      }
     }
-    if (GetParam() == "transpose" || GetParam() == "equalize") return;
+    if (GetParam() == "transpose") return;
+    expect_right({Size{size[0] / 2 + 1, size[1] / 2}, {{"batch", "3"}}}, std::nullopt);
+    expect_tuned_right({Size{size[0] / 2, size[1] / 2}, {{"batch", "3"}}});
+    if (GetParam() == "equalize" || GetParam() == "nv12") return;
+    expect_tuned_right({Size{size[0] / 2 + 1, size[1] / 2}, {{"batch", "2"}, {"channels", "3"}}});
     for (const char* depth : {"16", "32f"}) expect_right({size, {{"depth", depth}}}, std::nullopt);
   }
 };
@@ -138,7 +147,8 @@ TEST_P(GpuStencils, MatchTheReference) {
     for (const Size& size : {Size{16, 1}, Size{35, 1}, Size{32, 2}, Size{528, 3}, Size{33, 34},
                              Size{528, 601}, Size{503, 671}}) {
       for (const char* channels : {"1", "3"}) {
-        Request request{size, {{"channels", channels}}};
+        Request request{size,
+                        {{"channels", channels}, {"batch", size[1] == 34 || size[1] == 671 ? "2" : "1"}}};
         if (window > 0) request.params["window"] = std::to_string(window);
         expect_tuned_right(request);
         if (window > 5 && GetParam() != "box") continue;
@@ -204,7 +214,9 @@ using GpuPipelines = OnCard<>;
 TEST_F(GpuPipelines, RandomChainsAgreeWithOpenCv) {
   HostSide cpu(1 << 20);
   const Workload workload = workload_named("pipeline");
-  for (const Request& request : test_requests(workload, 12)) {
+  std::vector<Request> requests = test_requests(workload, 12);
+  std::ranges::move(fused_requests(120), std::back_inserter(requests));
+  for (const Request& request : requests) {
     ReadyCase ready(workload, request);
     SCOPED_TRACE(ready.description());
     std::erase_if(ready.variants, [](const Variant& variant) { return !variant.on_gpu; });
@@ -212,7 +224,7 @@ TEST_F(GpuPipelines, RandomChainsAgreeWithOpenCv) {
          ready.race({&cpu, &side()}, {.cache = CacheState::warm, .profile = true})) {
       if (result.name == "npp" && result.status == Status::skipped) continue;
       if (result.name == "gpu-tiled" && result.reason.ends_with("49,152")) continue;
-      EXPECT_EQ(result.skip, Skip::profiled) << result.name;
+      EXPECT_EQ(result.skip, Skip::profiled) << result.name << ": " << result.reason;
     }
   }
 }

@@ -62,18 +62,31 @@ std::string random_stages(int turn, const Request& request) {
   const std::string& depth = request.params.at("depth");
   bool colour = request.params.at("channels") == "3";
   std::vector<std::string> stages;
+  if (colour && depth == "8" && turn % 5 < 3) stages.emplace_back("nv12");
   for (int i = 0; i <= turn % 4; ++i) {
-    constexpr std::array choices{"blur:5",       "blur:11", "convolve:3", "sobel",    "median:3",
-                                 "threshold",    "open:3",  "close:7",    "erode:5",  "resize:0.7",
-                                 "resize:45x37", "gray",    "edges",      "equalize", "box:7"};
+    constexpr std::array choices{
+        "blur:5",          "blur:11",  "convolve:3", "sobel",      "median:3",     "threshold",
+        "open:3",          "close:7",  "erode:5",    "resize:0.7", "resize:45x37", "gray",
+        "edges",           "equalize", "box:7",      "crop",       "rgb",          "letterbox:50x44",
+        "letterbox:24x40", "crop",     "resize:1.3"};
     const std::string stage = choices.at(random_bits(turn, i) % choices.size());
     const bool turns_grey = stage == "gray" || stage == "edges";
-    const bool misfit = (turns_grey && !colour) || (stage == "equalize" && (colour || depth != "8"));
+    const bool misfit =
+        ((turns_grey || stage == "rgb") && !colour) || (stage == "equalize" && (colour || depth != "8"));
     stages.push_back(misfit ? "dilate:9" : stage);
     colour = colour && !turns_grey;
   }
-  if (turn % 3 == 0) stages.emplace_back("normalize");
+  if (turn % 3 == 0) stages.emplace_back(turn % 9 == 0 ? "normalize" : "normalize:fp16");
   return fmt::format("{}", fmt::join(stages, ","));
+}
+
+std::string random_area(int turn, const Size& size) {
+  const auto below = [&](int limit, int seed) {
+    return static_cast<int>(random_bits(10 + seed, turn) % limit);
+  };
+  const int left = below(size[0], 0);
+  const int top = below(size[1], 1);
+  return fmt::format("{}x{}+{}+{}", 1 + below(size[0] - left, 2), 1 + below(size[1] - top, 3), left, top);
 }
 
 int draw_window(const DeclaredCase& usual, int turn, const Request& request) {
@@ -101,6 +114,14 @@ void draw_parameters(const DeclaredCase& usual, int turn, Request& request) {
         depths.at(random_bits(4, turn) % 2 * (1 + random_bits(5, turn) % 2) % depths.size());
   }
   if (has("stages")) request.params["stages"] = random_stages(turn, request);
+  if (has("batch") && random_bits(6, turn) % 3 == 0 && request.size.value()[1] < 1000)
+    request.params["batch"] = std::to_string(2 + turn % 4);
+  if (has("mean") && !has("stages"))
+    request.params["precision"] = random_bits(7, turn) % 2 == 0 ? "fp16" : "fp32";
+  if (usual.workload == "letterbox")
+    request.params["to"] =
+        fmt::format("{}x{}", 1 + random_bits(8, turn) % 200, 1 + random_bits(9, turn) % 150);
+  if (usual.workload == "crop") request.params["area"] = random_area(turn, request.size.value());
   if (has("mean") && turn % 3 > 0)
     request.params.insert(
         {{"mean", request.params["channels"] == "3" ? "103.5,0.25,-7" : "114"}, {"std", "57.4"}});
@@ -122,8 +143,17 @@ void draw_parameters(const DeclaredCase& usual, int turn, Request& request) {
   }
 }
 
+Request with_even_sides_for_nv12(const Workload& workload, Request request) {
+  const auto stages = request.params.find("stages");
+  if (!request.size ||
+      (workload.name != "nv12" && (stages == request.params.end() || !stages->second.starts_with("nv12"))))
+    return request;
+  for (int& side : *request.size) side += side % 2;
+  return request;
+}
+
 DeclaredCase declare_as(const Workload& workload, const Request& request, bool users_code) {
-  DeclaredCase declared = declare(workload, request);
+  DeclaredCase declared = declare(workload, with_even_sides_for_nv12(workload, request));
   if (!declared.misfits.empty() || !declared.size_fits)
     throw std::logic_error("the request does not fit " + workload.name);
   declared.users_code = users_code;
@@ -139,11 +169,42 @@ const Workload& workload_named(const std::string& name) {
 std::vector<std::string> workload_names() {
   std::vector<std::string> names;
   for (const Workload& workload : built_in_catalogue().workloads) {
-    // A pipeline is checked stage by stage, and has tests of its own.
-    if (!declare(workload, {}).variants.empty() && workload.name != "pipeline")
+    // A pipeline is checked stage by stage, and jpeg has only libraries. Both have tests of their own.
+    if (!declare(workload, {}).variants.empty() && workload.name != "pipeline" && workload.name != "jpeg")
       names.push_back(workload.name);
   }
   return names;
+}
+
+std::vector<Request> fused_requests(int count) {
+  std::vector<Request> requests;
+  for (int turn = 0; turn < count; ++turn) {
+    auto next = [&, drawn = 0](std::uint64_t limit) mutable {
+      return static_cast<int>(random_bits(100 + turn, drawn++) % limit);
+    };
+    const bool is_nv12 = turn % 3 == 0;
+    const char* depth = is_nv12 ? "8" : std::array{"8", "8", "16", "32f"}.at(next(4));
+    bool colour = is_nv12 || next(3) > 0;
+    Request request{
+        Size{2 + next(300), 2 + next(60)},
+        {{"depth", depth}, {"channels", colour ? "3" : "1"}, {"batch", std::to_string(1 + next(3))}},
+        1U + turn};
+    std::vector<std::string> stages(is_nv12 ? 1 : 0, "nv12");
+    for (int left = 2 + next(4); left > 0; --left) {
+      std::string stage =
+          std::array{
+              "crop",       "crop",       "rgb",    "gray", "threshold", "letterbox:64x48", "letterbox:37x51",
+              "resize:1/3", "resize:1.7", "erode:3"}
+              .at(next(10));
+      if (!colour && (stage == "rgb" || stage == "gray")) stage = "resize:0.8";
+      colour = colour && stage != "gray";
+      stages.push_back(stage);
+    }
+    if (turn % 2 == 0) stages.emplace_back(turn % 4 == 0 ? "normalize:fp16" : "normalize");
+    request.params["stages"] = fmt::format("{}", fmt::join(stages, ","));
+    requests.push_back(request);
+  }
+  return requests;
 }
 
 std::vector<Request> test_requests(const Workload& workload, int random_count) {
@@ -161,7 +222,7 @@ std::vector<Request> test_requests(const Workload& workload, int random_count) {
       Request request{.size = size, .seed = requests.size()};
       if (has_list) request.params[listed->name] = choice;
       draw_parameters(usual, static_cast<int>(requests.size()) + 1, request);
-      requests.push_back(request);
+      requests.push_back(with_even_sides_for_nv12(workload, request));
     }
   }
   return requests;

@@ -17,6 +17,9 @@ std::vector<std::string> workload_names();
 /// The same awkward cases every time, and then `random_count` drawn at random.
 std::vector<Request> test_requests(const Workload& workload, int random_count);
 
+/// Pipelines whose stages mostly have no window, in batches.
+std::vector<Request> fused_requests(int count);
+
 /// A case with its inputs and its right answer.
 struct ReadyCase {
   ReadyCase(const Workload& workload, const Request& request, bool users_code = false);

@@ -42,7 +42,9 @@ class FakeCard : public CardSide {
   void hold(double /*duration_ns*/) override {}
   void wait() override {}
   std::optional<std::string> fault() override { return std::nullopt; }
-  bool warm_up() override { return false; }
+  void warm_up() override {}
+  void begin_watch() override {}
+  bool end_watch() override { return false; }
 
  private:
   HostSide host_;

@@ -144,7 +144,7 @@ void compute_answer(LoadedCase& loaded, Side& cpu, const Stopping& stopping, Obs
   const Deadline deadline = deadline_for(declared, stopping);
   set_answer(loaded, cpu, deadline, observer, true);
   if (!declared.users_code) return;
-  observer.progress(declared.title() + ": trying the judge on wrong values", 0);
+  observer.progress(declared.title() + ": trying the judge on wrong values");
   const DeadlineScope watched(observer, deadline);
   require_checks_can_fail(loaded);
 }

@@ -11,6 +11,7 @@
 
 #include "app/engine/1_case/file_hash.hpp"
 #include "app/engine/1_case/param_values.hpp"
+#include "app/images/image_input.hpp"
 #include "app/record/params.hpp"
 #include "app/support/hash.hpp"
 #include "app/support/paths.hpp"
@@ -49,6 +50,19 @@ class RequestedChoices : public detail::Choices {
   }
 
   [[nodiscard]] std::uint64_t seed() const override { return request_.seed; }
+
+  InputImage<std::uint8_t> image(Case& c, const std::string& name, int channels,
+                                 std::size_t sample_bytes) override {
+    if (channels != 0 && channels != 1 && channels != 3)
+      throw UsageError(fmt::format("the image '{}' cannot have {} channels; give 1 or 3", name, channels));
+    if (!declared_.size.empty())
+      throw UsageError("c.image() sets the size, so a case has one image, and no c.size()");
+    InputRules rules{
+        .depths = {depth_word(static_cast<Depth>(sample_bytes))}, .takes_batches = false, .name = name};
+    if (channels != 0) rules.channels = {std::to_string(channels)};
+    const ImageInput im = declare_image(c, rules);
+    return {im.input, im.shape.width, im.shape.height, im.shape.channels};
+  }
 
   /// Results omit folder names, so a content hash identifies a file. A workload may supply its own.
   void identify_files() const {
@@ -173,6 +187,7 @@ DeclaredCase declare(const Workload& workload, const Request& request) {
       declared.params.values[name] = as_recorded(value);
       if (text_of(value).empty()) declared.params.values.erase(name);
     }
+    for (BufferSpec& buffer : declared.buffers) buffer.frames = declared.batch;
     choices.identify_files();
     require_sound(declared);
   } catch (const std::bad_alloc&) {

@@ -42,7 +42,10 @@ struct DeclaredCase : detail::CaseSpec {
   [[nodiscard]] double buffer_bytes() const;
   [[nodiscard]] double input_bytes() const;
   [[nodiscard]] double output_bytes() const;
-  [[nodiscard]] Work work() const { return {flops, bytes.value_or(input_bytes() + output_bytes())}; }
+  [[nodiscard]] Work work() const {
+    return {flops, bytes.value_or(input_bytes() + output_bytes()),
+            batch > 1 ? std::optional(batch) : std::nullopt};
+  }
   [[nodiscard]] double operation_count() const { return operations.value_or(flops); }
 
   [[nodiscard]] std::string title() const { return workload + " " + params.size; }

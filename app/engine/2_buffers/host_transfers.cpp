@@ -12,7 +12,8 @@ HostTransfers::HostTransfers(const LoadedCase& loaded, const Side* cpu)
   for (const BufferSpec& buffer : loaded.declared.buffers) {
     const std::size_t index = buffers_.size();
     const bool moves = !loaded.declared.is_resident(buffer);
-    const bool uploaded = moves && !loaded.declared.never_uploaded.contains(index);
+    const bool uploaded =
+        moves && !loaded.declared.decodes && !loaded.declared.never_uploaded.contains(index);
     buffers_.push_back({uploaded ? loaded.input(index) : ConstBytes(),
                         moves && loaded.is_result(index) ? buffer.bytes() : 0});
     // A frame stream has no pause to restore it.
@@ -24,6 +25,8 @@ void HostTransfers::add_series(VariantRun& run, bool with_extras) {
   constexpr double end_to_end_weight = 0.25;
   constexpr double extra_weight = 0.1;
   const HostMemory memory = run.race.conditions.host_memory;
+  // A decoder's upload is in its own time.
+  if (run.race.loaded.declared.decodes && buffers_.back().download_bytes == 0) return;
   run.moves_data = true;
   const auto add_route = [&](HostMemory route, double weight) {
     if (!run.routes.contains(route)) add(run, run.routes[route], route, weight, &Transfers::make_timer);

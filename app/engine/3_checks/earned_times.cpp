@@ -227,7 +227,7 @@ void check_times_are_earned(std::span<VariantRun> runs) {
   std::ranges::stable_sort(order, {}, [](const VariantRun* run) { return run->prepared.inputs_read; });
   ChangedCases cases;
   for (VariantRun* run : order) {
-    run->race.show("trying " + run->result.label() + " on new inputs", 1);
+    run->race.show("trying " + run->result.label() + " on new inputs");
     run->attempt([&] { check_on_new_inputs(*run, cases); });
   }
 }

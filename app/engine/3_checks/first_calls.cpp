@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/engine/4_timing/alternatives.hpp"
 #include "app/engine/4_timing/timer_choice.hpp"
 #include "app/engine/5_results/saved_files.hpp"
 #include "app/machine/profiler.hpp"
@@ -46,13 +47,16 @@ void check_and_make_timer(VariantRun& run) {
   });
   run.kernel.demand = {
       .call_ns = first_call_ns, .restore_ns = run.arena->restore_ns(), .side = variant.side()};
-  if (variant.on_gpu && (variant.block || variant.users_code) && variant.capture == Capture::allowed) {
+  if (variant.on_gpu && (variant.block || variant.users_code) && variant.capture == Capture::allowed &&
+      !run.prepared.works_on_host) {
     const DeadlineScope watched = run.deadline(first_call_ns, true);
     run.result.launches = run.card->launches(run.prepared.call, run.arena->call_on(0, run.prepared.target));
   }
   if (run.race.conditions.profile)
     return run.skip(Skip::profiled, "right answer; called once, for the profiler, and not timed");
 
+  if (run.prepared.alternatives.size() > 1 && !run.fell_back)
+    run.startup_ns += choose_alternative(run, [&] { checked_call(run, poison); });
   choose_timer(run);
   run.startup_ns += std::max(0.0, first_call_ns - run.kernel.demand.call_ns);
 }

@@ -107,6 +107,7 @@ bool ValueCheck::passes(ConstBytes found, std::int64_t index, std::int64_t place
 template <class T>
 Accuracy ValueCheck::judge_values(const T* found, const T* right) const {
   const std::int64_t border_rows = buffer_.sides.size() > 1 ? tolerance_.border : 0;
+  const std::int64_t frame_rows = layout_.height / buffer_.frames;
   const std::int64_t row_values = layout_.width * layout_.channels;
   const std::int64_t left = tolerance_.border * layout_.channels;
   std::int64_t compared = 0;
@@ -117,7 +118,8 @@ Accuracy ValueCheck::judge_values(const T* found, const T* right) const {
   double largest = 0;
 #pragma omp parallel for reduction(+ : compared, wrong, error_squares, right_squares) \
     reduction(min : first_wrong) reduction(max : largest)
-  for (std::int64_t y = border_rows; y < layout_.height - border_rows; ++y) {
+  for (std::int64_t y = 0; y < layout_.height; ++y) {
+    if (y % frame_rows < border_rows || y % frame_rows >= frame_rows - border_rows) continue;
     for (std::int64_t i = y * row_values + left; i < (y + 1) * row_values - left; ++i) {
       const double error = distance(found[i], right[i]);
       const auto size = static_cast<double>(right[i]);
@@ -152,9 +154,13 @@ Accuracy ValueCheck::judge(ConstBytes found) const {
 std::string place_of(const detail::BufferSpec& buffer, std::int64_t index) {
   const BufferShape layout(buffer);
   if (buffer.sides.size() == 1) return fmt::format("at index {}", layout.x(index));
-  if (buffer.sides.size() == 2) return fmt::format("in row {}, column {}", layout.y(index), layout.x(index));
-  return fmt::format("at x {}, y {}{}", layout.x(index), layout.y(index),
-                     layout.channels > 1 ? fmt::format(", channel {}", index % layout.channels) : "");
+  const std::int64_t frame_rows = layout.height / buffer.frames;
+  const std::int64_t y = layout.y(index) % frame_rows;
+  const std::string frame =
+      buffer.frames > 1 ? fmt::format(" of frame {}", layout.y(index) / frame_rows) : "";
+  if (buffer.sides.size() == 2) return fmt::format("in row {}, column {}{}", y, layout.x(index), frame);
+  return fmt::format("at x {}, y {}{}{}", layout.x(index), y,
+                     layout.channels > 1 ? fmt::format(", channel {}", index % layout.channels) : "", frame);
 }
 
 void poison(const detail::BufferSpec& buffer, ConstBytes right, Bytes output) {

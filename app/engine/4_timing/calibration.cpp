@@ -31,14 +31,19 @@ Size halved(Size size, int halvings) {
 
 void try_small_cases(VariantRun& run) {
   const DeclaredCase& declared = run.race.loaded.declared;
-  if (run.race.conditions.profile && run.variant.on_gpu) return;
+  if ((run.race.conditions.profile && run.variant.on_gpu) || declared.decodes) return;
   const double excess = std::max(1.0, declared.operation_count() / quick_operation_count(run.variant.side()));
   bool first = true;
   for (auto halvings = static_cast<int>(std::log2(excess)); halvings >= halvings_per_step;
        halvings -= halvings_per_step) {
     throw_if_interrupted();
     // It reuses the full case's buffers, and its output is ignored.
-    const DeclaredCase small = declared.redeclared(halved(declared.size, halvings), {});
+    DeclaredCase small;
+    try {
+      small = declared.redeclared(halved(declared.size, halvings), {});
+    } catch (const UsageError&) {
+      continue;  // The job has no such size: a crop would not fit, say.
+    }
     const Prepared prepared =
         run.race.loaded.prepare(small.variants.at(run.variant.index.value()).set_up, run.prepared.target);
     if (prepared.scratch_bytes > run.arena->scratch_bytes()) continue;
@@ -47,7 +52,7 @@ void try_small_cases(VariantRun& run) {
     const double call_ns = std::min(first_ns, run.side->call_once(prepared.call, call));
     if (std::exchange(first, false)) run.startup_ns += first_ns - call_ns;
     if (call_ns >= representative_call_ns) {
-      run.kernel.demand.call_ns = std::ldexp(call_ns, halvings);
+      run.kernel.demand.call_ns = call_ns * declared.operation_count() / small.operation_count();
       return;
     }
   }

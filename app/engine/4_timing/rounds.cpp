@@ -105,18 +105,27 @@ bool run_round(std::span<VariantRun> runs, const RaceContext& race, HostSide* cp
   const bool is_checked = (round + 1) % rounds == 0;
   if (!is_checked) vary_small_inputs(runs);
   bool shared = false;
+  // The watch runs during the CPU's turns.
+  const auto watcher =
+      std::ranges::find_if(runs, [](const VariantRun& run) { return run.racing() && run.card != nullptr; });
+  const bool watches = race.conditions.watches_the_machine && watcher != runs.end();
+  if (watches) watcher->attempt([&] { watcher->card->begin_watch(); });
   for (const Processor side : {Processor::cpu, Processor::gpu}) {
     const auto turns = order_of_turns(runs, side, round % rounds, rounds, random);
     if (turns.empty()) continue;
     VariantRun& first = *turns.front().first;
     const std::uint64_t seed = random();
     if (side == Processor::gpu) {
-      first.attempt([&] { shared = first.card->warm_up(); });
+      first.attempt([&] {
+        shared = watches && first.card->end_watch();
+        first.card->warm_up();
+      });
     } else {
       HostSide::move_threads(seed);
       first.arena->move_to_other_pages();
-      if (race.conditions.yardstick)
-        std::ranges::copy(cpu->time_yardstick(), std::back_inserter(seen.yardstick_ns));
+      if (race.conditions.watches_the_machine)
+        std::ranges::copy(cpu->time_yardstick(std::min(3e6, race.conditions.stopping.spend_ns() / 1000)),
+                          std::back_inserter(seen.yardstick_ns));
     }
     for (const auto& turn : turns) {
       VariantRun& run = *turn.first;
@@ -150,7 +159,9 @@ Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race, Hos
   int shared_rounds = 0;
   int rounds = stopping.rounds();
   for (int round = 0; round < rounds; ++round) {
-    race.show("racing", static_cast<double>(round) / rounds);
+    const double round_ns = round > 0 ? (wall_ns() - start_ns) / round : stopping.spend_ns() / rounds;
+    race.observer.expect((rounds - round) * round_ns + race.conditions.after_rounds_ns(runs.size()));
+    race.show("racing");
     shared_rounds += run_round(runs, race, cpu, round, random, seen) ? 1 : 0;
     if (round + 1 == rounds && has_time_for_more(stopping, rounds, wall_ns() - start_ns) &&
         gate_is_open(runs))

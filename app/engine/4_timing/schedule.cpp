@@ -51,7 +51,7 @@ Quota quota_at(double share_each_ns, const Demand& demand, double budget_ns, con
 }  // namespace
 
 int Stopping::rounds() const {
-  return static_cast<int>(std::min<std::uint64_t>(iterations.value_or(full_rounds), full_rounds));
+  return static_cast<int>(std::min<std::uint64_t>(iterations.value_or(full_rounds), round_limit));
 }
 
 std::uint64_t batch_size(double call_ns, std::uint64_t max_batch, const Stopping& stopping) {

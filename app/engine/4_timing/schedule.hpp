@@ -32,7 +32,8 @@ inline constexpr double longest_count_ns = 600e9;
 struct Stopping {
   std::optional<std::uint64_t> iterations;
   std::optional<double> budget_ns;
-  double share = 1;  ///< The part of the budget to spend. Admission uses the whole budget.
+  double share = 1;               ///< The part of the budget to spend. Admission uses the whole budget.
+  int round_limit = full_rounds;  ///< With `iterations`.
 
   [[nodiscard]] double spend_ns() const { return share * budget_ns.value_or(default_budget_ns); }
   [[nodiscard]] int rounds() const;

@@ -80,12 +80,19 @@ void make_timer_for_users_gpu_code(VariantRun& run) {
 
 }  // namespace
 
+std::unique_ptr<Timer> make_plain_timer(VariantRun& run) {
+  const Rotation rotation = run.arena->rotation(run.prepared);
+  if (run.prepared.works_on_host) return run.card->make_waiting_timer(rotation);
+  return run.side->make_timer(rotation, run.variant.on_gpu ? Capture::allowed : Capture::forbidden);
+}
+
 void choose_timer(VariantRun& run) {
   const Variant& variant = run.variant;
-  if (variant.users_code && variant.on_gpu) {
+  if (variant.users_code && variant.on_gpu && !run.prepared.works_on_host) {
     make_timer_for_users_gpu_code(run);
   } else {
-    make_timer(run, variant.on_gpu ? Capture::allowed : Capture::forbidden);
+    const DeadlineScope watched = run.deadline(run.kernel.demand.call_ns);
+    run.kernel.timer = make_plain_timer(run);
   }
   calibrate(run, run.kernel);
   const bool leaves_host_out = variant.on_gpu && run.kernel.timer->kind() != TimerKind::events;

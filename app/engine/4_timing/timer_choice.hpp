@@ -9,4 +9,7 @@ namespace photofinish {
 /// Gives a checked variant a calibrated timer, and a note if it is less exact.
 void choose_timer(VariantRun& run);
 
+/// For a call that is known to keep to its stream.
+std::unique_ptr<Timer> make_plain_timer(VariantRun& run);
+
 }  // namespace photofinish

@@ -19,7 +19,8 @@ void declare_copy(Case& c, const Side& side, std::size_t bytes) {
   const auto from = c.input<std::uint8_t>("from", bytes);
   const auto to = c.output<std::uint8_t>("to", bytes);
   c.judge(to, [=](const Check<std::uint8_t>& check) {
-    return std::memcmp(check.found, check.inputs[from], bytes) == 0;
+    return same_bytes(std::as_bytes(std::span(check.found, bytes)),
+                      std::as_bytes(std::span(check.inputs[from], bytes)));
   });
   for (const Copier& copier : side.copiers()) {
     const Function copy = [=](const Call& call) {
@@ -71,25 +72,25 @@ bool is_impossible(const VariantResult& row, const CaseResult& result, const Dec
 }
 
 /// A workload may claim far more bytes than it has room for. The copy is then a shorter one, scaled up.
-Estimate copy_of_its_bytes(const Sides& sides, Processor side, const DeclaredCase& declared) {
+Estimate copy_of_its_bytes(const Sides& sides, Processor side, const DeclaredCase& declared,
+                           const Stopping& stopping) {
   const double bytes = declared.work().bytes;
   const double copied = std::min(bytes, 2 * (declared.input_bytes() + declared.output_bytes()));
-  return ratio_of(measure_copy(sides, side, copied, declared.params.cache),
+  return ratio_of(measure_copy(sides, side, copied, declared.params.cache, stopping),
                   {copied / bytes, {copied / bytes, copied / bytes}});
 }
 
-void add_ceiling(CaseResult& result, VariantResult& row, const DeclaredCase& declared, Arithmetic arithmetic,
-                 OpenMachine& machine) {
-  std::optional<Estimate>& copy_ns = row.side == Processor::cpu ? result.cpu_copy_ns : result.gpu_copy_ns;
-  if (!copy_ns) copy_ns = copy_of_its_bytes(machine.sides(), row.side, declared);
+void add_ceiling(const CaseResult& result, VariantResult& row, Arithmetic arithmetic, OpenMachine& machine) {
+  const Estimate copy_ns = (row.side == Processor::cpu ? result.cpu_copy_ns : result.gpu_copy_ns).value();
   Timing& timing = row.timing.value();
-  timing.ceiling = ceiling_of(timing.time_ns.median, result.work.flops, copy_ns->median,
+  timing.ceiling = ceiling_of(timing.time_ns.median, result.work.flops, copy_ns.median,
                               machine.peaks(row.side), arithmetic);
 }
 
 }  // namespace
 
-Estimate measure_copy(const Sides& sides, Processor side, double bytes_moved, CacheState cache) {
+Estimate measure_copy(const Sides& sides, Processor side, double bytes_moved, CacheState cache,
+                      const Stopping& of_the_race) {
   const auto bytes = static_cast<std::size_t>(std::max(1.0, bytes_moved / 2));
   const DeclaredCase declared =
       declare({"copy", [&](Case& c) { declare_copy(c, *sides.of(side), bytes); }}, {});
@@ -99,8 +100,12 @@ Estimate measure_copy(const Sides& sides, Processor side, double bytes_moved, Ca
   // A count, not a budget, so that the ceiling is measured however slow the machine is.
   const bool gpu = side == Processor::gpu;
   const double typical_ns = gpu ? 2000 + bytes_moved / 2000 : 20 + bytes_moved / 20;
-  const auto iterations = static_cast<std::uint64_t>(std::max(50e6 / typical_ns, 12.0));
-  const Conditions conditions{.stopping = {.iterations = iterations}, .cache = cache, .transfers = false};
+  const double each_ns = std::clamp(of_the_race.budget_ns.value_or(default_budget_ns) / 100, 4e6, 50e6);
+  const auto iterations = static_cast<std::uint64_t>(std::max(each_ns / typical_ns, 12.0));
+  const Conditions conditions{
+      .stopping = {.iterations = iterations, .round_limit = each_ns < 20e6 ? full_rounds / 3 : full_rounds},
+      .cache = cache,
+      .transfers = false};
 
   std::optional<Estimate> fastest;
   Observer nobody;
@@ -139,18 +144,21 @@ bool beats_the_peak(const VariantResult& variant) {
 }
 
 void add_ceilings(CaseResult& result, const DeclaredCase& declared, std::span<const Variant> variants,
-                  OpenMachine& machine) {
+                  const Stopping& stopping, OpenMachine& machine) {
+  for (const VariantResult& row : result.variants) {
+    std::optional<Estimate>& copy_ns = row.side == Processor::cpu ? result.cpu_copy_ns : result.gpu_copy_ns;
+    if (row.timing && !copy_ns) copy_ns = copy_of_its_bytes(machine.sides(), row.side, declared, stopping);
+  }
   // A busy moment can make a peak read low. One that a variant has beaten is measured again.
   for (int again = 0;; ++again) {
     for (std::size_t i = 0; i < variants.size(); ++i) {
       VariantResult& row = result.variants[i];
       if (!row.timing) continue;
-      add_ceiling(result, row, declared, arithmetic_of(variants[i], declared, machine.description()),
-                  machine);
+      add_ceiling(result, row, arithmetic_of(variants[i], declared, machine.description()), machine);
       // If user code declares no arithmetic units, infer them from its speed.
       for (const Arithmetic faster : {Arithmetic::fp32, Arithmetic::tensor}) {
         if (variants[i].users_code && !variants[i].arithmetic && beats_the_peak(row))
-          add_ceiling(result, row, declared, faster, machine);
+          add_ceiling(result, row, faster, machine);
       }
     }
     const auto above_peak = std::ranges::find_if(result.variants, beats_the_peak);

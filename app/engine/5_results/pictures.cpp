@@ -48,8 +48,12 @@ std::optional<Thumbnails> thumbnails_of(const LoadedCase& loaded) {
   const std::size_t out = loaded.declared.first_output();
   if (in == buffers.size() || loaded.right(out).empty()) return std::nullopt;
   if (!is_picture(buffers[in]) || !is_picture(buffers[out])) return std::nullopt;
-  return Thumbnails{thumbnail_of(image_of(buffers[in], loaded.input(in))),
-                    thumbnail_of(image_of(buffers[out], loaded.right(out)))};
+  const auto of_first_frame = [](const BufferSpec& buffer, ConstBytes bytes) {
+    const cv::Mat frames = image_of(buffer, bytes);
+    return thumbnail_of(frames.rowRange(0, frames.rows / buffer.frames));
+  };
+  return Thumbnails{of_first_frame(buffers[in], loaded.input(in)),
+                    of_first_frame(buffers[out], loaded.right(out))};
 }
 
 }  // namespace photofinish

@@ -36,7 +36,11 @@ Timing timing_of(const VariantRun& run) {
     if (!series.turns.empty()) timing.routes.push_back({memory, latency_of(series)});
   }
   timing.paced = run.paced;
-  if (!run.stream.turns.empty()) timing.stream_frames_per_s = divide(timed_frames * 1e9, time_of(run.stream));
+  timing.streams = run.streams;
+  const DeclaredCase& declared = run.race.loaded.declared;
+  if (declared.decodes && declared.stages.empty()) timing.decode_ns = timing.time_ns.median;
+  if (!run.stream.turns.empty())
+    timing.stream_frames_per_s = divide(declared.batch * timed_frames * 1e9, time_of(run.stream));
   if (run.result.side == Processor::gpu) timing.startup_ns = run.startup_ns;
   timing.cache = run.arena->cache_use();
   timing.turns = run.kernel.turns;

@@ -10,9 +10,10 @@
 namespace photofinish {
 namespace {
 
+const Series* whole_series(const VariantRun& run) { return run.moves_data ? run.end_to_end() : &run.kernel; }
+
 Timer* whole_timer(const VariantRun& run) {
-  const Series* whole = run.moves_data ? run.end_to_end() : &run.kernel;
-  return whole == nullptr ? nullptr : whole->timer.get();
+  return whole_series(run) == nullptr ? nullptr : whole_series(run)->timer.get();
 }
 
 }  // namespace
@@ -21,6 +22,8 @@ bool FramePlayer::plays() const {
   return std::ranges::all_of(
       frames_, [](const VariantRun& run) { return run.racing() && whole_timer(run) != nullptr; });
 }
+
+double FramePlayer::call_ns() const { return whole_series(first())->typical_ns(); }
 
 double FramePlayer::next_frame() {
   throw_if_interrupted();

@@ -15,6 +15,9 @@ class FramePlayer {
   /// Whether it is right on every frame so far, and has a timer for each.
   [[nodiscard]] bool plays() const;
 
+  /// What a call has taken so far, transfers included. Only if it plays.
+  [[nodiscard]] double call_ns() const;
+
   /// Processes the next frame, transfers included, and returns the nanoseconds.
   double next_frame();
 

@@ -43,25 +43,27 @@ std::vector<std::size_t> frames_for_each(std::span<const Variant> variants, cons
   return counts;
 }
 
-std::shared_ptr<const LoadedCase> load_frame(const DeclaredCase& declared, std::size_t frame, Side& cpu,
+std::shared_ptr<const LoadedCase> load_frame(const LoadedCase& first, std::size_t frame, Side& cpu,
                                              const Stopping& stopping, Observer& observer) {
-  BufferValues inputs(declared.buffers.size());
-  inputs.front().resize(declared.buffers.front().bytes());
-  declared.frame_files->fill(frame, inputs.front().data());
+  const DeclaredCase& declared = first.declared;
+  BufferValues inputs;
+  for (std::size_t i = 0; i < declared.buffers.size(); ++i)
+    inputs.emplace_back(first.input(i).begin(), first.input(i).end());
+  declared.frame_files->fill(frame, inputs.at(declared.frame_files->input).data());
   const auto loaded = std::make_shared<LoadedCase>(declared, std::move(inputs));
   compute_answer(*loaded, cpu, stopping, observer);
   return loaded;
 }
 
 /// For each variant, a row for each of its frames.
-std::vector<Variant> rows_on_frames(const DeclaredCase& declared, std::span<const Variant> variants,
+std::vector<Variant> rows_on_frames(const LoadedCase& first, std::span<const Variant> variants,
                                     std::span<const std::size_t> counts, const Sides& sides,
                                     const Stopping& stopping, Observer& observer) {
+  const DeclaredCase& declared = first.declared;
   std::vector<std::vector<Variant>> by_variant(variants.size());
   for (std::size_t frame = 0; frame < std::ranges::max(counts); ++frame) {
-    observer.progress(declared.title() + ": checking " + declared.frame_files->names[frame], 0);
-    const std::shared_ptr<const LoadedCase> loaded =
-        load_frame(declared, frame, *sides.cpu, stopping, observer);
+    observer.progress(declared.title() + ": checking " + declared.frame_files->names[frame]);
+    const std::shared_ptr<const LoadedCase> loaded = load_frame(first, frame, *sides.cpu, stopping, observer);
     std::vector<Variant> rows;
     for (std::size_t i = 0; i < variants.size(); ++i) {
       if (frame >= counts[i]) continue;
@@ -89,7 +91,7 @@ std::vector<std::vector<double>> time_passes(std::span<FramePlayer> players) {
   for (int pass = 0; pass < fewest_passes || (pass < full_rounds && wall_ns() < enough_ns); ++pass) {
     for (std::size_t i = 0; i < players.size(); ++i) {
       FramePlayer& player = players[i];
-      player.first().race.show("playing the frames", std::min(1.0, 1.0 * pass / fewest_passes));
+      player.first().race.show("playing the frames");
       player.take_turn([&] {
         double total_ns = 0;
         for (std::size_t frame = 0; frame < player.size(); ++frame) total_ns += player.next_frame();
@@ -105,6 +107,7 @@ struct Played {
   std::optional<Variant::Ending> ending;
   std::optional<Estimate> frame_ns;
   std::optional<Paced> paced;
+  std::optional<Streams> streams;
   Accuracy accuracy;
 };
 
@@ -133,6 +136,7 @@ std::map<std::string, Played> play(const LoadedCase& loaded, std::span<const Var
     Played& own = played[run.result.label()];
     const std::string& frame = loaded.declared.frame_files->names[frames_seen[run.result.label()]++];
     if (run.paced) own.paced = run.paced;
+    if (run.streams) own.streams = run.streams;
     own.accuracy = worst_of(own.accuracy, run.accuracy);
     if (!run.racing() && (!own.ending || own.ending->status == Status::skipped))
       own.ending = {run.result.status, fmt::format("on the frame {}: {}", frame, run.result.reason)};
@@ -146,6 +150,7 @@ void add_to_result(const Played& played, VariantResult& result) {
   Timing& timing = *result.timing;
   static_cast<Accuracy&>(timing) = worst_of(timing, played.accuracy);
   timing.paced = played.paced;
+  timing.streams = played.streams;
   timing.frame_ns = played.frame_ns;
   if (played.ending)
     result.note = (result.note ? *result.note + "; " : "") + "skipped " + played.ending->reason;
@@ -156,10 +161,11 @@ void add_to_result(const Played& played, VariantResult& result) {
 RaceResult race_on_frames(const LoadedCase& loaded, std::size_t count, std::span<const Variant> variants,
                           const Sides& sides, const Conditions& conditions, Observer& observer) {
   Conditions unpaced = conditions;
+  unpaced.later_ns = conditions.after_rounds_ns(variants.size()) + conditions.stopping.spend_ns();
   unpaced.fps.reset();
   RaceResult raced = race_with_stages(loaded, variants, sides, unpaced, observer);
   const std::vector<Variant> rows =
-      rows_on_frames(loaded.declared, variants, frames_for_each(variants, raced, count, conditions), sides,
+      rows_on_frames(loaded, variants, frames_for_each(variants, raced, count, conditions), sides,
                      conditions.stopping, observer);
   std::map<std::string, Played> played = play(loaded, rows, count, sides, conditions, observer);
 

@@ -19,26 +19,67 @@ std::uint64_t frames_for(const Stopping& stopping, double fps, std::size_t varia
   return stopping.iterations.value_or(std::max(fewest, static_cast<std::uint64_t>(length_ns * fps / 1e9)));
 }
 
-/// A variant that falls far behind is stopped early.
-Paced pace(FramePlayer& player, double fps, std::uint64_t frames) {
+struct PacedRun {
+  Paced paced;
+  std::vector<double> busy_ns;  ///< In each period.
+};
+
+/// Each period, `calls` calls' frames arrive together. A variant that falls far behind is stopped early.
+PacedRun pace(FramePlayer& player, double fps, std::uint64_t periods, std::uint64_t calls = 1) {
   const double period_ns = 1e9 / fps;
-  std::vector<double> calls_ns;
+  std::vector<double> busy_ns;
   const double cpu_before_ns = process_cpu_ns();
   const double start_ns = wall_ns();
-  const double give_up_ns = start_ns + 2 * period_ns * static_cast<double>(frames + 1);
-  while (calls_ns.size() < frames && (calls_ns.empty() || wall_ns() < give_up_ns)) {
-    const double arrival_ns = start_ns + period_ns * static_cast<double>(calls_ns.size() + 1);
+  const double give_up_ns = start_ns + 2 * period_ns * static_cast<double>(periods + 1);
+  while (busy_ns.size() < periods && (busy_ns.empty() || wall_ns() < give_up_ns)) {
+    const double arrival_ns = start_ns + period_ns * static_cast<double>(busy_ns.size() + 1);
     std::this_thread::sleep_for(std::chrono::duration<double, std::nano>(arrival_ns - wall_ns()));
-    calls_ns.push_back(player.next_frame());
+    double& busy = busy_ns.emplace_back();
+    for (std::uint64_t call = 0; call < calls; ++call) busy += player.next_frame();
   }
   quiet_idle_threads();  // A thread's CPU time is brought up to date when it stops running.
-  const std::vector<double> latencies_ns = frame_latencies_ns(calls_ns, period_ns);
-  return {fps,
-          {median(latencies_ns), quantile(latencies_ns, 0.99), std::ranges::max(latencies_ns)},
-          latencies_ns.size(),
-          static_cast<std::uint64_t>(
-              std::ranges::count_if(latencies_ns, [&](double each) { return each > period_ns; })),
-          (process_cpu_ns() - cpu_before_ns) / static_cast<double>(latencies_ns.size())};
+  const std::vector<double> latencies_ns = frame_latencies_ns(busy_ns, period_ns);
+  const std::uint64_t frames_each = calls * player.first().race.loaded.declared.batch;
+  const std::uint64_t frames = frames_each * latencies_ns.size();
+  return {{fps,
+           {median(latencies_ns), quantile(latencies_ns, 0.99), std::ranges::max(latencies_ns)},
+           frames,
+           frames_each * std::ranges::count_if(latencies_ns, [&](double each) { return each > period_ns; }),
+           (process_cpu_ns() - cpu_before_ns) / static_cast<double>(frames)},
+          busy_ns};
+}
+
+/// Starts from what the race suggests, and lowers the load until a paced run is late in at most one period of
+/// twenty.
+Streams most_streams(FramePlayer& player, double fps, std::uint64_t periods) {
+  constexpr double headroom = 0.95;
+  constexpr int patient_tries = 3;
+  const double period_ns = 1e9 / fps;
+  const auto fitting = [&](double call_ns) {
+    return static_cast<std::uint64_t>(headroom * period_ns / call_ns);
+  };
+  std::uint64_t calls =
+      std::max<std::uint64_t>(fitting(player.call_ns()), player.call_ns() < period_ns ? 1 : 0);
+  for (int tries = 1; calls > 0; ++tries) {
+    const auto [paced, busy_ns] = pace(player, fps, periods, calls);
+    if (20 * paced.late_frames <= paced.frames)
+      return {calls * player.first().race.loaded.declared.batch, paced};
+    const std::uint64_t fewer = std::min(calls * (tries < patient_tries ? 9 : 6) / 10,
+                                         fitting(quantile(busy_ns, 0.75) / static_cast<double>(calls)));
+    calls = std::max<std::uint64_t>(fewer, calls > 1 ? 1 : 0);
+  }
+  return {};
+}
+
+/// The fastest of each side, and the CPU's library, which is what most users have now.
+bool is_worth_loading(const FramePlayer& player, std::span<const FramePlayer> players) {
+  const Variant& variant = player.first().variant;
+  const auto is_faster = [&](const FramePlayer& other) {
+    const VariantRun& rival = other.first();
+    return rival.variant.on_gpu == variant.on_gpu && other.plays() &&
+           rival.kernel.typical_ns() < player.first().kernel.typical_ns();
+  };
+  return (variant.library && !variant.on_gpu) || std::ranges::none_of(players, is_faster);
 }
 
 }  // namespace
@@ -54,9 +95,11 @@ void run_at_a_pace(std::span<VariantRun> runs, double fps) {
   for (FramePlayer& player : players) {
     VariantRun& run = player.first();
     run.race.show("pacing " + run.result.label());
-    player.take_turn([&] {
-      run.paced = pace(player, fps, frames_for(run.race.conditions.stopping, fps, players.size()));
-    });
+    const std::uint64_t periods = frames_for(run.race.conditions.stopping, fps, players.size());
+    player.take_turn([&] { run.paced = pace(player, fps, periods).paced; });
+    if (!is_worth_loading(player, players)) continue;
+    run.race.show("finding how many streams " + run.result.label() + " carries");
+    player.take_turn([&] { run.streams = most_streams(player, fps, std::min<std::uint64_t>(periods, 20)); });
   }
 }
 

@@ -9,15 +9,15 @@ namespace photofinish {
 
 using Stages = std::vector<std::shared_ptr<DeclaredCase>>;
 
-/// The stage's variant of that name, or null. gpu-naive replaces a missing gpu-tiled, and a user's stage
-/// gives its one variant for that side.
+/// The stage's variant of that name; or else one that stands in for it; or null.
 const detail::VariantSpec* variant_in_stage(const DeclaredCase& stage, const detail::VariantSpec& row);
 
-/// One set-up for each stage.
-detail::SetUp chain_of(const Stages& stages, std::vector<detail::SetUp> stage_code);
+/// `stage_code` has one set-up for each stage.
+detail::SetUp chain_of(const Stages& stages, std::span<const detail::FusedRun> fused,
+                       const detail::VariantSpec& row, const std::vector<detail::SetUp>& stage_code);
 
 /// Declares a pipeline's answer, its costs and a variant for each of `rows`, from those of its stages.
 void link_stages(Case& c, Buffer<std::uint8_t> output, const Stages& stages,
-                 std::span<const detail::VariantSpec> rows);
+                 const std::vector<detail::FusedRun>& fused, std::span<const detail::VariantSpec> rows);
 
 }  // namespace photofinish

@@ -29,7 +29,7 @@ struct PipelineRow {
 };
 
 std::string name_of(const DeclaredCase& stage) {
-  for (const char* param : {"window", "level", "to", "scale"}) {
+  for (const char* param : {"window", "level", "to", "scale", "area", "precision"}) {
     const auto value = stage.params.values.find(param);
     if (value == stage.params.values.end()) continue;
     const double* number = std::get_if<double>(&value->second);
@@ -40,12 +40,16 @@ std::string name_of(const DeclaredCase& stage) {
 }
 
 /// The stages share the case's time budget. All but the first find their input in the cache.
-Conditions conditions_for(const Conditions& whole, std::size_t stage, std::size_t stages) {
+Conditions conditions_for(const Conditions& whole, std::size_t stage, std::size_t stages,
+                          std::size_t variants) {
   constexpr std::uint64_t most_iterations = 24;
   Conditions conditions{.cache = stage == 0 ? whole.cache : CacheState::warm,
                         .seed = whole.seed,
                         .transfers = false,
-                        .is_stage = true};
+                        .is_stage = true,
+                        .later_ns = whole.after_rounds_ns(variants) +
+                                    whole.stopping.spend_ns() *
+                                        (2 - static_cast<double>(stage + 1) / static_cast<double>(stages))};
   if (whole.profile || whole.stopping.iterations) {
     conditions.stopping.iterations = std::min(whole.stopping.iterations.value_or(1), most_iterations);
   } else {
@@ -54,15 +58,17 @@ Conditions conditions_for(const Conditions& whole, std::size_t stage, std::size_
   return conditions;
 }
 
-detail::SetUp fallback_of(const detail::SetUp& set_up) {
-  return [=](Setup& setup) {
-    set_up(setup);
-    return setup.prepared.fallback;
+/// The call that the stage's race ended up with.
+detail::SetUp as_it_raced(const detail::SetUp& set_up, const KeptOutput& kept) {
+  return [set_up, fell_back = kept.fell_back, chosen = kept.alternative](Setup& setup) {
+    detail::Function usual = set_up(setup);
+    if (fell_back) return setup.prepared.fallback;
+    return chosen && !setup.prepared.one_frame ? setup.prepared.alternatives.at(*chosen).call : usual;
   };
 }
 
 void record_stage(PipelineRow& progress, const DeclaredCase& stage, const Variant& own,
-                  const VariantResult& result, bool fell_back) {
+                  const VariantResult& result, const KeptOutput& kept) {
   if (!result.timing) {
     const bool too_slow = result.skip == Skip::too_slow;
     progress.row.ending = {
@@ -71,10 +77,11 @@ void record_stage(PipelineRow& progress, const DeclaredCase& stage, const Varian
                     too_slow ? "too slow; name it in --variants to wait for it" : result.reason)};
     return;
   }
-  progress.stage_code.push_back(fell_back ? fallback_of(own.set_up) : own.set_up);
+  progress.stage_code.push_back(as_it_raced(own.set_up, kept));
   progress.times.push_back({name_of(stage), result.timing->time_ns.median, stage.output_bytes()});
   progress.accuracy = worst_of(progress.accuracy, *result.timing);
-  if (result.note) progress.notes.add(*result.note, name_of(stage));
+  // A CPU row shares out the frames anew, for the whole chain.
+  if (result.note && (own.on_gpu || !kept.alternative)) progress.notes.add(*result.note, name_of(stage));
 }
 
 /// Races variants that share an input image.
@@ -82,22 +89,36 @@ void race_stage(const DeclaredCase& stage, const std::vector<PipelineRow*>& rows
                 const Conditions& conditions, Observer& observer, std::vector<Image>& made) {
   LoadedCase loaded(stage, {*rows_so_far.front()->image, {}});
   compute_answer(loaded, *sides.cpu, conditions.stopping, observer);
+  // Rows that run the same code in this stage share one race of it.
   std::vector<Variant> stage_code;
+  std::vector<std::size_t> places;
   for (const PipelineRow* progress : rows_so_far) {
     const detail::VariantSpec* own = variant_in_stage(stage, progress->row);
-    Variant& row = stage_code.emplace_back(progress->row);
+    Variant row = progress->row;
     row.set_up = own->set_up;
     row.index = own - stage.variants.data();
     row.users_code = stage.users_code;
+    if (stage.decodes) row.block.reset();
+    const auto same = std::ranges::find_if(stage_code, [&](const Variant& other) {
+      return other.index == row.index && other.blank_result().block == row.blank_result().block;
+    });
+    places.push_back(same - stage_code.begin());
+    if (same == stage_code.end()) stage_code.push_back(row);
+    stage_code[places.back()].named |= row.named;
   }
   RaceResult raced = race(loaded, stage_code, sides, conditions, observer);
-  for (std::size_t i = 0; i < rows_so_far.size(); ++i) {
-    record_stage(*rows_so_far[i], stage, stage_code[i], raced.variants[i], raced.outputs[i].fell_back);
+  std::vector<Image> outputs;
+  for (KeptOutput& kept : raced.outputs) {
     const auto same =
-        std::ranges::find_if(made, [&](const Image& each) { return *each == raced.outputs[i].bytes; });
-    const auto fresh = std::make_shared<std::vector<std::byte>>();
-    fresh->swap(raced.outputs[i].bytes);
-    rows_so_far[i]->image = same != made.end() ? *same : made.emplace_back(fresh);
+        std::ranges::find_if(made, [&](const Image& each) { return same_bytes(*each, kept.bytes); });
+    outputs.push_back(same != made.end() ? *same
+                                         : made.emplace_back(std::make_shared<std::vector<std::byte>>(
+                                               std::move(kept.bytes))));
+  }
+  for (std::size_t i = 0; i < rows_so_far.size(); ++i) {
+    const std::size_t place = places[i];
+    record_stage(*rows_so_far[i], stage, stage_code[place], raced.variants[place], raced.outputs[place]);
+    rows_so_far[i]->image = outputs[place];
   }
 }
 
@@ -113,7 +134,8 @@ bool passes(const LoadedCase& loaded, ConstBytes output) {
 /// Gives the row the whole chain's code.
 void finish(PipelineRow& progress, const LoadedCase& loaded,
             std::map<Image, std::shared_ptr<LoadedCase>>& answers) {
-  progress.row.set_up = chain_of(loaded.declared.stages, progress.stage_code);
+  progress.row.set_up =
+      chain_of(loaded.declared.stages, loaded.declared.fused_runs, progress.row, progress.stage_code);
   if (passes(loaded, *progress.image)) return;
   std::shared_ptr<LoadedCase>& answer = answers[progress.image];
   if (!answer) {
@@ -124,9 +146,12 @@ void finish(PipelineRow& progress, const LoadedCase& loaded,
   progress.row.own_case = answer;
 }
 
-void add_to_result(const PipelineRow& progress, VariantResult& result) {
+void add_to_result(const PipelineRow& progress, const DeclaredCase& declared, VariantResult& result) {
   if (!result.timing) return;
-  result.timing->stages = progress.times;
+  // Timed alone, its stages are gpu-tuned's.
+  if (!progress.row.fuses || !progress.row.on_gpu) result.timing->stages = progress.times;
+  if (progress.row.fuses && !declared.fused_runs.empty()) result.timing->fused = true;
+  if (declared.decodes) result.timing->decode_ns = progress.times.front().time_ns;
   std::vector<std::string> notes;
   if (progress.row.own_case) {
     static_cast<Accuracy&>(*result.timing) = progress.accuracy;
@@ -162,7 +187,8 @@ std::vector<PipelineRow> race_stages(const LoadedCase& loaded, std::span<const V
     }
     std::vector<Image> made;
     for (const auto& [image, alike] : by_input)
-      race_stage(*stages[i], alike, sides, conditions_for(conditions, i, stages.size()), observer, made);
+      race_stage(*stages[i], alike, sides, conditions_for(conditions, i, stages.size(), variants.size()),
+                 observer, made);
   }
 
   std::map<Image, std::shared_ptr<LoadedCase>> answers;
@@ -191,7 +217,8 @@ RaceResult race_with_stages(const LoadedCase& loaded, std::span<const Variant> v
   if (loaded.declared.stages.empty()) return race(loaded, variants, sides, conditions, observer);
   const std::vector<PipelineRow> rows_so_far = race_stages(loaded, variants, sides, conditions, observer);
   RaceResult result = race(loaded, rows_of(rows_so_far), sides, conditions, observer);
-  for (std::size_t i = 0; i < rows_so_far.size(); ++i) add_to_result(rows_so_far[i], result.variants[i]);
+  for (std::size_t i = 0; i < rows_so_far.size(); ++i)
+    add_to_result(rows_so_far[i], loaded.declared, result.variants[i]);
   return result;
 }
 

@@ -8,14 +8,13 @@ namespace {
 /// The manual's size for Hopper, the most of any card. With this, cuBLAS never allocates in a graph.
 constexpr std::size_t work_space_bytes = std::size_t{32} << 20;
 
-void check_cublas(cublasStatus_t status,
-                  const std::source_location& where = std::source_location::current()) {
+}  // namespace
+
+void check_cublas(cublasStatus_t status, const std::source_location& where) {
   if (status != CUBLAS_STATUS_SUCCESS) throw CudaError(cublasGetStatusName(status), where);
 }
 
-}  // namespace
-
-Cublas::Cublas(cudaStream_t stream, cublasMath_t mode) : work_space_(work_space_bytes) {
+Cublas::Cublas(cudaStream_t stream, cublasMath_t mode) : stream_(stream), work_space_(work_space_bytes) {
   cublasHandle_t handle = nullptr;
   check_cublas(cublasCreate(&handle));
   handle_.reset(handle);

@@ -18,6 +18,14 @@ class Cublas {
   template <class T>
   void multiply(const T* a, const T* b, T* c, MatmulShape shape) const;
 
+  template <class T>
+  using Product = std::function<void(const T* a, const T* b, T* c)>;
+
+  /// The kernels that cuBLASLt proposes for the same product at the same precision. They must not outlive
+  /// this.
+  template <class T>
+  [[nodiscard]] std::vector<Product<T>> candidates(MatmulShape shape) const;
+
   /// A square matrix of fp16 numbers times itself, with sums in floats.
   void square_halves(const void* a, void* c, int side) const;
 
@@ -25,9 +33,12 @@ class Cublas {
   void transpose(const float* in, float* out, int rows, int columns) const;
 
  private:
+  cudaStream_t stream_;
   DeviceBuffer<std::byte> work_space_;
   std::unique_ptr<cublasContext, Releaser<cublasDestroy>> handle_;
 };
+
+void check_cublas(cublasStatus_t status, const std::source_location& where = std::source_location::current());
 
 std::string cublas_version();
 

@@ -165,18 +165,30 @@ kernels::SpinReading GpuSide::watch_clocks(std::uint64_t duration_ns) {
   return *reading_.data();
 }
 
-bool GpuSide::warm_up() {
-  // Processes take turns on a card in slices of a millisecond or two, so this long a watch sees another's.
-  constexpr std::uint64_t watch_ns = 3'000'000;
-  constexpr std::uint64_t telling_gap_ns = 100'000;
-  const bool shared = watch_clocks(watch_ns).longest_gap_ns > telling_gap_ns;
+void GpuSide::warm_up() {
+  constexpr double short_pause_ns = 20e6;  // The clocks stay up for far longer.
+  if (wall_ns() - last_busy_ns_ < short_pause_ns) return;
+  hold(3e6);
   kernels::saturate_fma(1000, sink_.data(), stream());
   finish(stream());
-  return shared;
+  last_busy_ns_ = wall_ns();
+}
+
+void GpuSide::begin_watch() {
+  // Processes take turns on a card in slices of a millisecond or two, so this long a watch sees another's.
+  constexpr std::uint64_t watch_ns = 3'000'000;
+  kernels::spin(watch_ns, reading_.data(), stream());
+}
+
+bool GpuSide::end_watch() {
+  constexpr std::uint64_t telling_gap_ns = 100'000;
+  finish(stream());
+  return reading_.data()->longest_gap_ns > telling_gap_ns;
 }
 
 void GpuSide::end_turn(Turn& turn) {
   const kernels::SpinReading reading = watch_clocks(100'000);
+  last_busy_ns_ = wall_ns();
   turn.sm_clock_mhz =
       std::round(1e3 * static_cast<double>(reading.cycles) / static_cast<double>(reading.elapsed_ns));
 }

@@ -38,7 +38,9 @@ class GpuSide : public CardSide {
   void hold(double duration_ns) override;
   void wait() override;
   std::optional<std::string> fault() override;
-  bool warm_up() override;
+  void warm_up() override;
+  void begin_watch() override;
+  bool end_watch() override;
   void end_turn(Turn& turn) override;
 
   [[nodiscard]] std::vector<Copier> copiers() const override;
@@ -60,6 +62,7 @@ class GpuSide : public CardSide {
   // It keeps in order with the default stream, so that a launch which names no stream is timed too.
   OwnedStream stream_ = make_stream(cudaStreamDefault);
   double timer_overhead_ns_;
+  double last_busy_ns_ = 0;
   PinnedBuffer<kernels::SpinReading> reading_{1};
   DeviceBuffer<float> sink_{1};
   DeviceBuffer<std::byte> arena_;

@@ -23,19 +23,24 @@ Estimate estimate(const std::function<double()>& reading_ns) {
 
 class HostBuffer {
  public:
-  HostBuffer(std::size_t bytes, HostMemory memory) {
+  HostBuffer(std::size_t bytes, HostMemory memory) : size_(bytes) {
     if (!is_copied_by_cpu(memory)) {
       pinned_ = PinnedBuffer<std::byte>(bytes);
     } else {
-      pageable_.resize(bytes);
+      pageable_ = std::make_unique_for_overwrite<std::byte[]>(bytes);  // NOLINT(*-avoid-c-arrays)
+      // A page costs most when it is first touched, and there may be a gigabyte of them.
+      constexpr std::size_t page = 4096;
+#pragma omp parallel for if (bytes > 1024 * page)
+      for (std::size_t start = 0; start < bytes; start += page) pageable_[start] = {};
     }
   }
 
-  Bytes bytes() { return pageable_.empty() ? pinned_.span() : Bytes(pageable_); }
+  Bytes bytes() { return {pageable_ ? pageable_.get() : pinned_.data(), size_}; }
 
  private:
+  std::size_t size_;
   PinnedBuffer<std::byte> pinned_;
-  std::vector<std::byte> pageable_;
+  std::unique_ptr<std::byte[]> pageable_;  // NOLINT(*-avoid-c-arrays)
 };
 
 class HostBuffers : public Transfers {

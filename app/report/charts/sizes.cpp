@@ -81,7 +81,7 @@ void mark_break_evens(Canvas& canvas, const Sweep& sweep, const PlotFrame& frame
         {Canvas::margin + 24, y + 12},
         fmt::format("{} wins from {}",
                     transfers ? fmt::format("with {} transfers, the GPU", name_of(*transfers)) : "the kernel",
-                    size_of(found.from)),
+                    size_of(found.from, sweep)),
         Anchor::start, Lettering::note);
     canvas.skip_to(y + 15);
   }
@@ -104,7 +104,7 @@ Document sweep_chart(const Sweep& sweep) {
   frame.draw_y_axis(canvas, "ns", "time of a call (lower is faster)");
   std::vector<AxisTick> ticks(sweep.size());
   for (std::size_t i = 0; i < sweep.size(); ++i)
-    ticks[i] = {place_of_size(i, sweep, frame), size_of(sweep[i])};
+    ticks[i] = {place_of_size(i, sweep, frame), size_of(sweep[i], sweep)};
   frame.draw_x_axis(canvas, ticks, "size");
   mark_break_evens(canvas, sweep, frame);
   for (const SizeCurve& curve : curves) {

@@ -53,8 +53,8 @@ std::string time_sentence(const CaseResult& result) {
   if (!gpu || !parts) return "";
   return fmt::format("From {} memory, a call of {} takes {}: upload {}, {} {}, download {}.", name_of(memory),
                      gpu->label(), format_time(parts->total_ns), format_time(parts->upload_ns),
-                     gpu->timing->kernel_ns ? "host and kernel" : "kernel", format_time(parts->kernel_ns),
-                     format_time(parts->download_ns));
+                     gpu->timing->kernel_ns || gpu->timing->decode_ns ? "host and kernel" : "kernel",
+                     format_time(parts->kernel_ns), format_time(parts->download_ns));
 }
 
 std::string stream_sentence(const CaseResult& result) {
@@ -66,7 +66,7 @@ std::string stream_sentence(const CaseResult& result) {
       fmt::format("With those three overlapped, a stream from pinned memory runs at {} frames a second",
                   format_number(rate));
   if (const auto& both_ns = pinned->both_ways_ns) {
-    const double bus_rate = 1e9 / both_ns->median;
+    const double bus_rate = 1e9 * result.work.frames.value_or(1) / both_ns->median;
     text += rate > 0.95 * bus_rate ? ", which is all that the bus can carry"
                                    : fmt::format("; the bus could carry {}", format_number(bus_rate));
   }

@@ -12,13 +12,23 @@
 namespace photofinish {
 namespace {
 
-bool same_but_for_size(const CaseResult& first, const CaseResult& second) {
-  const auto without_size = [](Params params) {
-    params.size.clear();
-    params.values.erase("reference_hash");
-    return params;
-  };
-  return first.workload == second.workload && without_size(first.params) == without_size(second.params);
+/// Without what changes along a sweep. A longer batch may read more of a folder's files.
+Params fixed_params(const CaseResult& result, bool in_batches) {
+  Params params = result.params;
+  params.values.erase("reference_hash");
+  if (!in_batches) params.size.clear();
+  if (in_batches)
+    std::erase_if(params.values,
+                  [](const auto& each) { return each.first == "batch" || each.first == "image_hash"; });
+  return params;
+}
+
+bool continues(const Sweep& sweep, const CaseResult& next) {
+  const CaseResult& last = *sweep.back();
+  const bool in_batches = last.work.frames != next.work.frames;
+  return last.workload == next.workload && last.image == next.image &&
+         (sweep.size() == 1 || in_batches == is_over_batches(sweep)) &&
+         fixed_params(last, in_batches) == fixed_params(next, in_batches);
 }
 
 /// Cases with equal work stay in the record's order.
@@ -31,18 +41,29 @@ auto order_in_sweep(const CaseResult* result) {
 std::vector<Sweep> sweeps_of(std::span<const CaseResult> cases) {
   std::vector<Sweep> sweeps;
   for (const CaseResult& result : cases) {
-    if (sweeps.empty() || !same_but_for_size(*sweeps.back().back(), result)) sweeps.emplace_back();
+    if (sweeps.empty() || !continues(sweeps.back(), result)) sweeps.emplace_back();
     sweeps.back().push_back(&result);
   }
   for (Sweep& sweep : sweeps) std::ranges::sort(sweep, {}, order_in_sweep);
   return sweeps;
 }
 
-std::string size_of(const CaseResult* result) { return short_size(result->params.size); }
+bool is_over_batches(const Sweep& sweep) { return sweep.front()->work.frames != sweep.back()->work.frames; }
+
+std::string size_of(const CaseResult* result, const Sweep& sweep) {
+  return is_over_batches(sweep) ? fmt::format("batch {}", result->work.frames.value_or(1))
+                                : short_size(result->params.size);
+}
 
 std::string sweep_title(const Sweep& sweep) {
   if (sweep.size() == 1) return case_title(*sweep.front());
-  return case_title(*sweep.front(), sizes_text(sweep, sweep));
+  if (!is_over_batches(sweep)) return case_title(*sweep.front(), sizes_text(sweep, sweep));
+  CaseResult first{.workload = sweep.front()->workload,
+                   .params = sweep.front()->params,
+                   .image = sweep.front()->image,
+                   .taps = sweep.front()->taps};
+  first.params.values.erase("batch");
+  return case_title(first) + ", " + sizes_text(sweep, sweep);
 }
 
 std::string sizes_text(const Sweep& some, const Sweep& sweep) {
@@ -51,7 +72,8 @@ std::string sizes_text(const Sweep& some, const Sweep& sweep) {
     const auto place = std::ranges::lower_bound(sweep, order_in_sweep(*first), {}, order_in_sweep);
     const auto end = std::mismatch(first, some.end(), place, sweep.end()).first;
     const bool is_range = end - first > 2;
-    parts.push_back(is_range ? size_of(*first) + " to " + size_of(*(end - 1)) : size_of(*first));
+    parts.push_back(is_range ? size_of(*first, sweep) + " to " + size_of(*(end - 1), sweep)
+                             : size_of(*first, sweep));
     first = is_range ? end : first + 1;
   }
   return listed(parts);
@@ -81,7 +103,7 @@ std::string break_even_phrase(const BreakEven& found, const Sweep& sweep) {
   if (found.wins.size() == sweep.size()) {
     text = "at every size";
   } else if (!found.wins.empty()) {
-    text = found.wins.front() == found.from ? "from " + size_of(found.from)
+    text = found.wins.front() == found.from ? "from " + size_of(found.from, sweep)
                                             : "at " + sizes_text(found.wins, sweep);
   } else if (!found.undecided.empty()) {
     text = "undecided at " + sizes_text(found.undecided, sweep);

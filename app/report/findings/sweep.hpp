@@ -10,13 +10,16 @@
 
 namespace photofinish {
 
-/// Cases that differ in size alone, smallest first. Most have just one.
+/// Cases that differ in size alone, or in their batch alone, smallest first. Most have just one.
 using Sweep = std::vector<const CaseResult*>;
 
 std::vector<Sweep> sweeps_of(std::span<const CaseResult> cases);
 
-/// A case's size as --size takes it: "512" for 512x512.
-std::string size_of(const CaseResult* result);
+bool is_over_batches(const Sweep& sweep);
+
+/// What tells a case from the others of its sweep: its size as --size takes it, such as "512" for 512x512, or
+/// its batch.
+std::string size_of(const CaseResult* result, const Sweep& sweep);
 
 /// Such as "blur 16 to 2048, grey, window 5".
 std::string sweep_title(const Sweep& sweep);

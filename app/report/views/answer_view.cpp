@@ -280,6 +280,7 @@ Document answer_view(std::span<const Sweep> sweeps) {
   const CaseNames names(sweeps);
   Document document = main_answer(sweeps, names);
   if (names.all().size() == 1) append(document, job_view(*names.all().front()).answer);
+  if (sweeps.size() == 1 && names.all().size() > 1) append(document, pace_of_sweep(sweeps.front()));
   return document;
 }
 

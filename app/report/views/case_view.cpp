@@ -34,7 +34,8 @@ GridRow timed_row(const TimedVariant& timed, const std::optional<TimedVariant>& 
   }
   const RateUnit unit = rate_unit_of(result.work);
   return {{timed.label(), time_cell(timed),
-           format_scaled(unit.per_second(result.work, timed.time_ns()), unit.name),
+           result.work.frames ? format_number(1e9 * *result.work.frames / timed.time_ns()) + " frames/s"
+                              : format_scaled(unit.per_second(result.work, timed.time_ns()), unit.name),
            marks.share(timed.timing->ceiling.fraction), baseline ? marks.speedup(timed, *baseline) : "",
            with_transfers, format_count(timed.timing->iterations), error_cell(*timed.timing)}};
 }

@@ -7,6 +7,7 @@
 #include "app/record/statistics.hpp"
 #include "app/report/findings/costs.hpp"
 #include "app/report/views/cells.hpp"
+#include "app/report/views/verdicts.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/text.hpp"
 #include "app/support/units.hpp"
@@ -39,10 +40,14 @@ std::string where_the_gpu_pays(const CaseResult& result) {
 
 const std::vector<StageTime>& stages_in(const TimedVariant& timed) { return timed.timing->stages.value(); }
 
-double share_of(const StageTime& stage, const TimedVariant& timed) {
+double total_of_stages(const TimedVariant& timed) {
   double total_ns = 0;
   for (const StageTime& each : stages_in(timed)) total_ns += each.time_ns;
-  return stage.time_ns / total_ns;
+  return total_ns;
+}
+
+double share_of(const StageTime& stage, const TimedVariant& timed) {
+  return stage.time_ns / total_of_stages(timed);
 }
 
 /// For the fastest variant of each side.
@@ -78,6 +83,27 @@ JobPart stages_of(const CaseResult& result) {
   return {{Paragraph{costliest_stages(staged) + where_the_gpu_pays(result), Tone::plain, "Stages"}}, {grid}};
 }
 
+/// The GPU's fused row against the same kernels one by one; and the CPU's, which is no row of its own,
+/// against its stages.
+JobPart fusing_of(const CaseResult& result) {
+  const std::vector<TimedVariant> order = fastest_first(result);
+  const auto apart = std::ranges::find(order, "gpu-tuned", &TimedVariant::label);
+  std::vector<std::string> sentences;
+  for (const TimedVariant& timed : order) {
+    if (timed.timing->fused != true) continue;
+    if (timed.on_gpu() && apart != order.end())
+      sentences.push_back(fmt::format("Against {}, which has a kernel for each stage, {} is {}.",
+                                      apart->label(), timed.label(),
+                                      speed_phrase(speed_over(timed, *apart))));
+    if (timed.timing->stages)
+      sentences.push_back(fmt::format("{} fuses too: it takes {}, and its stages, timed alone, {}.",
+                                      timed.label(), format_time(timed.time_ns()),
+                                      format_time(total_of_stages(timed))));
+  }
+  if (sentences.empty()) return {};
+  return {{Paragraph{fmt::format("{}", fmt::join(sentences, " ")), Tone::plain, "Fusing"}}};
+}
+
 /// The names of the variants that are never late, at times, and mostly.
 using ByLateness = std::array<std::vector<std::string>, 3>;
 
@@ -103,7 +129,8 @@ JobPart pace_of(const CaseResult& result) {
     if (!paced) continue;
     fps = paced->fps;
     // Not by the frames alone: a variant that falls far behind is stopped after a few.
-    few_frames |= std::max<std::uint64_t>(paced->frames, timed.rounds()) < fewest_for_interval;
+    few_frames |= std::max<std::uint64_t>(paced->frames / result.work.frames.value_or(1), timed.rounds()) <
+                  fewest_for_interval;
     const std::size_t lateness =
         paced->late_frames == 0 ? 0 : 1 + static_cast<std::size_t>(paced->latency_ns.median > 1e9 / fps);
     by_lateness.at(lateness).push_back(timed.label());
@@ -133,7 +160,8 @@ JobPart pace_of(const CaseResult& result) {
 
 JobPart job_view(const CaseResult& result) {
   JobPart whole;
-  for (const JobPart& part : {routes_view(result), stages_of(result), frames_view(result), pace_of(result)}) {
+  for (const JobPart& part : {cameras_view(result), routes_view(result), fusing_of(result), stages_of(result),
+                              frames_view(result), pace_of(result)}) {
     append(whole.answer, part.answer);
     append(whole.tables, part.tables);
   }

@@ -44,7 +44,7 @@ Document overview_of(const Record& record, const std::vector<Sweep>& sweeps, con
   Overview overview(Overview::Of::cases);
   for (const Sweep& sweep : sweeps) {
     if (sweep.size() > 1) continue;
-    overview.add(sweep.back()->workload + " " + size_of(sweep.back()) + names.differences(sweep),
+    overview.add(sweep.back()->workload + " " + size_of(sweep.back(), sweep) + names.differences(sweep),
                  sweep_title(sweep), *sweep.back(), record.machine, marks);
   }
   Document document{overview.grid()};
@@ -187,7 +187,7 @@ Document finished_view(const Sweep& sweep, const Record& record, bool alone) {
   if (alone) return sweep_view(sweep, record.machine);
   CellMarks explained_in_the_closing;
   document.emplace_back(Heading{sweep_title(sweep)});
-  if (sweep.size() == 1) append(document, job_view(*sweep.front()).answer);
+  append(document, sweep.size() == 1 ? job_view(*sweep.front()).answer : pace_of_sweep(sweep));
   append(document, sweep_tables(sweep, record.machine, explained_in_the_closing));
   append(document, explained_rows_view(*sweep.back(), false));
   return document;

@@ -30,7 +30,7 @@ Grid variants_by_size(const std::string& corner, const Sweep& sweep, const CellO
   Grid grid{.header = {corner}, .splits = true};
   std::map<std::string, std::size_t> rows;
   for (std::size_t i = 0; i < sweep.size(); ++i) {
-    grid.header.push_back(size_of(sweep[i]));
+    grid.header.push_back(size_of(sweep[i], sweep));
     for (const TimedVariant& each : timed_variants(*sweep[i])) {
       const auto [place, fresh] = rows.try_emplace(each.label(), grid.rows.size());
       if (fresh) grid.rows.emplace_back(GridRow{{each.label()}}).cells.resize(1 + sweep.size(), "skipped");
@@ -68,12 +68,14 @@ Document sweep_tables(const Sweep& sweep, const Machine& machine, CellMarks& mar
   if (sweep.size() == 1) return case_tables(*sweep.front(), machine, marks);
   Overview overview(Overview::Of::sizes);
   for (const CaseResult* result : sweep)
-    overview.add(size_of(result), case_title(*result), *result, machine, marks);
-  Document document{overview.grid()};
+    overview.add(size_of(result, sweep), case_title(*result), *result, machine, marks);
+  Grid grid = overview.grid();
+  if (is_over_batches(sweep)) grid.header.front() = "batch";
+  Document document{grid};
   append(document, overview.legend());
   append(document, variant_grids(sweep, marks));
   if (const Document launches = launch_view(*sweep.back()); !launches.empty()) {
-    document.emplace_back(Paragraph{fmt::format("The launches at {}:", size_of(sweep.back()))});
+    document.emplace_back(Paragraph{fmt::format("The launches at {}:", size_of(sweep.back(), sweep))});
     append(document, launches);
   }
   return document;

@@ -76,7 +76,12 @@ std::string speed_phrase(const SpeedRatio& ratio) {
 }
 
 std::string route_phrase(std::optional<HostMemory> transfers, const CaseResult& result) {
-  if (!transfers) return "with the data on the card";
+  const bool decodes = std::ranges::any_of(
+      result.variants, [](const VariantResult& each) { return each.timing && each.timing->decode_ns; });
+  if (!transfers) return decodes ? "with the result left on the card" : "with the data on the card";
+  if (decodes)
+    return transfers == HostMemory::pageable ? "into a cv::Mat"
+                                             : fmt::format("into {} memory", name_of(*transfers));
   if (transfers != HostMemory::pageable) return fmt::format("from {} memory", name_of(*transfers));
   return result.params.values.contains("channels") ? "from a cv::Mat" : "from a std::vector";
 }

@@ -50,6 +50,9 @@ JobPart job_view(const CaseResult& result);
 JobPart routes_view(const CaseResult& result);
 /// Its part for a folder or list of files.
 JobPart frames_view(const CaseResult& result);
+JobPart cameras_view(const CaseResult& result);
+/// The same in brief, for each case of a sweep.
+Document pace_of_sweep(const Sweep& sweep);
 
 /// Where block shapes were swept, or a user's kernel ran: how each was launched, and which is best.
 Document launch_view(const CaseResult& result);

@@ -8,6 +8,7 @@
 #include "app/record/params.hpp"
 #include "app/support/in_parallel.hpp"
 #include "app/user/confinement.hpp"
+#include "app/user/kernels/batches.hpp"
 #include "app/user/kernels/callee.hpp"
 #include "app/user/kernels/kernel_row.hpp"
 #include "app/user/kernels/probes.hpp"
@@ -43,7 +44,7 @@ class SizesOfAKind {
     // Sizes that all differ tell a kernel's sizes apart.
     const DeclaredCase& first = *cases_.front();
     const DeclaredCase round = first.users_code ? first : first.redeclared(round_size(first.size.size()), {});
-    observer_.progress("compiling", 0);
+    observer_.progress("compiling");
     in_parallel(
         entries_.size(), allowed_threads(),
         [&](std::size_t i) { build(compiler, entries_[i], CallScope(round)); },
@@ -118,7 +119,8 @@ class SizesOfAKind {
 
  private:
   void show(const std::string& activity, std::size_t done) const {
-    observer_.progress(activity, static_cast<double>(done) / static_cast<double>(entries_.size()));
+    observer_.progress(
+        entries_.size() > 1 ? fmt::format("{} ({} of {} done)", activity, done, entries_.size()) : activity);
   }
 
   void build(Compiler& compiler, Entry& entry, const CallScope& round) const {
@@ -214,6 +216,25 @@ class SizesOfAKind {
   std::vector<Entry> entries_;
 };
 
+std::vector<std::vector<Variant>> cuda_rows(const KernelRequest& request, std::vector<DeclaredCase>& cases,
+                                            Compiler& compiler, OpenMachine& machine, Observer& observer,
+                                            const std::filesystem::path& folder) {
+  std::vector<std::vector<Variant>> rows(cases.size());
+  for (std::size_t first = 0; first < cases.size(); ++first) {
+    if (!rows[first].empty()) continue;
+    std::vector<DeclaredCase*> alike;
+    for (DeclaredCase& each : cases) {
+      if (each.params.values == cases[first].params.values) alike.push_back(&each);
+    }
+    SizesOfAKind kind(request, alike, observer);
+    kind.build(compiler);
+    kind.try_out(compiler, machine, folder);
+    if (alike.size() == cases.size()) kind.require_a_case();
+    for (const DeclaredCase* each : alike) rows[each - cases.data()] = kind.rows_for(*each);
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::vector<std::vector<Variant>> kernel_rows(const KernelRequest& request, std::vector<DeclaredCase>& cases,
@@ -225,17 +246,11 @@ std::vector<std::vector<Variant>> kernel_rows(const KernelRequest& request, std:
   forbid_connections();
   if (request.sanitize && machine.sides().gpu != nullptr) require_sanitizer();
   const bool has_cuda_files = !std::ranges::all_of(request.sources, is_python_file, &KernelSource::path);
-  for (std::size_t first = 0; has_cuda_files && first < cases.size(); ++first) {
-    if (!rows[first].empty()) continue;
-    std::vector<DeclaredCase*> alike;
-    for (DeclaredCase& each : cases) {
-      if (each.params.values == cases[first].params.values) alike.push_back(&each);
-    }
-    SizesOfAKind kind(request, alike, observer);
-    kind.build(compiler);
-    kind.try_out(compiler, machine, folder);
-    if (alike.size() == cases.size()) kind.require_a_case();
-    for (const DeclaredCase* each : alike) rows[each - cases.data()] = kind.rows_for(*each);
+  if (has_cuda_files) {
+    std::vector<DeclaredCase> frames(cases.size());
+    std::ranges::transform(cases, frames.begin(), one_frame_of);
+    rows = cuda_rows(request, frames, compiler, machine, observer, folder);
+    for (std::size_t i = 0; i < cases.size(); ++i) extend_to_the_batch(frames[i], cases[i], rows[i]);
   }
   for (std::size_t i = 0; i < cases.size(); ++i) {
     for (const KernelSource& source : request.sources) {

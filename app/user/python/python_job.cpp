@@ -191,7 +191,7 @@ void declare_job(Case& c, const PythonJob& files) {
 
 Workload python_workload(const PythonJob& job, Observer& observer) {
   return {job.path.stem(), [job, &observer](Case& c) {
-            observer.progress("importing " + job.path.filename().string(), 0);
+            observer.progress("importing " + job.path.filename().string());
             const DeadlineScope watched(observer, {compiling_deadline_s});
             declare_job(c, job);
           }};

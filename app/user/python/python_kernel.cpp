@@ -14,12 +14,16 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// A grey image has no axis for its channels, as in OpenCV.
+/// A grey image has no axis for its channels, as in OpenCV. A batch has one more, in front.
 Json python_buffers(const DeclaredCase& declared) {
   Json buffers = Json::array();
   for (const BufferSpec& buffer : declared.buffers) {
     std::vector<std::int64_t> shape = buffer.sides;
     if (shape.size() == 3 && shape.back() == 1) shape.pop_back();
+    if (buffer.frames > 1) {
+      shape.front() /= buffer.frames;
+      shape.insert(shape.begin(), buffer.frames);
+    }
     if (buffer.element == ElementType::other)
       shape.push_back(static_cast<std::int64_t>(buffer.element_bytes));
     buffers.push_back({{"name", buffer.name},
@@ -80,7 +84,7 @@ Variant python_row(const KernelSource& source, const Defines& defines, const Dec
   }
   try {
     require_no_launch_options(source, declared);
-    observer.progress("importing " + source.path.filename().string(), 0);
+    observer.progress("importing " + source.path.filename().string());
     const DeadlineScope watched(observer, {compiling_deadline_s});
     Json question = request;
     question.update({{"usual", usual_calls(declared)},

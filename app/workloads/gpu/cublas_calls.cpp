@@ -4,18 +4,21 @@
 namespace photofinish::gpu {
 
 template <class T>
-std::function<void(const T*, const T*, T*)> cublas_matmul(Setup& setup, MatmulShape shape) {
+Products<T> cublas_matmul(Setup& setup, MatmulShape shape) {
   // By default, cuBLAS may add up the parts of a split K in 16 bits.
   const cublasMath_t mode =
       sizeof(T) == 2 ? CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION : CUBLAS_DEFAULT_MATH;
   const auto cublas = std::make_shared<Cublas>(setup.stream, mode);
-  return [=](const T* a, const T* b, T* c) { cublas->multiply(a, b, c, shape); };
+  Products<T> products{[=](const T* a, const T* b, T* c) { cublas->multiply(a, b, c, shape); }};
+  for (const auto& candidate : cublas->candidates<T>(shape))
+    products.emplace_back([cublas, candidate](const T* a, const T* b, T* c) { candidate(a, b, c); });
+  return products;
 }
 
-template std::function<void(const float*, const float*, float*)> cublas_matmul(Setup&, MatmulShape);
-template std::function<void(const double*, const double*, double*)> cublas_matmul(Setup&, MatmulShape);
-template std::function<void(const Bfloat16*, const Bfloat16*, Bfloat16*)> cublas_matmul(Setup&, MatmulShape);
-template std::function<void(const Half*, const Half*, Half*)> cublas_matmul(Setup&, MatmulShape);
+template Products<float> cublas_matmul(Setup&, MatmulShape);
+template Products<double> cublas_matmul(Setup&, MatmulShape);
+template Products<Bfloat16> cublas_matmul(Setup&, MatmulShape);
+template Products<Half> cublas_matmul(Setup&, MatmulShape);
 
 std::function<void(const float*, const float*, float*)> cublas_add(Setup& setup, int count) {
   const auto cublas = std::make_shared<Cublas>(setup.stream);

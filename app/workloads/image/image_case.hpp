@@ -1,7 +1,9 @@
 // What all image workloads share: where the input comes from, and OpenCV as the right answer.
 #pragma once
 
-#include "app/workloads/image/image.hpp"
+#include "app/engine/frames/frame_batch.hpp"
+#include "app/images/image.hpp"
+#include "app/images/image_input.hpp"
 #include "app/workloads/libraries.hpp"
 #include "app/workloads/rows.hpp"
 #include "cpu/image/image.hpp"
@@ -9,43 +11,47 @@
 
 namespace photofinish {
 
-struct Images {
-  ImageShape shape;  ///< Of the input.
+struct Images : ImageInput {
   ImageShape out_shape;
-  Buffer<std::uint8_t> input;  ///< As bytes, whatever the depth.
   Buffer<std::uint8_t> output;
-  double largest = 1;    ///< The size of the largest sample of a float input.
-  cv::Mat users_pixels;  ///< At their own size. Empty for the generated scene.
 
-  [[nodiscard]] cpu::Input in(Call call) const { return span_of(call, input); }
-  [[nodiscard]] cpu::Output out(Call call) const { return span_of(call, output); }
+  /// These two are one frame, for the rows that take one at a time.
+  [[nodiscard]] cpu::Input in(Call call) const { return {call[input], input.size() / shape.frames}; }
+  [[nodiscard]] cpu::Output out(Call call) const { return {call[output], output.size() / shape.frames}; }
+
+  /// `code` is as for Case::cpu, and takes one frame.
+  [[nodiscard]] detail::SetUp frame_by_frame(const auto& code,
+                                             cpu::Threads threads = cpu::Threads::one) const {
+    return for_each_frame({shape.frames, input.size() / shape.frames, output.size() / shape.frames},
+                          detail::as_set_up(code), threads);
+  }
 
   /// The total of so many operations, or bytes, for each sample of the larger image.
   [[nodiscard]] double for_each_sample(double each) const {
-    return each * static_cast<double>(std::max(shape.samples(), out_shape.samples()));
+    return each * static_cast<double>(std::max(shape.batch_samples(), out_shape.batch_samples()));
   }
 
   /// A function of the input and the output, as one of a Call.
   [[nodiscard]] auto bind(const ImageFunction& function) const {
-    return [function, *this](Call call) { function(call[input], call[output], call); };
+    return [function, from = input, to = output](Call call) { function(call[from], call[to], call); };
   }
 };
 
-/// OpenCV's own limits for a file, held for generated and rescaled images too.
-inline bool within_the_limit(ImageShape shape) {
-  return std::max(shape.width, shape.height) <= 1 << 20 && 1.0 * shape.width * shape.height <= 1 << 30;
+inline ImageShape planes_of(ImageShape shape, bool of_halves) {
+  shape.depth = of_halves ? Depth::u16 : Depth::f32;
+  return shape;
 }
-
 inline ImageShape same_shape(ImageShape shape) { return shape; }
-inline ImageShape grey_shape(ImageShape shape) { return {shape.width, shape.height, 1, shape.depth}; }
+inline ImageShape grey_shape(ImageShape shape) { return shape.with_channels(1); }
 
-/// Declares the size, --image, --channels and --depth, and the buffer `in`. That holds the user's image, or a
-/// generated scene of 4K. The output is still to come.
-Images declare_input(Case& c, const std::vector<std::string>& channels = {"1", "3"},
-                     const std::vector<std::string>& depths = {"8", "16", "32f"});
+/// The buffer `in`, which holds the user's image or a generated scene of 4K. The output is still to come.
+inline Images declare_input(Case& c, const InputRules& rules = {}) { return {declare_image(c, rules)}; }
 
-/// The buffer `out`. Planes lie one below the other.
+/// The buffer `out`. Planes lie one below the other, and hold floats, or at 16 bits halves.
 void declare_output(Case& c, Images& images, ImageShape shape, bool in_planes = false);
+
+/// WxH, or N for a square.
+ImageShape read_sides(const std::string& text, ImageShape like);
 
 /// Both.
 Images declare_images(Case& c, const std::vector<std::string>& channels = {"1", "3"},
@@ -90,12 +96,25 @@ namespace rows {
 void opencv(Case& c, const Images& images, const char* summary, const OpenCvCall& call,
             int safe_thread_rows = 0);
 
+/// As in rows.hpp, for code that takes one frame.
+void cpu_plain(Case& c, const Images& im, const auto& code) {
+  cpu_plain(c, [=](Setup& setup, cpu::Threads threads) {
+    return im.frame_by_frame(with_argument(code, threads), threads)(setup);
+  });
+}
+void cpu_tuned(Case& c, const Images& im, const auto& code) {
+  cpu_tuned(c, [=](Setup& setup) { return im.frame_by_frame(code, cpu::Threads::all)(setup); });
+}
+void npp(Case& c, const Images& im, const char* summary, const auto& code) {
+  npp(c, summary, [=](Setup& setup) { return im.frame_by_frame(code)(setup); });
+}
+
 /// All but the libraries, for an operator that needs no neighbours.
 inline void pixels(Case& c, const Images& im, const PixelOperator& op) {
-  cpu_plain(c, [=](Call call, cpu::Threads threads) {
+  cpu_plain(c, im, [=](Call call, cpu::Threads threads) {
     cpu::pixels_plain(op, im.in(call), im.out(call), im.shape, threads);
   });
-  cpu_tuned(c, [=](Call call) { cpu::pixels_tuned(op, im.in(call), im.out(call), im.shape); });
+  cpu_tuned(c, im, [=](Call call) { cpu::pixels_tuned(op, im.in(call), im.out(call), im.shape); });
   gpu_naive(c, {32, 8}, [=](Call call) {
     kernels::pixels_naive(op, call[im.input], call[im.output], im.shape, call.block, call.stream);
   });
@@ -104,12 +123,23 @@ inline void pixels(Case& c, const Images& im, const PixelOperator& op) {
   });
 }
 
-/// The naive and the tiled row. `code` takes a kernels::PlainLaunch, and returns the function of a Call.
+/// The plain CPU rows of an operator with two passes. `code(call, between, threads)` has so many bytes for
+/// each sample.
+void cpu_two_passes(Case& c, const Images& im, std::size_t bytes_each, const auto& code) {
+  c.extra_memory(2 * im.for_each_sample(static_cast<double>(bytes_each)), 0);
+  cpu_plain(c, im, [=](Setup& setup, cpu::Threads threads) {
+    const auto between = setup.scratch<std::uint8_t>(im.shape.samples() * bytes_each);
+    return [=](Call call) { code(call, span_of(call, between), threads); };
+  });
+}
+
+/// The naive and the tiled row. `code` takes a Setup& and a kernels::PlainLaunch, and returns the function of
+/// a Call.
 void gpu_plain(Case& c, const auto& code, const char* tiled_note = nullptr) {
   const auto form = [&](bool tiled) {
     return [=](Setup& setup) {
       if (tiled && tiled_note != nullptr) setup.note(tiled_note);
-      return code(kernels::PlainLaunch{tiled, setup.block, setup.stream});
+      return code(setup, kernels::PlainLaunch{tiled, setup.block, setup.stream});
     };
   };
   gpu_naive(c, {32, 8}, form(false));

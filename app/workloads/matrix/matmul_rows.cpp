@@ -125,9 +125,11 @@ Function cublas(Setup& setup, const Matrices<T>& m) {
         "called on the unpadded matrices, though it is faster on rows of a multiple of 16 bytes; gpu-tuned "
         "pads them, within its time");
   }
-  return [=, multiply = gpu::cublas_matmul<T>(setup, m.shape)](Call call) {
-    multiply(call[m.a], call[m.b], call[m.c]);
-  };
+  std::vector<detail::Alternative>& ways = setup.prepared.alternatives;
+  for (const auto& multiply : gpu::cublas_matmul<T>(setup, m.shape))
+    ways.push_back({ways.empty() ? "the plain call" : "the best of cuBLASLt's candidates",
+                    [=](Call call) { multiply(call[m.a], call[m.b], call[m.c]); }});
+  return ways.front().call;
 }
 
 /// `kernel` is a function of the three matrices, the shape and the stream.
@@ -176,7 +178,7 @@ void add_matmul_rows(Case& c, const Matrices<T>& m) {
       .arithmetic(Arithmetic::emulated_fp32)
       .summary("fp32 accuracy from three products on tensor cores");
   VariantOptions library = rows::gpu(c, "cublas", [=](Setup& setup) { return cublas(setup, m); });
-  library.library().summary("cuBLAS's GEMM, without TF32");
+  library.library().summary("cuBLAS's GEMM or, if faster, the best of cuBLASLt's candidates; without TF32");
   if (is_short<T>) {  // The other rows widen their inputs to fp32.
     tuned.arithmetic(Arithmetic::tensor);
     library.arithmetic(Arithmetic::tensor);

@@ -165,6 +165,15 @@ Buffer<T> Case::input(const std::string& name, const Shape& shape, Fill fill) {
 }
 
 template <class T>
+InputImage<T> Case::image(const std::string& name, int channels) {
+  static_assert(
+      std::is_same_v<T, std::uint8_t> || std::is_same_v<T, std::uint16_t> || std::is_same_v<T, float>,
+      "an image holds std::uint8_t, std::uint16_t or float");
+  const InputImage<std::uint8_t> bytes = choices_.image(*this, name, channels, sizeof(T));
+  return {{bytes.pixels.index, bytes.pixels.count / sizeof(T)}, bytes.width, bytes.height, bytes.channels};
+}
+
+template <class T>
 Buffer<T> Case::output(const std::string& name, const Shape& shape) {
   return add_buffer<T>(detail::Role::output, name, shape, nullptr);
 }
@@ -271,6 +280,13 @@ inline void Case::kernel_parameters(const std::vector<KernelArgument>& arguments
 inline VariantOptions& VariantOptions::summary(const std::string& text) {
   spec_.variants[index_].summary = text;
   return *this;
+}
+
+inline void VariantOptions::like(const detail::VariantSpec& model) {
+  detail::VariantSpec& own = spec_.variants[index_];
+  detail::SetUp code = std::move(own.set_up);
+  own = model;
+  own.set_up = std::move(code);
 }
 
 inline VariantOptions& VariantOptions::library() {

@@ -13,7 +13,9 @@
 namespace photofinish {
 
 class Setup;
+class Case;
 struct DeclaredCase;
+struct FusedStep;
 
 /// A kernel's parameter: a buffer, a whole number, or a few floats that are put on the card once.
 struct KernelArgument {
@@ -69,6 +71,9 @@ class Choices {
   virtual std::vector<int> size(const std::vector<int>& defaults) = 0;
   virtual Value param(const ParamSpec& param) = 0;
   [[nodiscard]] virtual std::uint64_t seed() const = 0;
+  /// Declares the user's image in `c`. Its buffer is counted in bytes.
+  virtual InputImage<std::uint8_t> image(Case& c, const std::string& name, int channels,
+                                         std::size_t sample_bytes) = 0;
 };
 
 enum class Role : std::uint8_t { input, output, in_out };
@@ -91,6 +96,7 @@ struct BufferSpec {
   bool seeded = true;  ///< Its values come from the seed, so another seed gives others of the same kind.
   bool finite_poison = false;
   double least_typical = 0;
+  int frames = 1;  ///< Of a batch. They share out its rows.
 
   [[nodiscard]] bool is_read() const { return role != Role::output; }
   [[nodiscard]] bool is_written() const { return role != Role::input; }
@@ -105,6 +111,16 @@ struct VariantSpec {
   bool library = false;
   std::optional<Block> block;
   std::optional<Arithmetic> arithmetic;
+  bool fuses = false;          ///< In a pipeline, it takes each FusedRun as one.
+  bool only_if_named = false;  ///< It would add nothing to this case.
+};
+
+/// Successive stages of a pipeline, with code that does them all in one pass.
+struct FusedRun {
+  std::size_t first;
+  std::size_t count;
+  SetUp on_cpu;
+  SetUp on_gpu;
 };
 
 struct CaseSpec {
@@ -127,6 +143,10 @@ struct CaseSpec {
   std::vector<std::vector<KernelArgument>> signatures;
   int reach = 0;
   std::vector<std::shared_ptr<DeclaredCase>> stages;
+  std::vector<FusedRun> fused_runs;
+  std::shared_ptr<const FusedStep> step;  ///< What it does as a stage, if it has no window.
+  int batch = 1;
+  bool decodes = false;
 };
 
 struct Tolerance {
@@ -143,6 +163,12 @@ struct Interpreted {
   std::vector<std::byte*> returned;  ///< For each buffer, where the last call left its values, if elsewhere.
 };
 
+/// One of several ways to do a variant's work. The fastest that is right races.
+struct Alternative {
+  std::string name;  ///< Such as "the plain call".
+  Function call;
+};
+
 /// A variant as its Setup leaves it.
 struct Prepared {
   Target target;
@@ -155,6 +181,9 @@ struct Prepared {
   std::optional<Tolerance> tolerance;
   std::vector<std::size_t> inputs_read;  ///< By the Setup, which may have packed them.
   std::shared_ptr<Interpreted> interpreted;
+  std::vector<Alternative> alternatives;  ///< The usual one first.
+  bool works_on_host = false;             ///< A GPU variant that does part of its job there.
+  bool one_frame = false;                 ///< Asks for a call that takes a single frame of the batch.
 };
 
 }  // namespace detail

@@ -22,8 +22,8 @@ __device__ __forceinline__ void store_pieces(const float* sums, void* row) {
 #undef STMATRIX
 }
 
-/// A warp fills its two boxes in turn, and goes on to its next tile while the last are stored.
-template <class Number, int Count, class Box>
+/// A warp fills its boxes in turn, and goes on to its next tile while the last are stored.
+template <class Number, int Boxes, int Count, class Box>
 __device__ __forceinline__ void store_in_boxes(const float (&sums)[Count], Box* boxes, const CUtensorMap& map,
                                                int2 corner) {
   constexpr int box_sums = box_columns / 2;
@@ -32,15 +32,16 @@ __device__ __forceinline__ void store_in_boxes(const float (&sums)[Count], Box* 
   for (int box = 0; box < Count / box_sums; ++box) {
     // After an odd number of boxes, the next tile starts in the one that was used last.
     if (lane == 0)
-      box == 0 && Count / box_sums % 2 == 1 ? wait_for_stored_boxes<0>() : wait_for_stored_boxes<1>();
+      Boxes == 1 || (box == 0 && Count / box_sums % 2 == 1) ? wait_for_stored_boxes<0>()
+                                                            : wait_for_stored_boxes<1>();
     __syncwarp();
 #pragma unroll
     for (int piece = 0; piece < box_columns / 8; piece += 2)
       store_pieces<Number, false>(&sums[box * box_sums + piece * 4],
-                                  &boxes[box % 2][row][((piece + lane / 16) ^ row % 8) * 8]);
+                                  &boxes[box % Boxes][row][((piece + lane / 16) ^ row % 8) * 8]);
     publish_to_copy_engine();
     __syncwarp();
-    if (lane == 0) store_box(boxes[box % 2], map, {corner.x + box * box_columns, corner.y});
+    if (lane == 0) store_box(boxes[box % Boxes], map, {corner.x + box * box_columns, corner.y});
   }
 }
 

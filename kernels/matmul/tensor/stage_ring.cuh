@@ -18,6 +18,7 @@ struct WarpgroupTiling {
   static constexpr bool turned = Rows % 64 != 0;
   static constexpr int warp_rows = 16, consumer_warps = (turned ? columns : rows) / warp_rows;
   static constexpr int sum_count = (turned ? rows : columns) / 2;
+  static constexpr bool sums_in_clusters = planes == 1 && !turned;
   static constexpr int threads = (consumer_warps + 1) * warp_size;
 
   struct Stage {
@@ -26,12 +27,13 @@ struct WarpgroupTiling {
   };
   static constexpr int stages = 192 * 1024 / sizeof(Stage);
 
-  /// Two for each warp; or if the tile is turned, a tall one for each warpgroup.
+  /// One or two for each warp; or if the tile is turned, a tall one for each warpgroup.
+  static constexpr int warp_boxes = consumer_warps > 8 ? 1 : 2;
   static constexpr int output_rows = turned ? rows : warp_rows;
   using OutputBox = uint16_t[output_rows][box_columns];
   struct Shared {
     Stage ring[stages];
-    OutputBox outputs[turned ? boxes_across : 2 * consumer_warps];
+    OutputBox outputs[turned ? boxes_across : warp_boxes * consumer_warps];
     Barrier full[stages], empty[stages];
   };
   static constexpr int shared_bytes = sizeof(Shared) + swizzle_bytes;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/matmul/tensor/box_stores.cuh"
+#include "kernels/matmul/tensor/cluster_sums.cuh"
 #include "kernels/matmul/tensor/stage_ring.cuh"
 
 namespace photofinish::kernels {
@@ -19,6 +20,7 @@ __global__ void __launch_bounds__(Tiling::threads, 1)
   extern __shared__ __align__(swizzle_bytes) unsigned char swizzled_memory[];
   auto& shared = *reinterpret_cast<typename Tiling::Shared*>(
       swizzled_memory + -shared_address(swizzled_memory) % swizzle_bytes);
+  [[maybe_unused]] auto& part_sums = reinterpret_cast<PartSums<Tiling>&>(shared.ring);
   // The shuffle tells the compiler that a warp agrees on this, and so on its operands' addresses.
   const int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
   if (warp == 1 && is_elected()) prefetch_description(maps.b), prefetch_description(maps.a);
@@ -40,9 +42,13 @@ __global__ void __launch_bounds__(Tiling::threads, 1)
       if constexpr (Tiling::turned) {
         store_turned<typename Tiling::Number>(sums, shared.outputs, maps.c, job.corner, warp);
       } else {
+        if constexpr (Tiling::sums_in_clusters) {
+          if (product.parts.in_cluster) return leave_part<Tiling>(sums, part_sums, warp);
+        }
         const int2 corner{job.corner.x, job.corner.y + warp * Tiling::warp_rows};
         if (Tiling::planes == 1 && maps.has_c)
-          return store_in_boxes<typename Tiling::Number>(sums, &shared.outputs[2 * warp], maps.c, corner);
+          return store_in_boxes<typename Tiling::Number, Tiling::warp_boxes>(
+              sums, &shared.outputs[Tiling::warp_boxes * warp], maps.c, corner);
         store_sums(sums, product, job.part, corner);
       }
     });
@@ -53,10 +59,23 @@ __global__ void __launch_bounds__(Tiling::threads, 1)
     produce<Tiling>(shared, maps, jobs, product.parts, product.a.columns);
   }
   __syncwarp();
-  if (jobs.paired) meet_cluster();  // A block's shared memory must outlast what the other sends to it.
+  if constexpr (Tiling::sums_in_clusters) {
+    if (product.parts.in_cluster) {
+      jobs.for_each<Tiling>(product.parts, product.a.columns, [&](const TileJob& job) {
+#define PARTS(n)                \
+  if (product.parts.count == n) \
+    add_cluster_parts<Tiling, n>(part_sums, job.part, product.sink.c, product.shape(), job.corner);
+        PARTS(2) PARTS(3) PARTS(4) PARTS(6) PARTS(7) PARTS(8)
+      });
+      __syncwarp();
+    }
+  }
+  if (jobs.paired || product.parts.in_cluster)
+    meet_cluster();  // A block's shared memory must outlast what the other sends to it.
 #endif
 }
 
+inline int knob_pair = -1, knob_patch = 16;
 /// Two blocks must start and end together, which pays where they have much to share or the cache is slow to
 /// give it. They must not add much of an idle row of tiles.
 template <class Tiling, class Product>
@@ -84,17 +103,20 @@ void launch_warpgroup_tiles(const Product& product, Stream stream) {
 
   const auto kernel = warpgroup_tiled_product<Tiling, Product>;
   if (!allow_shared_bytes(kernel, Tiling::shared_bytes)) return;
-  const int cluster_blocks = gains_from_pairs<Tiling>(product) ? 2 : 1;
-  const TileJobs jobs{{shape, cluster_blocks * Tiling::rows, Tiling::columns, 16 / cluster_blocks},
+  const bool sums_in_cluster = product.parts.in_cluster;
+  const int cluster_blocks =
+      !sums_in_cluster && (knob_pair < 0 ? gains_from_pairs<Tiling>(product) : knob_pair) ? 2 : 1;
+  const TileJobs jobs{{shape, cluster_blocks * Tiling::rows, Tiling::columns, knob_patch / cluster_blocks},
                       Divisor(product.parts.count),
                       cluster_blocks - 1};
-  const int clusters =
-      std::min(jobs.order.count() * product.parts.count, multiprocessor_count() / cluster_blocks);
+  const int clusters = sums_in_cluster ? jobs.order.count() * product.parts.count
+                                       : std::min(jobs.order.count() * product.parts.count,
+                                                  multiprocessor_count() / cluster_blocks);
   cudaLaunchAttribute attributes[2]{};
   // Only the passes that split floats are sure to come before it in the same call.
   if (Tiling::planes == 2) attributes[0] = early_start(kernel);
-  if (jobs.paired) attributes[1].id = cudaLaunchAttributeClusterDimension;
-  attributes[1].val.clusterDim = {2, 1, 1};
+  if (jobs.paired || sums_in_cluster) attributes[1].id = cudaLaunchAttributeClusterDimension;
+  attributes[1].val.clusterDim = {sums_in_cluster ? unsigned(product.parts.count) : 2U, 1, 1};
   const cudaLaunchConfig_t launch{
       dim3(clusters * cluster_blocks), dim3(Tiling::threads), Tiling::shared_bytes, stream, attributes, 2};
   cudaLaunchKernelEx(&launch, kernel, maps, product, jobs);

@@ -43,16 +43,18 @@ ImageFunction npp_threshold(Setup& setup, ImageShape shape, double level) {
   };
 }
 
-/// To floats, to planes, and then a product and a sum for each.
-ImageFunction npp_normalize(Setup& setup, ImageShape shape, const Normalization& normalization) {
+/// To floats, to planes, and then a product and a sum for each, and at last to halves.
+ImageFunction npp_normalize(Setup& setup, ImageShape shape, const Normalization& normalization,
+                            bool to_halves) {
   const NppStreamContext context = npp_context(shape.samples() * sizeof(float), setup.stream);
   const bool colour = shape.channels == 3;
   const auto wide = setup.scratch<float>(colour ? shape.samples() : 0);
+  const auto unrounded = setup.scratch<float>(to_halves ? shape.samples() : 0);
   return [=](const Npp8u* in, Npp8u* out, Call call) {
     const int step = 4 * shape.width;
     const std::ptrdiff_t pixels = row_start(shape.height, shape.width);
     const NppiSize samples{shape.row_samples(), shape.height};
-    auto* const first = samples_of<float>(out);
+    auto* const first = to_halves ? call[unrounded] : samples_of<float>(out);
     float* const converted = colour ? call[wide] : first;
     if (shape.depth == Depth::u8)
       check_npp(nppiConvert_8u32f_C1R_Ctx(in, shape.row_bytes(), converted, shape.channels * step, samples,
@@ -72,6 +74,10 @@ ImageFunction npp_normalize(Setup& setup, ImageShape shape, const Normalization&
       if (normalization.shift[channel] != 0)
         check_npp(nppiAddC_32f_C1IR_Ctx(normalization.shift[channel], plane, step, size_of(shape), context));
     }
+    if (to_halves)
+      check_npp(nppiConvert_32f16f_C1R_Ctx(first, step, Samples{out}, step / 2,
+                                           {shape.width, shape.channels * shape.height}, NPP_RND_NEAR,
+                                           context));
   };
 }
 
@@ -92,16 +98,38 @@ ImageFunction npp_equalize(Setup& setup, ImageShape shape) {
   };
 }
 
-ImageFunction npp_resize(Setup& setup, const Resize& resize) {
-  const ImageShape from = resize.in;
-  const ImageShape to = resize.out;
-  const NppStreamContext context = npp_context(std::max(from.bytes(), to.bytes()), setup.stream);
+ImageFunction npp_rgb(Setup& setup, ImageShape shape) {
+  const NppStreamContext context = npp_context(shape.bytes(), setup.stream);
   return [=](const Npp8u* in, Npp8u* out, Call) {
-    NPP_EACH_FORM(from, nppiResizeSqrPixel, Samples{in}, size_of(from), from.row_bytes(),
-                  NppiRect{0, 0, from.width, from.height}, Samples{out}, to.row_bytes(),
-                  NppiRect{0, 0, to.width, to.height}, 1.0 * to.width / from.width,
-                  1.0 * to.height / from.height, 0, 0, NPPI_INTER_LINEAR, context);
+    constexpr std::array order{2, 1, 0};
+    NPP_EACH_DEPTH(shape, nppiSwapChannels, C3R, Samples{in}, shape.row_bytes(), Samples{out},
+                   shape.row_bytes(), size_of(shape), order.data(), context);
   };
+}
+
+// NPP's own conversion is for full-range YUV, so it gets OpenCV's matrix. The last column is added first, to
+// Y, U and V.
+ImageFunction npp_nv12(Setup& setup, ImageShape shape, [[maybe_unused]] bool clamps_luma) {
+  [[maybe_unused]] const NppStreamContext context = npp_context(shape.bytes(), setup.stream);
+#if NPP_VER_MAJOR * 100 + NPP_VER_MINOR < 1203
+  throw Unavailable("this NPP converts NV12 with no matrix of ours");
+#else
+  const auto clamped = setup.scratch<Npp8u>(clamps_luma ? row_start(shape.height, shape.width) : 0);
+  return [=](const Npp8u* in, Npp8u* out, Call call) {
+    constexpr float unit = 1.0F / (1 << nv12_bits);
+    // NOLINTNEXTLINE(*-avoid-c-arrays): NPP takes one
+    constexpr Npp32f twist[3][4]{{unit * nv12_luma, unit * nv12_blue_u, 0, -nv12_black},
+                                 {unit * nv12_luma, unit * nv12_green_u, unit * nv12_green_v, -128},
+                                 {unit * nv12_luma, 0, unit * nv12_red_v, -128}};
+    if (clamps_luma)
+      check_npp(nppiThreshold_LT_8u_C1R_Ctx(in, shape.width, call[clamped], shape.width, size_of(shape),
+                                            nv12_black, context));
+    const std::array<const Npp8u*, 2> planes{clamps_luma ? call[clamped] : in, nv12_chroma_row(in, shape, 0)};
+    std::array steps{shape.width, shape.width};
+    check_npp(nppiNV12ToRGB_8u_ColorTwist32f_P2C3R_Ctx(planes.data(), steps.data(), out, shape.row_bytes(),
+                                                       size_of(shape), twist, context));
+  };
+#endif
 }
 
 }  // namespace photofinish::gpu

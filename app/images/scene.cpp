@@ -3,8 +3,8 @@
 #include <cmath>
 #include <vector>
 
+#include "app/images/image.hpp"
 #include "app/support/random.hpp"
-#include "app/workloads/image/image.hpp"
 
 namespace photofinish {
 namespace {

@@ -10,10 +10,10 @@
 #include <opencv2/imgproc.hpp>
 #include <system_error>
 
+#include "app/images/image.hpp"
+#include "app/images/tiff.hpp"
 #include "app/support/hash.hpp"
 #include "app/support/units.hpp"
-#include "app/workloads/image/image.hpp"
-#include "app/workloads/image/tiff.hpp"
 
 namespace photofinish {
 namespace {
@@ -105,7 +105,9 @@ auto reading(const std::filesystem::path& path, const auto& read) {
 
 tiff::Page decoded(const ImageSource& source) {
   if (source.tiff_offset) return tiff::read_page(source.path, *source.tiff_offset);
-  const cv::Mat pixels = cv::imread(source.path.string(), cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
+  const cv::Mat pixels =
+      cv::imread(source.path.string(), cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR |
+                                           (source.as_stored ? cv::IMREAD_IGNORE_ORIENTATION : 0));
   if (pixels.empty())
     throw UnreadableImage(source.path,
                           "it is damaged, or in a format that OpenCV lacks; save it as PNG or JPEG");

@@ -1,4 +1,4 @@
-#include "app/workloads/image/user_frames.hpp"
+#include "app/images/user_frames.hpp"
 
 #include <fmt/format.h>
 
@@ -6,16 +6,15 @@
 #include <functional>
 #include <opencv2/core.hpp>
 
+#include "app/images/image_list.hpp"
 #include "app/support/hash.hpp"
 #include "app/support/interrupt.hpp"
 #include "app/support/text.hpp"
-#include "app/workloads/image/image_list.hpp"
 #include "photofinish/errors.hpp"
 
 namespace photofinish {
 namespace {
 
-constexpr std::size_t most_frames = 32;
 constexpr std::size_t most_pixel_bytes = std::size_t{512} << 20;
 constexpr std::size_t most_named = 3;
 
@@ -50,7 +49,7 @@ struct Damage {
   std::optional<UnreadableImage> first;
 };
 
-void read_the_first(const std::vector<std::filesystem::path>& files, std::optional<Depth> depth,
+void read_the_first(const std::vector<std::filesystem::path>& files, const FrameWishes& wishes,
                     UserFrames& frames) {
   Damage damage;
   std::vector<ImageSource> pages;
@@ -58,10 +57,12 @@ void read_the_first(const std::vector<std::filesystem::path>& files, std::option
     damage.attempt({path}, [&] { std::ranges::move(pages_of(path), std::back_inserter(pages)); });
   const std::size_t damaged_files = damage.sources.size();
   std::size_t bytes = 0;
-  for (const ImageSource& page : pages) {
-    if (frames.images.size() == most_frames || bytes > most_pixel_bytes) break;
-    damage.attempt(
-        page, [&] { bytes += shape_of(frames.images.emplace_back(read_image(page, depth)).pixels).bytes(); });
+  for (ImageSource& page : pages) {
+    if (frames.images.size() == wishes.count || bytes > most_pixel_bytes) break;
+    page.as_stored = wishes.as_stored;
+    damage.attempt(page, [&] {
+      bytes += shape_of(frames.images.emplace_back(read_image(page, wishes.depth)).pixels).bytes();
+    });
   }
   frames.found = pages.size() - (damage.sources.size() - damaged_files);
   if (!damage.first) return;
@@ -97,10 +98,11 @@ const UserImage* UserFrames::of_another_size() const {
   return other == images.end() ? nullptr : &*other;
 }
 
-UserFrames read_frames(const std::string& value, std::optional<Depth> depth) {
+UserFrames read_frames(const std::string& value, FrameWishes wishes) {
   if (!names_a_stream(value)) {
-    if (const std::vector<ImageSource> pages = pages_of(value); pages.size() == 1)
-      return {{read_image(pages[0], depth)}};
+    std::vector<ImageSource> pages = pages_of(value);
+    pages.front().as_stored = wishes.as_stored;
+    if (pages.size() == 1) return {{read_image(pages[0], wishes.depth)}};
   }
   const ImageList list = names_a_stream(value) ? list_images(value) : ImageList{{value}};
   std::vector<ImageSource> others;
@@ -116,7 +118,7 @@ UserFrames read_frames(const std::string& value, std::optional<Depth> depth) {
     frames.notes.push_back(fmt::format("passed over {}, which {}", some_names(others),
                                        others.size() == 1 ? "is no image" : "are no images"));
   }
-  read_the_first(list.images, depth, frames);
+  read_the_first(list.images, wishes, frames);
   bring_to_the_deepest(frames.images);
   std::vector<double> contrasts(frames.images.size());
   std::ranges::transform(frames.images, contrasts.begin(), contrast_of);

@@ -42,7 +42,8 @@ inline cv::Mat as_mat(const std::uint8_t* samples, ImageShape shape) {
 struct ImageSource {
   std::filesystem::path path;
   std::optional<std::uint64_t> tiff_offset;
-  std::size_t page = 0;  ///< From 1, in a file of several.
+  std::size_t page = 0;    ///< From 1, in a file of several.
+  bool as_stored = false;  ///< It is not turned upright, whatever its EXIF data says.
 
   [[nodiscard]] std::string name() const {
     return (page > 0 ? "page " + std::to_string(page) + " of " : "") + path.filename().string();

@@ -1,4 +1,4 @@
-#include "app/workloads/image/image_list.hpp"
+#include "app/images/image_list.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -7,8 +7,8 @@
 #include <cstring>
 #include <opencv2/imgcodecs.hpp>
 
+#include "app/images/tiff.hpp"
 #include "app/support/text.hpp"
-#include "app/workloads/image/tiff.hpp"
 #include "photofinish/errors.hpp"
 
 namespace photofinish {

@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "cpu/image/resize_picks.hpp"
-#include "cpu/image/special.hpp"
+#include "cpu/image/resize_rows.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cpu/image/resize_tuned.cpp"
+#define HWY_TARGET_INCLUDE "cpu/image/resize_rows_tuned.cpp"
 #include <hwy/foreach_target.h>  // Compiles this file once for each instruction set.
 
 #include <hwy/highway.h>
@@ -16,11 +16,17 @@ HWY_BEFORE_NAMESPACE();
 namespace photofinish::cpu::HWY_NAMESPACE {
 namespace {
 
-#if HWY_TARGET == HWY_SCALAR  // It has no shuffles.
-void resize_vectors(Input in, Output out, const Resize& resize, std::span<std::byte> /*scratch*/) {
-  resize_plain(in, out, resize, Threads::all);
+template <class T>
+void interpolate_row(const RowResizer& resizer, RowSource& source, int y, T* out) {
+  const Resize& resize = resizer.resize;
+  const Blend rows = resize.down.at(y);
+  const T* upper = samples_of<T>(source.row(rows.first));
+  const T* lower = samples_of<T>(source.row(rows.second));
+  for (int x = resizer.columns.begin * resize.in.channels; x < resizer.columns.end * resize.in.channels; ++x)
+    *out++ = interpolate(upper, lower, resize.columns(x), rows.weight);
 }
-#else
+
+#if HWY_TARGET != HWY_SCALAR  // It has no shuffles.
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// It writes a whole vector for each pick, of which the next overwrites the rest. Meanwhile it fetches the
@@ -82,51 +88,59 @@ HWY_NOINLINE void blend_down(const Blended<T>* upper, const Blended<T>* lower, i
                  samples, out + x);
     }
   }
-  for (; x < count; ++x) out[x] = blend_again<T>(upper[x], lower[x], weight);
-}
-
-template <class T>
-void resize_band(const T* in, T* out, const Resize& resize, std::span<const Pick<T> > picks,
-                 Blended<T>* lines, Range band) {
-  const auto row = [&](int y) { return in + row_start(y, resize.in.row_samples()); };
-  const std::size_t line_length = line_bytes(resize) / sizeof(Blended<T>);
-  const auto line = [&](int which) { return lines + which * line_length; };
-  const int length = resize.out.row_samples();
-  std::array held{-1, -1};  // An even row and an odd one.
-  for (int y = band.begin; y < band.end; ++y) {
-    const Blend rows = resize.down.at(y);
-    const int next = std::max(resize.down.at(y + 1).first, std::min(rows.second + 1, resize.in.height - 1));
-    T* to = out + row_start(y, length);
-    if constexpr (is_float<T>) {
-      if (resize.down.step > 2) {  // Few floats fit a pick, so there are to be as few rows as can be.
-        blend_down(row(rows.first), row(rows.second), rows.weight, line(0), resize.in.row_samples());
-        blend_across(line(0), row(next), to, picks, resize.in.channels, line(1));
-        std::copy_n(line(1), length, to);
-        continue;
-      }
+  for (; x < count; ++x) {
+    if constexpr (is_float<T>) {  // With the same rounding as in a whole vector.
+      const hn::CappedTag<float, 1> one;
+      out[x] = hn::GetLane(hn::MulAdd(hn::Set(one, lower[x] - upper[x]),
+                                      hn::Set(one, static_cast<float>(weight) * 0x1p-16F),
+                                      hn::Set(one, upper[x])));
+    } else {
+      out[x] = blend_again<T>(upper[x], lower[x], weight);
     }
-    for (const auto& [wanted, upcoming] : {std::pair(rows.first, rows.second), {rows.second, next}}) {
-      if (std::exchange(held[wanted % 2], wanted) != wanted)
-        blend_across(row(wanted), row(upcoming), to, picks, resize.in.channels, line(wanted % 2));
-    }
-    blend_down(line(rows.first % 2), line(rows.second % 2), rows.weight, to, length);
   }
 }
 
-/// The scratch memory holds two lines for each thread, and then the picks.
-void resize_vectors(Input in, Output out, const Resize& resize, std::span<std::byte> scratch) {
-  with_sample(resize.in, [&]<class T>(T) {
-    const auto lines_of = [&](int thread) { return &scratch[2 * line_bytes(resize) * thread]; };
-    const std::span picks = plan_picks(resize, reinterpret_cast<Pick<T>*>(lines_of(omp_get_max_threads())));
-    const int height = resize.out.height;
-    for_each_band(height, row_start(height, resize.in.row_samples() + resize.out.row_samples()),
-                  [&](Range band) {
-                    resize_band(samples_of<T>(in.data()), samples_of<T>(out.data()), resize, picks,
-                                reinterpret_cast<Blended<T>*>(lines_of(omp_get_thread_num())), band);
-                  });
-  });
+template <class T>
+void blend_row(RowResizer& resizer, RowSource& source, int y, T* out) {
+  const Resize& resize = resizer.resize;
+  const int channels = resize.in.channels;
+  const int length = resizer.columns.size() * channels;
+  const std::span picks(reinterpret_cast<const Pick<T>*>(resizer.picks.data()),
+                        resizer.picks.size() / sizeof(Pick<T>));
+  const auto line = [&](int which) { return reinterpret_cast<Blended<T>*>(resizer.lines[which]); };
+  const auto row = [&](int which) { return samples_of<T>(source.row(which)); };
+  const auto across = [&](const T* from, int upcoming, Blended<T>* to) HWY_ATTR {
+    const std::uint8_t* place = source.place_of(upcoming);
+    blend_across(from, place != nullptr ? samples_of<T>(place) : from, out, picks, channels, to);
+  };
+  Blend rows = resize.down.at(y);
+  if (rows.weight == 0) rows.second = rows.first;
+  const int next = std::max(resize.down.at(y + 1).first, std::min(rows.second + 1, resize.in.height - 1));
+  if constexpr (is_float<T>) {
+    if (resize.down.step > 2) {  // Few floats fit a pick, so there are to be as few rows as can be.
+      blend_down(row(rows.first), row(rows.second), rows.weight, line(0), resize.in.row_samples());
+      across(line(0), next, line(1));
+      std::copy_n(line(1), length, out);
+      return;
+    }
+  }
+  for (const auto& [wanted, upcoming] :
+       {std::pair(rows.first, rows.weight == 0 ? next : rows.second), {rows.second, next}}) {
+    if (std::exchange(resizer.held[wanted % 2], wanted) != wanted)
+      across(row(wanted), upcoming, line(wanted % 2));
+  }
+  blend_down(line(rows.first % 2), line(rows.second % 2), rows.weight, out, length);
 }
 #endif
+
+void resize_vectors(RowResizer& resizer, RowSource& source, int y, std::uint8_t* out) {
+  with_sample(resizer.resize.in, [&]<class T>(T) {
+#if HWY_TARGET != HWY_SCALAR
+    if (!resizer.picks.empty()) return blend_row(resizer, source, y, samples_of<T>(out));
+#endif
+    interpolate_row(resizer, source, y, samples_of<T>(out));
+  });
+}
 
 }  // namespace
 }  // namespace photofinish::cpu::HWY_NAMESPACE
@@ -137,15 +151,8 @@ namespace photofinish::cpu {
 
 HWY_EXPORT(resize_vectors);
 
-std::size_t resize_tuned_scratch(const Resize& resize) {
-  return 2 * line_bytes(resize) * omp_get_max_threads() + sizeof(Pick<float>) * resize.out.row_samples();
-}
-
-void resize_tuned(Input in, Output out, const Resize& resize, std::span<std::byte> scratch) {
-  if (resize.across.step == 2 && resize.down.step == 2 && resize.in.depth != Depth::f32)
-    return halve(in, out, resize.out);
-  if (!has_room_for_picks(resize.in)) return resize_plain(in, out, resize, Threads::all);
-  HWY_DYNAMIC_DISPATCH(resize_vectors)(in, out, resize, scratch);
+void resize_row(RowResizer& resizer, RowSource& source, int y, std::uint8_t* out) {
+  HWY_DYNAMIC_DISPATCH(resize_vectors)(resizer, source, y, out);
 }
 
 }  // namespace photofinish::cpu

@@ -1,4 +1,4 @@
-#include "app/workloads/image/tiff.hpp"
+#include "app/images/tiff.hpp"
 
 #include <fmt/format.h>
 #include <tiffio.h>
