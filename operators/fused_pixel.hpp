@@ -1,16 +1,21 @@
 // The arithmetic of one output pixel of some fused stages, for host and device.
 #pragma once
 
+#include <type_traits>
 #include "operators/fused.hpp"
 
 namespace photofinish {
 
 // NOLINTBEGIN(*-avoid-c-arrays): device code cannot index a std::array
 
+/// A sample in a register of its own. Narrower ones would be packed and unpacked at every branch.
+template <class T>
+using Wide = std::conditional_t<is_float<T>, float, int>;
+
 /// Of a grey pixel, only the first sample counts.
 template <class T>
 struct Colour {
-  T sample[3];
+  Wide<T> sample[3];
 };
 
 /// The loop over the pixels is inside, so that its few branches are paid once for them all.
@@ -20,21 +25,27 @@ HOST_DEVICE void recolour(const FusedLayer& layer, Colour<T> (&pixels)[Count]) {
     UNROLLED
     for (int i = 0; i < Count; ++i) change(pixels[i].sample);
   };
+  ROLLED
   for (int i = 0; i < layer.recolouring_count; ++i) {
     const FusedLayer::Recolouring step = layer.recolourings[i];
-    const Threshold<T> threshold{static_cast<T>(step.level)};
     if (step.kind == StepKind::rgb) {
-      for_each([](T* samples) {
-        const T blue = samples[0];
+      for_each([](Wide<T>* samples) {
+        const Wide<T> blue = samples[0];
         samples[0] = samples[2];
         samples[2] = blue;
       });
     } else if (step.kind == StepKind::gray) {
-      for_each([](T* samples) { samples[0] = gray_of(samples); });
+      for_each([](Wide<T>* samples) {
+        const T narrow[]{static_cast<T>(samples[0]), static_cast<T>(samples[1]), static_cast<T>(samples[2])};
+        samples[0] = gray_of(narrow);
+      });
     } else {
-      for_each([&](T* samples) {
+      for_each([threshold = Threshold<T>{static_cast<T>(step.level)}](Wide<T>* samples) {
         UNROLLED
-        for (int channel = 0; channel < 3; ++channel) samples[channel] = threshold(samples + channel, 0);
+        for (int channel = 0; channel < 3; ++channel) {
+          const auto narrow = static_cast<T>(samples[channel]);
+          samples[channel] = threshold(&narrow, 0);
+        }
       });
     }
   }
@@ -47,8 +58,8 @@ HOST_DEVICE Colour<T> blend_four(const Colour<T>* four, int right_weight, int lo
   UNROLLED
   for (int i = 0; i < 3; ++i)
     blended.sample[i] =
-        blend_again<T>(blend(four[0].sample[i], four[1].sample[i], right_weight),
-                       blend(four[2].sample[i], four[3].sample[i], right_weight), lower_weight);
+        blend_again<T>(blend<T>(four[0].sample[i], four[1].sample[i], right_weight),
+                       blend<T>(four[2].sample[i], four[3].sample[i], right_weight), lower_weight);
   return blended;
 }
 
@@ -96,10 +107,10 @@ HOST_DEVICE void write_fused_pixel(const FusedStages& stages, const std::uint8_t
   UNROLLED
   for (int channel = 0; channel < 3; ++channel) {
     if (channel == shape.channels) break;
-    const float normalized = Normalize<T, 3>{stages.normalization}(colour.sample, channel);
+    const float normalized = Normalize<Wide<T>, 3>{stages.normalization}(colour.sample, channel);
     const std::ptrdiff_t in_plane = channel * row_start(shape.height, shape.width) + pixel;
     if (!stages.in_planes) {
-      samples_of<T>(out)[pixel * shape.channels + channel] = colour.sample[channel];
+      samples_of<T>(out)[pixel * shape.channels + channel] = static_cast<T>(colour.sample[channel]);
     } else if (stages.in_halves) {
       samples_of<Half>(out)[in_plane] = Half(normalized);
     } else {

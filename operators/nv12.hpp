@@ -26,10 +26,11 @@ HOST_DEVICE const std::uint8_t* nv12_chroma_row(const std::uint8_t* frame, Image
 
 template <class T>
 HOST_DEVICE void nv12_to_bgr(int y, int u, int v, T* bgr) {
-  const int luma = (y > nv12_black ? y - nv12_black : 0) * nv12_luma + (1 << (nv12_bits - 1));
+  const int luma =
+      (y > nv12_black ? y : nv12_black) * nv12_luma + (1 << (nv12_bits - 1)) - nv12_black * nv12_luma;
   const auto level = [](int sum) {
-    const int positive = sum > 0 ? sum >> nv12_bits : 0;
-    return static_cast<T>(positive < 255 ? positive : 255);
+    const int capped = sum >> nv12_bits < 255 ? sum >> nv12_bits : 255;
+    return static_cast<T>(capped > 0 ? capped : 0);
   };
   bgr[0] = level(luma + nv12_blue_u * (u - 128));
   bgr[1] = level(luma + nv12_green_u * (u - 128) + nv12_green_v * (v - 128));

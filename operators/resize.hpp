@@ -43,8 +43,8 @@ struct ResizeAxis {
 HOST_DEVICE int mix(int first, int second, int weight) { return first * 256 + (second - first) * weight; }
 
 /// The first blend of two samples, which loses nothing.
-template <class T>
-HOST_DEVICE auto blend(T first, T second, int weight) {
+template <class T, class Held>
+HOST_DEVICE auto blend(Held first, Held second, int weight) {
   if constexpr (is_float<T>) {
     return first + (second - first) * (static_cast<float>(weight) * 0x1p-16F);
   } else if constexpr (sizeof(T) == 2) {
@@ -58,7 +58,7 @@ HOST_DEVICE auto blend(T first, T second, int weight) {
 template <class T, class Blended>
 HOST_DEVICE T blend_again(Blended first, Blended second, int weight) {
   if constexpr (is_float<T>) {
-    return blend(first, second, weight);
+    return blend<T>(first, second, weight);
   } else if constexpr (sizeof(T) == 2) {
     return (std::uint64_t{first} * (65536U - weight) + std::uint64_t{second} * static_cast<unsigned>(weight) +
             (1U << 31)) >>
@@ -85,8 +85,8 @@ struct Resize {
 
 template <class T>
 HOST_DEVICE T interpolate(const T* upper, const T* lower, Blend columns, int lower_weight) {
-  return blend_again<T>(blend(upper[columns.first], upper[columns.second], columns.weight),
-                        blend(lower[columns.first], lower[columns.second], columns.weight), lower_weight);
+  return blend_again<T>(blend<T>(upper[columns.first], upper[columns.second], columns.weight),
+                        blend<T>(lower[columns.first], lower[columns.second], columns.weight), lower_weight);
 }
 
 }  // namespace photofinish

@@ -14,10 +14,13 @@
 
 #ifdef __CUDA_ARCH__
 #define UNROLLED _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 #elif defined(__CUDACC__)
 #define UNROLLED
+#define ROLLED
 #else
 #define UNROLLED _Pragma("GCC unroll 64")
+#define ROLLED
 #endif
 
 namespace photofinish {

@@ -30,7 +30,7 @@ publish matmul-ladder run matmul --size 4096 --variants ladder,gpu-tensor --base
 # Squares, two thin shapes, and those of a language model.
 shapes=128,512,1000,2048,4096,8192,16384x64x4096,256x256x65536
 shapes+=,1x4096x4096,16x4096x11008,64x4096x4096,256x4096x4096,4096x14336x4096
-nearby=768,1024,1536,4095,384x4096x4096,1024x1024x8192
+nearby=768,1024,1536,3000,4095,384x4096x4096,1024x1024x8192,512x512x16384
 against_cublas=(run matmul --baseline cublas --max-time 1)
 publish matmul-fp32 "${against_cublas[@]}" --size "$shapes" --variants gpu-tuned,gpu-tensor
 publish matmul-bf16 "${against_cublas[@]}" --size "$shapes,$nearby" --variants gpu-tuned --precision bf16
@@ -45,6 +45,7 @@ against_npp=(--size 8k --variants gpu-tuned --baseline npp --max-time 1)
 echo 'P2 1 1 255 128' >constant.pgm
 publish images-8k run gray "${windowed[@]}" equalize edges "${against_npp[@]}"
 publish images-8k-blur-15 run blur --window 15 "${against_npp[@]}"
+publish images-8k-box-15 run box --window 15 "${against_npp[@]}"
 publish images-8k-median-5 run median --window 5 "${against_npp[@]}"
 publish images-8k-constant run equalize --image constant.pgm "${against_npp[@]}"
 publish images-8k-pixels run threshold normalize "${against_npp[@]}"
@@ -53,8 +54,7 @@ publish images-8k-deep run blur --param depth=16,32f "${against_npp[@]}"
 publish images-tiled run blur convolve sobel median erode edges --variants gpu-tiled --baseline gpu-naive --max-time 0.3
 publish images-1-thread run gray "${windowed[@]}" equalize edges --variants cpu-tuned --baseline opencv --threads 1 --max-time 1.5
 
-publish camera run pipeline --size 2448x2048 --depth 16 --fps 60 \
-  --stages blur:5,threshold:30000,open:3,resize:640x640,normalize --variants cpu-tuned,opencv,gpu-tuned,npp --max-time 1.5
+publish camera run pipeline --size 1080p --batch 8 --fps 30 --resident out --stages nv12,letterbox:640x640,rgb,normalize:fp16
 publish routes run blur --variants gpu-tuned --host-memory pinned,pageable,staged,mapped --max-time 0.7
 
 # Rows that are not aligned, and colour.

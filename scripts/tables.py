@@ -270,7 +270,7 @@ def cpu_rows() -> str:
 
 @figures
 def camera_case() -> str:
-    return terminal_block("camera", "  variant ", "  Time ")
+    return terminal_block("camera", "pipeline ", "  stage, ")
 
 
 @figures

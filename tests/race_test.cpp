@@ -124,8 +124,25 @@ TEST_F(Race, KeepsToItsBudgetAndUsesMostOfIt) {
   EXPECT_EQ(timing(2).turns.size(), 24U);
 }
 
+TEST(BudgetKeeper, ShortensTheTurnsToEndOnTimeButNeverBelowHalf) {
+  const auto seconds_with = [](double overhead_s, const Stopping& stopping = {.budget_ns = 24e9}) {
+    BudgetKeeper budget(stopping);
+    double turns_s = 1;
+    double spent_s = 0;
+    for (int round = 0; round < full_rounds; ++round) {
+      turns_s *= budget.change_before(round, spent_s * 1e9);
+      spent_s += turns_s + overhead_s;
+    }
+    return spent_s;
+  };
+  EXPECT_EQ(seconds_with(0), 24);
+  EXPECT_NEAR(seconds_with(0.25), 24, 0.1);
+  EXPECT_EQ(seconds_with(2), 4 * 3 + 20 * 2.5);
+  EXPECT_EQ(seconds_with(2, {.iterations = 240}), 24 * 3);
+}
+
 TEST_F(Race, FindsOutAHopelessVariantOnASmallCase) {
-  declarations.emplace_back([](Case& c) { c.operations(1e13); });
+  declarations.emplace_back([](Case& c) { c.operations(1e13 * c.size(full_size) / full_size); });
   add("hopeless", 3600e9);
   add("quick", 1e6);
   run();

@@ -78,7 +78,8 @@ TEST_F(Program, SweepsParametersAndSaysWhatStaysOnTheCard) {
   EXPECT_THAT(seen, testing::ElementsAre("5@4x4", "5@8x8", "17@4x4", "17@8x8", "5@4x4", "5@8x8"));
   EXPECT_EQ(cases[0]["params"]["resident"], nlohmann::json::array({"out"}));
   expect_refusal("run matmul --resident b", "choose from A, B, C");
-  expect_refusal("run blur --param radius=2", "the parameters are channels, depth, image, sigma, window");
+  expect_refusal("run blur --param radius=2",
+                 "the parameters are batch, channels, depth, image, sigma, window");
   expect_refusal("run blur --param window", "NAME=VALUE");
   expect_refusal("run median --window 53", "from 3 to 51");
 }

@@ -28,9 +28,7 @@ struct Conditions {
   bool resample_inputs = true;                       ///< False once resampling has crashed a worker.
   double later_ns = 0.3e9;  ///< Roughly what its case does after this race, for the progress bar.
 
-  [[nodiscard]] double after_rounds_ns(std::size_t variants) const {
-    return later_ns + (fps ? 3e9 + stopping.budget_ns.value_or(2e9 * static_cast<double>(variants)) : 0);
-  }
+  [[nodiscard]] double after_rounds_ns() const { return later_ns + (fps ? 1.5 * stopping.spend_ns() : 0); }
 };
 
 /// A correct variant's output, and which of its calls made it.

@@ -133,8 +133,7 @@ CaseResult run_case(const PlannedCase& planned, OpenMachine& machine, Observer& 
   throw_if_interrupted();
   CaseResult result = blank_result(planned.declared);
   const double races = planned.declared.stages.empty() && !planned.declared.frame_files ? 1 : 2;
-  observer.expect(races * planned.conditions.stopping.spend_ns() +
-                  planned.conditions.after_rounds_ns(planned.variants.size()));
+  observer.expect(races * planned.conditions.stopping.spend_ns() + planned.conditions.after_rounds_ns());
   const double start_ns = wall_ns();
   const double others_before_ns = busy_core_ns() - process_cpu_ns();
   Interference interference;

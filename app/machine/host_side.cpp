@@ -167,7 +167,7 @@ std::vector<Copier> HostSide::copiers() const {
 }
 
 Peaks HostSide::measure_peaks() {
-  constexpr int readings = 15;
+  constexpr int readings = 10;
   const int repeats = fma_repeats();
   constexpr Batch empty_calls{0, 20'000};
   HostTimer empty({[](const Call&) {}}, wall_ns);

@@ -15,7 +15,7 @@ inline constexpr int pick_bytes = 16;
 
 /// A blend of two samples, unrounded.
 template <class T>
-using Blended = std::conditional_t<sizeof(T) == 1, std::uint16_t, decltype(blend(T{}, T{}, 0))>;
+using Blended = std::conditional_t<sizeof(T) == 1, std::uint16_t, decltype(blend<T>(T{}, T{}, 0))>;
 
 /// Some neighbouring outputs, whose left neighbours all lie within 16 bytes of the input row.
 template <class T>

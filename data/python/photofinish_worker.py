@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ctypes
 import glob
+import importlib.util
 import json
 import os
 import sys
@@ -27,6 +28,10 @@ def use_caches(folder: str, scratch: str) -> None:
     os.environ.update(TMPDIR=scratch, TORCHINDUCTOR_COMPILE_THREADS="1")
     # The process that counts accesses then gets the very kernel that raced, and does not tune again.
     os.environ.setdefault("TRITON_CACHE_AUTOTUNING", "1")
+    # Some installers leave it to the first import to compile a package, which a confined process cannot write to.
+    torch = importlib.util.find_spec("torch")
+    if torch and torch.cached and not os.path.exists(torch.cached):
+        sys.pycache_prefix, sys.dont_write_bytecode = os.path.join(folder, "bytecode"), False
 
 
 REQUESTS: dict[str, Callable[..., Any]] = {

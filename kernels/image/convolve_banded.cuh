@@ -3,9 +3,9 @@
 // Tensor cores are exact only on bytes. So the taps become whole numbers of 24 bits, as many as a float has,
 // and each of their three bytes gets a product of its own.
 //
-// A warp's row is cut into segments of 8 outputs. A segment's inputs, in pieces of 16 bytes, are a row of the
-// left matrix, and the band is the right one. A lane then gets two neighbouring outputs in each quarter of
-// the row.
+// A warp's row is cut into segments of 8 outputs of one channel. A segment's inputs, in pieces of 16 samples,
+// are a row of the left matrix, and the band is the right one. Colours are sorted into channels as they are
+// loaded: left mixed, they would fill two thirds of the band with zeros.
 #pragma once
 
 #include <algorithm>
@@ -23,31 +23,62 @@ struct ByteTaps {
 
   void set(int tap, int value) { words[tap / 7][tap % 7 / 4] |= uint32_t(value & 0xff) << tap % 7 % 4 * 8; }
 
-  /// Those that meet four successive bytes, from `first` bytes after the first tap on.
-  template <int Channels>
+  /// Those that meet four successive samples, from `first` samples after the first tap on.
   __device__ __forceinline__ uint32_t four(int first) const {
     uint32_t taps = 0;
 #pragma unroll
     for (int seven = 0; seven < ceil_div(Count, 7); ++seven) {
       uint32_t selector = 0;
 #pragma unroll
-      for (int i = 0; i < 4; ++i) {
-        const unsigned offset = first + i - 7 * seven * Channels;
-        selector |= (offset % Channels == 0 ? min(offset / Channels, 7U) : 7) << 4 * i;
-      }
+      for (int i = 0; i < 4; ++i) selector |= min(unsigned(first + i - 7 * seven), 7U) << 4 * i;
       taps |= __byte_perm(words[seven][0], words[seven][1], selector);
     }
     return taps;
   }
 };
 
+/// The nth segment of a warp's row.
+template <int Channels>
+class Segment {
+ public:
+  static constexpr int count = warp_size / Channels * Channels;
+
+  __device__ explicit Segment(int nth)
+      : first_(min(nth, count - 1) / Channels * 8 * Channels),
+        channel_(nth % Channels),
+        first_output_(nth / Channels * 8 * Channels + channel_) {}
+
+  /// Four of its inputs, from the one at `x` on. That is a multiple of four.
+  template <class Strip>
+  __device__ __forceinline__ uint32_t read(const Strip& strip, int row, int x) const {
+    const auto word = [&](int i) {
+      return strip.template read_at<uint32_t>(row, first_ + x * Channels + 4 * i);
+    };
+    if (Channels == 1) return word(0);
+    // Every third of twelve bytes.
+    return __byte_perm(__byte_perm(word(0), word(1), 0x630 + 0x111 * channel_ & 0x777), word(2),
+                       channel_ == 2 ? 0x7410 : 0x5210 + 0x1000 * channel_);
+  }
+
+  __device__ __forceinline__ void write_two(uint8_t* row, int x, uint32_t left, uint32_t right) const {
+    uint8_t* to = row + first_output_ + x * Channels;
+    if (Channels == 1) {
+      *reinterpret_cast<uint16_t*>(to) = pick(left, right, 0, 4);
+    } else {
+      to[0] = left, to[Channels] = right;
+    }
+  }
+
+ private:
+  int first_, channel_, first_output_;
+};
+
 template <int Size, int Channels, int Rows, int Warps>
 class BandedConvolveStencil : public StripStencil<Size / 2, Channels, Border::reflect_101, Rows, Warps> {
  public:
-  static constexpr int reach = Size / 2 * Channels, margin = round_up(reach, 4);
+  static constexpr int lanes = Segment<Channels>::count;
+  static constexpr int reach = Size / 2, margin = round_up(reach, 4);
   static constexpr int row_pieces = ceil_div(margin + 8 + reach, 16), pieces = Size * row_pieces;
-  /// Each piece takes three registers for its weights.
-  static constexpr bool pays = Size >= 5 && pieces <= 33;
 
   explicit BandedConvolveStencil(const ConvolveTaps& taps) {
     float largest = 0x1p-64F;
@@ -78,35 +109,39 @@ class BandedConvolveStencil : public StripStencil<Size / 2, Channels, Border::re
 #pragma unroll
     for (int i = 0; i < digits * pieces; ++i) {
       const int digit = i % digits, piece = i / digits;
-      weights[digit][piece] =
-          taps_[digit][piece / row_pieces].template four<Channels>(position(piece) + reach - group);
+      weights[digit][piece] = taps_[digit][piece / row_pieces].four(position(piece) + reach - group);
     }
 
-    __shared__ __align__(8) uint16_t warps_outputs[Warps][Rows][quarters * warp_size];
+    __shared__ __align__(8) uint8_t warps_outputs[Warps][Rows][round_up(warp_size, Channels) * 8];
     auto& outputs = warps_outputs[threadIdx.x / warp_size];
-    const int lane = threadIdx.x % warp_size;
 #pragma unroll 1
-    for (int quarter = 0; quarter < quarters; quarter += 2) {
+    for (int first = 0; first < warp_size; first += 16) {
+      const Segment<Channels> segments[]{Segment<Channels>(first + group),
+                                         Segment<Channels>(first + 8 + group)};
       // Unrolled, the rows share their loads, as long as there are registers to hold them.
-#pragma unroll(pieces <= 14 ? Rows : 1)
-      for (int y = 0; y < Rows; ++y) {
-        const auto inputs = [&](int piece, int half) {
-          if (piece == pieces) return 0U;
-          return strip.template read_at<uint32_t>(
-              y + piece / row_pieces, (quarter + half) * quarter_bytes + 8 * group + position(piece));
-        };
-        int sums[digits][4] = {};
+      constexpr int rows_at_once = row_pieces == 1 ? Rows : 4;
+#pragma unroll 1
+      for (int top = 0; top < Rows; top += rows_at_once) {
+        constexpr int loads = (rows_at_once + Size - 1) * row_pieces;
+        uint32_t inputs[loads + 1][2] = {};
 #pragma unroll
-        for (int piece = 0; piece < pieces; piece += 2) {
-          const uint4 left{inputs(piece, 0), inputs(piece, 1), inputs(piece + 1, 0), inputs(piece + 1, 1)};
+        for (int i = 0; i < 2 * loads; ++i)
+          inputs[i / 2][i % 2] = segments[i % 2].read(strip, top + i / 2 / row_pieces, position(i / 2));
 #pragma unroll
-          for (int digit = 0; digit < digits; ++digit)
-            add_byte_product<true>(sums[digit], left, {weights[digit][piece], weights[digit][piece + 1]});
+        for (int y = 0; y < rows_at_once; ++y) {
+          int sums[digits][4] = {};
+#pragma unroll
+          for (int piece = 0; piece < pieces; piece += 2) {
+            const auto* own = &inputs[y * row_pieces + piece];
+#pragma unroll
+            for (int digit = 0; digit < digits; ++digit)
+              add_byte_product<true>(sums[digit], {own[0][0], own[0][1], own[1][0], own[1][1]},
+                                     {weights[digit][piece], weights[digit][piece + 1]});
+          }
+#pragma unroll
+          for (int i = 0; i < 2; ++i)
+            segments[i].write_two(outputs[top + y], 2 * member, sample(sums, 2 * i), sample(sums, 2 * i + 1));
         }
-#pragma unroll
-        for (int half = 0; half < 2; ++half)
-          outputs[y][(quarter + half) * warp_size + lane] =
-              pick(sample(sums, 2 * half), sample(sums, 2 * half + 1), 0, 4);
       }
     }
     // Each lane takes the outputs that lie in its strip.
@@ -114,17 +149,20 @@ class BandedConvolveStencil : public StripStencil<Size / 2, Channels, Border::re
 #pragma unroll
     for (int y = 0; y < Rows; ++y) {
       uint2 bytes;
-      memcpy(&bytes, __builtin_assume_aligned(&outputs[y][quarters * lane], 8), sizeof bytes);
+      memcpy(&bytes, __builtin_assume_aligned(&outputs[y][threadIdx.x % warp_size * strip_bytes], 8),
+             sizeof bytes);
       strip.write(y, bytes);
     }
   }
 
  private:
-  static constexpr int digits = 3, quarters = 4, quarter_bytes = warp_size * strip_bytes / quarters;
+  static constexpr int digits = 3;
 
+  /// Added to 1.5 · 2^23, a float is rounded to a whole number, which is then in its last bits.
   __device__ __forceinline__ uint32_t sample(const int (&sums)[digits][4], int i) const {
-    const float low = float(sums[0][i] + 256 * sums[1][i]) * unit_;
-    return __float_as_uint(round_to_sample_bits(float(sums[2][i]) * (65536 * unit_) + low));
+    constexpr float large = 0x1.8p23F;
+    const float units = fmaf(float(sums[2][i]), 65536, float(sums[0][i] + 256 * sums[1][i]));
+    return __viaddmin_s32_relu(__float_as_int(fmaf(units, unit_, large)), -__float_as_int(large), 255);
   }
 
   ByteTaps<Size> taps_[digits][Size];  ///< The lowest byte first.

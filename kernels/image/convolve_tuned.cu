@@ -12,15 +12,17 @@ void convolve_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, const Con
   if (is_small(shape, taps.window)) return convolve_small(in, out, shape, taps, stream);
   with_channels(shape, [&](auto channels) {
     with_constant<3, max_convolve_window, 2>(taps.window, [&](auto size) {
-      using Banded = BandedConvolveStencil<size(), decltype(channels)::value, 8, 4>;
-      if constexpr (Banded::pays) {
+      // Sorting the colours costs as much for the rows of the halo, so there the strips are longer.
+      constexpr int channel_count = decltype(channels)::value;
+      using Banded =
+          BandedConvolveStencil<size(), channel_count, channel_count == 3 && size() <= 9 ? 12 : 8, 4>;
+      if constexpr (size() >= 5) {
         const Banded banded(taps);
         if (banded.holds_the_taps() && card_multiplies_bytes<Banded>())
           return launch_strips(banded, in, out, shape, stream);
       }
       constexpr int rows = size() <= 5 ? 4 : 8;
-      launch_strips(ConvolveStencil<size(), decltype(channels)::value, rows, 4>(taps), in, out, shape,
-                    stream);
+      launch_strips(ConvolveStencil<size(), channel_count, rows, 4>(taps), in, out, shape, stream);
     });
   });
 }

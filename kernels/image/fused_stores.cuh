@@ -70,11 +70,13 @@ __device__ __forceinline__ void store_pixels(const FourPixels<T>& pixels, const 
                                              ImageShape shape, uint8_t* out, int x, int y) {
   const std::ptrdiff_t row = row_start(y, shape.width);
   if (stages.in_halves) {
-    store_planes(pixels, samples_of<Half>(out) + row, shape, x, Normalize<T, 3, Half>{stages.normalization});
+    store_planes(pixels, samples_of<Half>(out) + row, shape, x,
+                 Normalize<Wide<T>, 3, Half>{stages.normalization});
   } else if (stages.in_planes) {
-    store_planes(pixels, samples_of<float>(out) + row, shape, x, Normalize<T, 3>{stages.normalization});
+    store_planes(pixels, samples_of<float>(out) + row, shape, x, Normalize<Wide<T>, 3>{stages.normalization});
   } else if (shape.channels == 1) {
-    store_planes(pixels, samples_of<T>(out) + row, shape, x, [](const T* pixel, int) { return pixel[0]; });
+    store_planes(pixels, samples_of<T>(out) + row, shape, x,
+                 [](const Wide<T>* pixel, int) { return pixel[0]; });
   } else {
     store_colours(pixels, samples_of<T>(out) + 3 * row, shape, x);
   }

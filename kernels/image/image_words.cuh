@@ -27,6 +27,8 @@ class ImageWords {
     return nth < whole_ ? __ldg(words_ + nth) : last_;
   }
 
+  __device__ __forceinline__ const uint32_t* unchecked(unsigned nth) const { return words_ + nth; }
+
  private:
   unsigned skew_;
   const uint32_t* words_;

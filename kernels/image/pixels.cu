@@ -59,7 +59,8 @@ __global__ void __launch_bounds__(threads)
           op(reinterpret_cast<const In*>(from[i / Operator::planes]) + x * Operator::inputs, plane);
     Out* place = out + plane * pixels + chunk * count;
     if (plane * pixels % count == 0) {
-      *reinterpret_cast<Chunk<Out, count>*>(place) = to;
+      // Given a plain store, the compiler would merge the two branches into the slow one.
+      __stwb(reinterpret_cast<uint4*>(place), same_bits<uint4>(to));
     } else {
 #pragma unroll
       for (int x = 0; x < count; ++x) place[x] = to.sample[x];

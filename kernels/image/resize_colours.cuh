@@ -26,12 +26,12 @@ __global__ void __launch_bounds__(colour_threads, 8)
   const uint32_t weights = (256 - columns.weight) | columns.weight << 16;
   const Blend lanes_rows = resize.down.at(top + lane);
   const ImageWords<WholeWords> words(in, resize.in.samples());
-  const auto pairs_in = [&](int row, int y) {
-    const unsigned first =
-        words.skew() + 3 * (__shfl_sync(whole_warp, unsigned(row * resize.in.width), y) + columns.first);
-    const uint32_t middle = words[first / 4 + 1];
-    const uint32_t low = __funnelshift_r(words[first / 4], middle, first * 8);
-    const uint32_t high = __funnelshift_r(middle, words[first / 4 + 2], first * 8);
+  const unsigned left = words.skew() + 3 * columns.first;
+  const auto pairs_in = [&](const auto& source, int row, int y) {
+    const unsigned first = __shfl_sync(whole_warp, row * unsigned(3 * resize.in.width), y) + left;
+    const auto word = [&](int i) { return source(first / 4, i); };
+    const uint32_t low = __funnelshift_r(word(0), word(1), first * 8);
+    const uint32_t high = __funnelshift_r(word(1), word(2), first * 8);
     return uint2{pick(low, high, 0, 3, 1, 4), pick(low, high, 2, 5)};
   };
   const auto across = [&](uint2 pairs, int channel) {
@@ -40,29 +40,42 @@ __global__ void __launch_bounds__(colour_threads, 8)
   };
 
   uint32_t results[colour_rows];
+  const auto blend_rows = [&](const auto& source) {
 #pragma unroll
-  for (int y = 0; y < colour_rows; ++y) {
-    const uint2 upper = pairs_in(lanes_rows.first, y), lower = pairs_in(lanes_rows.second, y);
-    const int weight = __shfl_sync(whole_warp, lanes_rows.weight, y);
-    uint32_t sums[3];  // The 128 in each first blend becomes the half that rounds.
+    for (int y = 0; y < colour_rows; ++y) {
+      const uint2 upper = pairs_in(source, lanes_rows.first, y),
+                  lower = pairs_in(source, lanes_rows.second, y);
+      const int weight = __shfl_sync(whole_warp, lanes_rows.weight, y);
+      uint32_t sums[3];  // The 128 in each first blend becomes the half that rounds.
 #pragma unroll
-    for (int i = 0; i < 3; ++i) sums[i] = across(upper, i) * (256 - weight) + across(lower, i) * weight;
-    results[y] = pick(pick(sums[0], sums[1], 2, 6), sums[2], 0, 1, 6);
+      for (int i = 0; i < 3; ++i) sums[i] = across(upper, i) * (256 - weight) + across(lower, i) * weight;
+      results[y] = pick(pick(sums[0], sums[1], 2, 6), sums[2], 0, 1, 6);
+    }
+  };
+  // Only near the image's end need the words be checked. Elsewhere three share one address.
+  if (row_start(resize.in.height - 1 - __shfl_sync(whole_warp, lanes_rows.second, colour_rows - 1),
+                resize.in.width) >= 4) {
+    blend_rows([&](unsigned first, int i) { return __ldg(words.unchecked(first) + i); });
+  } else {
+    blend_rows([&](unsigned first, int i) { return words[first + i]; });
   }
 
+  const int rows = x < width ? resize.out.height - top : 0;
+  uint8_t* to = out + 3 * (row_start(top, width) + x);
+  if (width % 4 != 0) {
+#pragma unroll
+    for (int y = 0; y < colour_rows; ++y, to += 3 * width) {
+      for (int i = 0; i < 3 && y < rows; ++i) to[i] = results[y] >> 8 * i;
+    }
+    return;
+  }
   // Four pixels are three words, so the fourth lane of each four has none to store.
-  const int nth = lane % 4;
-  const unsigned selector = 0x654210 >> 4 * nth;
+  const int nth = lane % 4, own_rows = nth < 3 ? rows : 0;
 #pragma unroll
   for (int y = 0; y < colour_rows; ++y) {
-    const uint32_t word = __byte_perm(results[y], __shfl_down_sync(whole_warp, results[y], 1), selector);
-    if (top + y >= resize.out.height || x >= width) continue;
-    uint8_t* to = out + 3 * (row_start(top + y, width) + x);
-    if (width % 4 != 0) {
-      for (int i = 0; i < 3; ++i) to[i] = results[y] >> 8 * i;
-    } else if (nth < 3) {
-      *reinterpret_cast<uint32_t*>(to + nth) = word;
-    }
+    const uint32_t word =
+        __byte_perm(results[y], __shfl_down_sync(whole_warp, results[y], 1), 0x654210 >> 4 * nth);
+    if (y < own_rows) reinterpret_cast<uint32_t*>(to + nth)[y * (width / 4 * 3)] = word;
   }
 }
 

@@ -22,8 +22,9 @@ template <int Radius, int Channels, Border Rule, int Rows, int Warps>
 struct StripStencil {
   static constexpr int radius = Radius, channels = Channels, rows = Rows, warps = Warps;
   static constexpr Border border = Rule;
-  static constexpr int spare_lanes = 0;  ///< At each end of a warp, that only serve their neighbours.
-  static constexpr int inputs_each = 1;  ///< Of the image, for each byte of the output.
+  static constexpr int lanes = warp_size;  ///< Of a warp, that have a strip.
+  static constexpr int spare_lanes = 0;    ///< At each end of a warp, that only serve their neighbours.
+  static constexpr int inputs_each = 1;    ///< Of the image, for each byte of the output.
   /// Whether it does better with no tile: see register_strips.cuh.
   static constexpr bool fits_registers = false;
   /// How few are enough on aligned rows, so that the compiler spends registers on loads. Zero leaves it free.

@@ -43,7 +43,7 @@ class StripTile {
     return Row::from_aligned(at(row, lane * strip_bytes - halo));
   }
 
-  /// `position` counts from the block's first byte. Up to 16 bytes past the halo may be read, and hold
+  /// `position` counts from the block's first byte. Up to 16 bytes beyond either halo may be read, and hold
   /// anything.
   __device__ __forceinline__ const uint8_t* at(int row, int position) const {
     return &bytes_[row][margin] + position;
@@ -154,8 +154,9 @@ class StripTile {
     }
   }
 
+  uint8_t underrun_[chunk];  ///< What at() may read before the first row,
   __align__(16) uint8_t bytes_[Rows][pitch];
-  uint8_t overrun_[chunk];  ///< What at() may read after the last row.
+  uint8_t overrun_[chunk];  ///< and after the last.
 };
 
 }  // namespace photofinish::kernels

@@ -10,7 +10,7 @@ namespace photofinish::kernels {
 template <class Stencil, bool Aligned>
 struct StoringLanes {
   static constexpr int first = Stencil::spare_lanes + (Aligned ? 0 : 1);
-  static constexpr int count = warp_size - Stencil::spare_lanes - first;
+  static constexpr int count = Stencil::lanes - Stencil::spare_lanes - first;
   static constexpr int bytes = count * strip_bytes;
 };
 
@@ -49,10 +49,13 @@ struct TiledStrip {
       const uint32_t second = far ? left_high : bytes.x;
       const uint2 word{__funnelshift_l(far ? left_low : left_high, second, borrowed * 8),
                        __funnelshift_l(second, far ? bytes.x : bytes.y, borrowed * 8)};
-      if (row >= (nth < Storing::count ? rows_left : 0)) return;
-      if (column > 0 && column + strip_bytes <= row_bytes) *reinterpret_cast<uint2*>(to - borrowed) = word;
+      const auto rows_if = [&](bool takes_part) {
+        return nth < Storing::count && takes_part ? rows_left : 0;
+      };
+      if (row < rows_if(column > 0 && column + strip_bytes <= row_bytes))
+        __stwb(reinterpret_cast<uint2*>(reinterpret_cast<size_t>(to) & ~size_t{strip_bytes - 1}), word);
       // At the ends of a row, a lane stores its own bytes one by one.
-      if (column > 0 && column + 2 * strip_bytes <= row_bytes) return;
+      if (row >= rows_if(column == 0 || column + 2 * strip_bytes > row_bytes)) return;
 #pragma unroll
       for (int i = 0; i < strip_bytes; ++i) {
         if (column + i < row_bytes) to[i] = (i < 4 ? bytes.x : bytes.y) >> i % 4 * 8;

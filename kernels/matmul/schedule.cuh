@@ -12,14 +12,13 @@ namespace photofinish::kernels {
 struct Parts {
   int count;
   int depth;
-  bool in_cluster = false;  ///< A tile's parts are one cluster of blocks, which add them up with no such C.
 
   [[nodiscard]] HOST_DEVICE int depth_of(int part, int k) const {
     return part == count - 1 ? k - part * depth : depth;
   }
 
   [[nodiscard]] std::size_t partial_sums(MatmulShape shape) const {
-    return count == 1 || in_cluster ? 0 : count * row_start(shape.m, shape.n);
+    return count == 1 ? 0 : count * row_start(shape.m, shape.n);
   }
 };
 

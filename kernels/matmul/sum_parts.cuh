@@ -34,7 +34,7 @@ __global__ void add_parts(const Sum* partial_sums, int parts, Sink sink, MatmulS
 template <class Sum, class Sink>
 void sum_parts(const Sum* partial_sums, Parts parts, Sink sink, MatmulShape shape, Stream stream) {
   constexpr int threads = 256;
-  if (parts.count == 1 || parts.in_cluster) return;
+  if (parts.count == 1) return;
   launch_early(add_parts<Sum, Sink>, ceil_div(shape.m * shape.n, threads), threads, stream, partial_sums,
                parts.count, sink, shape);
 }

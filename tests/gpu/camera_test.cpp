@@ -47,6 +47,21 @@ TEST_F(GpuCamera, DecodesEachKindOfJpegFile) {
   EXPECT_GT(fused["decode_ns"], 0);
 }
 
+TEST_F(GpuCamera, LosesOnlyItsRowToACmykFile) {
+  if (!build::has_nvjpeg) GTEST_SKIP() << "this build has no nvJPEG";
+  // One flat block of four components. Each Huffman table has a single code.
+  using namespace std::string_literals;
+  const std::string one_code = "\x01"s + std::string(16, 0);
+  write("cmyk.jpg", "\xff\xd8\xff\xdb\0\x43\0"s + std::string(64, 1) +
+                        "\xff\xc0\0\x14\x08\0\x08\0\x08\x04\x01\x11\0\x02\x11\0\x03\x11\0\x04\x11\0"s +
+                        "\xff\xc4\0\x26\0"s + one_code + "\x10"s + one_code +
+                        "\xff\xda\0\x0e\x04\x01\0\x02\0\x03\0\x04\0\0\x3f\0\0\xff\xd9"s);
+  const auto result = race("jpeg --image cmyk.jpg");
+  EXPECT_EQ(row(result, "opencv")["status"], "ok");
+  EXPECT_EQ(row(result, "nvjpeg")["status"], "skipped");
+  EXPECT_THAT(row(result, "nvjpeg")["reason"], testing::HasSubstr("cmyk.jpg"));
+}
+
 TEST_F(GpuCamera, LaunchesAUsersKernelForEachFrame) {
   ASSERT_EQ(shell("photofinish template custom > mine.cu").status, 0);
   EXPECT_EQ(row(race("custom --kernel mine.cu --size 75x50 --batch 3"), "user-mine")["status"], "ok");

@@ -177,18 +177,21 @@ TEST_P(GpuVariants, ShareMemorySafely) {
   }
   // Kernels that no case so small gets.
   if (GetParam() == "blur" || GetParam() == "box") expect_tuned_right({Size{528, 601}, {{"window", "15"}}});
+  if (GetParam() == "convolve") expect_tuned_right({Size{528, 301}, {{"channels", "3"}, {"window", "11"}}});
   if (GetParam() == "matmul") expect_tuned_right({Size{761, 776, 300}, {{"precision", "bf16"}}});
 }
 
 class GpuProducts : public GpuVariants {};
 
-// On an H100 these get tiles of 80, 96 and 144 rows, which hang over both edges; then several to a block, and
-// in pairs.
-TEST_P(GpuProducts, MatchTheReferenceInTurnedTiles) {
+// On an H100 the first sizes get each turned tile, hanging over the edge. Then come a cluster of four, a
+// split K, and several tiles to a block, alone and in pairs.
+TEST_P(GpuProducts, MatchTheReferenceInEachTiling) {
+  const std::vector<Size> sizes{{500, 504, 600},   {637, 960, 500},   {761, 768, 300},   {889, 896, 200},
+                                {1275, 1024, 200}, {1141, 1152, 200}, {1275, 1280, 200}, {1530, 1536, 200},
+                                {1600, 1664, 130}, {1000, 1000, 300}, {250, 760, 9000},  {2551, 2560, 2100},
+                                {2551, 2552, 520}, {2999, 3000, 300}};
   for (const char* precision : {"bf16", "fp16"}) {
-    for (const Size& size :
-         {Size{761, 776, 300}, Size{1141, 1144, 200}, Size{2551, 2552, 520}, Size{2551, 2560, 2100}})
-      expect_tuned_right({size, {{"precision", precision}}});
+    for (const Size& size : sizes) expect_tuned_right({size, {{"precision", precision}}});
   }
 }
 

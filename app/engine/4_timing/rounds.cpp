@@ -142,6 +142,12 @@ bool run_round(std::span<VariantRun> runs, const RaceContext& race, HostSide* cp
   return shared;
 }
 
+void scale_turns(std::span<VariantRun> runs, double factor) {
+  for (VariantRun& run : runs) {
+    for (Series* series : run.series()) series->quota.turn_ns *= factor;
+  }
+}
+
 /// Whether an undecided --fail-if-slower has time for another full_rounds.
 bool has_time_for_more(const Stopping& stopping, int rounds_so_far, double spent_ns) {
   const double then_ns = spent_ns * (1 + 1.0 * full_rounds / rounds_so_far);
@@ -158,10 +164,12 @@ Surroundings run_rounds(std::span<VariantRun> runs, const RaceContext& race, Hos
   Surroundings seen;
   int shared_rounds = 0;
   int rounds = stopping.rounds();
+  BudgetKeeper budget(stopping);
   for (int round = 0; round < rounds; ++round) {
     const double round_ns = round > 0 ? (wall_ns() - start_ns) / round : stopping.spend_ns() / rounds;
-    race.observer.expect((rounds - round) * round_ns + race.conditions.after_rounds_ns(runs.size()));
+    race.observer.expect((rounds - round) * round_ns + race.conditions.after_rounds_ns());
     race.show("racing");
+    scale_turns(runs, budget.change_before(round, wall_ns() - start_ns));
     shared_rounds += run_round(runs, race, cpu, round, random, seen) ? 1 : 0;
     if (round + 1 == rounds && has_time_for_more(stopping, rounds, wall_ns() - start_ns) &&
         gate_is_open(runs))

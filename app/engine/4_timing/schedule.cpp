@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "app/record/statistics.hpp"
 #include "operators/shapes.hpp"
@@ -52,6 +53,15 @@ Quota quota_at(double share_each_ns, const Demand& demand, double budget_ns, con
 
 int Stopping::rounds() const {
   return static_cast<int>(std::min<std::uint64_t>(iterations.value_or(full_rounds), round_limit));
+}
+
+double BudgetKeeper::change_before(int round, double spent_ns) {
+  // In so many rounds, every series has had a turn.
+  if (stopping_.iterations || round == 0 || round >= full_rounds || round % longest_stride != 0) return 1;
+  const double round_ns = (spent_ns - std::exchange(last_spent_ns_, spent_ns)) / longest_stride;
+  const double affordable_ns = (stopping_.spend_ns() - spent_ns) / (full_rounds - round);
+  const double before = std::exchange(scale_, std::clamp(scale_ * affordable_ns / round_ns, 0.5, 1.0));
+  return scale_ / before;
 }
 
 std::uint64_t batch_size(double call_ns, std::uint64_t max_batch, const Stopping& stopping) {

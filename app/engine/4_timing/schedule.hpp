@@ -39,6 +39,21 @@ struct Stopping {
   [[nodiscard]] int rounds() const;
 };
 
+/// Checks, graphs and warm-ups take time that no quota foresees. This shortens the turns to make up for it,
+/// to half at most.
+class BudgetKeeper {
+ public:
+  explicit BudgetKeeper(const Stopping& stopping) : stopping_(stopping) {}
+
+  /// The factor for the length of all turns from this round on.
+  double change_before(int round, double spent_ns);
+
+ private:
+  Stopping stopping_;
+  double scale_ = 1;
+  double last_spent_ns_ = 0;
+};
+
 /// A series' cost, for the scheduler.
 struct Demand {
   double call_ns = 0;

@@ -161,7 +161,7 @@ void add_to_result(const Played& played, VariantResult& result) {
 RaceResult race_on_frames(const LoadedCase& loaded, std::size_t count, std::span<const Variant> variants,
                           const Sides& sides, const Conditions& conditions, Observer& observer) {
   Conditions unpaced = conditions;
-  unpaced.later_ns = conditions.after_rounds_ns(variants.size()) + conditions.stopping.spend_ns();
+  unpaced.later_ns = conditions.after_rounds_ns() + conditions.stopping.spend_ns();
   unpaced.fps.reset();
   RaceResult raced = race_with_stages(loaded, variants, sides, unpaced, observer);
   const std::vector<Variant> rows =

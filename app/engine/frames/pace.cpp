@@ -10,12 +10,11 @@
 namespace photofinish {
 namespace {
 
-/// Two seconds' worth, or the variant's share of --max-time.
-std::uint64_t frames_for(const Stopping& stopping, double fps, std::size_t variants) {
-  constexpr double usual_ns = 2e9;
+/// One of so many variants' share of the budget; by default, two seconds' worth at most.
+std::uint64_t periods_for(const Stopping& stopping, double fps, std::size_t variants) {
   constexpr std::uint64_t fewest = 6;
-  const double length_ns =
-      stopping.budget_ns ? *stopping.budget_ns / static_cast<double>(variants) : usual_ns;
+  const double share_ns = stopping.spend_ns() / static_cast<double>(variants);
+  const double length_ns = stopping.budget_ns ? share_ns : std::min(share_ns, 2e9);
   return stopping.iterations.value_or(std::max(fewest, static_cast<std::uint64_t>(length_ns * fps / 1e9)));
 }
 
@@ -95,11 +94,15 @@ void run_at_a_pace(std::span<VariantRun> runs, double fps) {
   for (FramePlayer& player : players) {
     VariantRun& run = player.first();
     run.race.show("pacing " + run.result.label());
-    const std::uint64_t periods = frames_for(run.race.conditions.stopping, fps, players.size());
+    const std::uint64_t periods = periods_for(run.race.conditions.stopping, fps, players.size());
     player.take_turn([&] { run.paced = pace(player, fps, periods).paced; });
     if (!is_worth_loading(player, players)) continue;
     run.race.show("finding how many streams " + run.result.label() + " carries");
-    player.take_turn([&] { run.streams = most_streams(player, fps, std::min<std::uint64_t>(periods, 20)); });
+    player.take_turn([&] {
+      run.streams = most_streams(
+          player, fps,
+          periods_for(run.race.conditions.stopping, fps, std::max<std::size_t>(players.size(), 7)));
+    });
   }
 }
 

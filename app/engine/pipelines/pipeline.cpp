@@ -40,14 +40,13 @@ std::string name_of(const DeclaredCase& stage) {
 }
 
 /// The stages share the case's time budget. All but the first find their input in the cache.
-Conditions conditions_for(const Conditions& whole, std::size_t stage, std::size_t stages,
-                          std::size_t variants) {
+Conditions conditions_for(const Conditions& whole, std::size_t stage, std::size_t stages) {
   constexpr std::uint64_t most_iterations = 24;
   Conditions conditions{.cache = stage == 0 ? whole.cache : CacheState::warm,
                         .seed = whole.seed,
                         .transfers = false,
                         .is_stage = true,
-                        .later_ns = whole.after_rounds_ns(variants) +
+                        .later_ns = whole.after_rounds_ns() +
                                     whole.stopping.spend_ns() *
                                         (2 - static_cast<double>(stage + 1) / static_cast<double>(stages))};
   if (whole.profile || whole.stopping.iterations) {
@@ -187,8 +186,7 @@ std::vector<PipelineRow> race_stages(const LoadedCase& loaded, std::span<const V
     }
     std::vector<Image> made;
     for (const auto& [image, alike] : by_input)
-      race_stage(*stages[i], alike, sides, conditions_for(conditions, i, stages.size(), variants.size()),
-                 observer, made);
+      race_stage(*stages[i], alike, sides, conditions_for(conditions, i, stages.size()), observer, made);
   }
 
   std::map<Image, std::shared_ptr<LoadedCase>> answers;

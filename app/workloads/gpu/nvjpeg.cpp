@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <nvjpeg.h>
+#include <array>
 
 #include "app/machine/gpu/cuda.hpp"
 #include "app/machine/tool_libraries.hpp"
@@ -64,9 +65,25 @@ class BatchDecoder {
     nvjpegHandle_t handle = nullptr;
     check_nvjpeg(NVJPEG(nvjpegCreateEx)(backend_, nullptr, nullptr, NVJPEG_FLAGS_DEFAULT, &handle));
     handle_.reset(handle);
+    refuse_unknown_colours();
     state_ = make_state();
     check_nvjpeg(
         NVJPEG(nvjpegDecodeBatchedInitialize)(handle, state_.get(), shape_.frames, 1, NVJPEG_OUTPUT_BGRI));
+  }
+
+  /// On a CMYK file, nvJPEG 13.0's batched decoder corrupts the heap.
+  void refuse_unknown_colours() const {
+    for (const JpegFile& file : files_) {
+      int components = 0;
+      nvjpegChromaSubsampling_t subsampling = NVJPEG_CSS_UNKNOWN;
+      std::array<int, NVJPEG_MAX_COMPONENT> widths{};
+      std::array<int, NVJPEG_MAX_COMPONENT> heights{};
+      NVJPEG(nvjpegGetImageInfo)(handle_.get(), file.bytes.data(), file.bytes.size(), &components,
+                                 &subsampling, widths.data(), heights.data());
+      if ((components != 1 && components != 3) || subsampling == NVJPEG_CSS_UNKNOWN)
+        throw Unavailable(fmt::format(
+            "nvJPEG cannot decode {}: it is neither grey nor YCbCr with a usual subsampling", file.name));
+    }
   }
 
   /// A batch fails as a whole, so its files are tried one by one.

@@ -33,18 +33,26 @@ class TensorChoice {
       by_warpgroups<128, 64, 64>(790);
     } else {
       by_warpgroups<128, 256, 64>(3310);
-      by_warpgroups<128, 192, 64>(3200);
-      by_warpgroups<128, 128, 64>(3050);
-      by_warpgroups<64, 128, 64>(2260);
-      by_warpgroups<128, 64, 64>(2250);
-      by_warpgroups<64, 64, 128>(1600);
+      by_warpgroups<192, 192, 64>(3300);
+      by_warpgroups<128, 192, 64>(3250);
+      by_warpgroups<128, 128, 64>(3200);
+      by_warpgroups<64, 128, 64>(2900);
+      by_warpgroups<128, 64, 64>(2850);
+      by_warpgroups<64, 64, 128>(2000);
       if (shape.n % piece_numbers<Number> == 0) {
         // These heights share out what the others leave uneven. Only the copy engine can store them.
-        by_warpgroups<144, 128, 64>(3000);
-        by_warpgroups<96, 128, 64>(2700);
-        by_warpgroups<80, 64, 128>(1800);
+        by_warpgroups<160, 128, 64>(3250);
+        by_warpgroups<144, 128, 64>(3200);
+        by_warpgroups<112, 128, 64>(3150);
+        by_warpgroups<96, 128, 64>(3100);
+        by_warpgroups<80, 128, 64>(2950);
+        by_warpgroups<112, 64, 64>(2750);
+        by_warpgroups<96, 64, 64>(2600);
+        by_warpgroups<80, 64, 128>(2150);
+        by_warpgroups<32, 64, 128>(1400);
       }
-      by_warps<32, 32, 64, 16, 16, 4, 4>(400);  // It starts sooner than the copy engine.
+      best_.estimate_ns += copy_engine_start_ns;
+      by_warps<32, 32, 64, 16, 16, 4, 4>(400);
     }
   }
 
@@ -58,6 +66,10 @@ class TensorChoice {
   }
 
  private:
+  static constexpr double copy_engine_start_ns = 250;
+  /// The numbers that a multiprocessor fetches in a nanosecond, from rows that straddle cache lines.
+  static constexpr double straddling_numbers_per_ns = 27;
+
   using Launch = void (*)(const Product&, Stream);
 
   template <int... Sizes>
@@ -70,6 +82,12 @@ class TensorChoice {
   template <int... Sizes>
   void by_warpgroups(double products_per_ns) {
     using Tiling = WarpgroupTiling<Product, Sizes...>;
+    if (straddles_lines<Tiling>(shape_)) {
+      const Cluster cluster = cluster_for<Tiling>(shape_, {1, shape_.k}, card_.multiprocessors);
+      const int fetched = (Tiling::rows >> cluster.across) + (Tiling::columns >> cluster.down);
+      products_per_ns =
+          std::min(products_per_ns, straddling_numbers_per_ns * Tiling::rows * Tiling::columns / fetched);
+    }
     consider<Tiling>(1, products_per_ns, launch_warpgroup_tiles<Tiling, Product>, !Tiling::turned);
   }
 

@@ -19,14 +19,15 @@ class Barrier {
                  : "memory");
   }
 
-  /// At this barrier's twin in a block of the cluster.
-  __device__ __forceinline__ void arrive_in_block(int rank) {
-    asm volatile(
-        "{ .reg .b32 twin;\n"
-        "mapa.shared::cluster.u32 twin, %0, %1;\n"
-        "mbarrier.arrive.shared::cluster.b64 _, [twin]; }" ::"r"(address()),
-        "r"(rank)
-        : "memory");
+  /// The address of this barrier's twin in a block of the cluster.
+  [[nodiscard]] __device__ __forceinline__ uint32_t twin(int rank) const {
+    uint32_t twin;
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(twin) : "r"(address()), "r"(rank));
+    return twin;
+  }
+
+  __device__ __forceinline__ static void arrive_at(uint32_t twin) {
+    asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(twin) : "memory");
   }
 
   /// Until the phase of this parity has ended. A wait of seconds is a deadlock, and fails the kernel.
@@ -55,14 +56,12 @@ class Barrier {
   uint64_t state_;
 };
 
-/// Makes barriers that were just started visible to the copy engine and to the other blocks.
-__device__ __forceinline__ void publish_barriers() {
+/// Also makes them visible to the copy engine and to the other blocks.
+template <int Count>
+__device__ __forceinline__ void start_all(Barrier (&barriers)[Count], int arrivals) {
+#pragma unroll
+  for (Barrier& barrier : barriers) barrier.start(arrivals);
   asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
-}
-
-/// Until all threads of the cluster are here. It hands over no data, and so flushes none.
-__device__ __forceinline__ void meet_cluster() {
-  asm volatile("barrier.cluster.arrive.relaxed;\nbarrier.cluster.wait;" ::: "memory");
 }
 
 /// A place in a ring of stages. The parity changes with each lap, as the phases of the stages' barriers do.

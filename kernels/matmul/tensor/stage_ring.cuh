@@ -2,8 +2,8 @@
 // them.
 #pragma once
 
+#include "kernels/matmul/tensor/tile_jobs.cuh"
 #include "kernels/matmul/tensor/wgmma.cuh"
-#include "kernels/matmul/tile_order.cuh"
 
 namespace photofinish::kernels {
 
@@ -18,25 +18,24 @@ struct WarpgroupTiling {
   static constexpr bool turned = Rows % 64 != 0;
   static constexpr int warp_rows = 16, consumer_warps = (turned ? columns : rows) / warp_rows;
   static constexpr int sum_count = (turned ? rows : columns) / 2;
-  static constexpr bool sums_in_clusters = planes == 1 && !turned;
-  static constexpr int threads = (consumer_warps + 1) * warp_size;
 
   struct Stage {
     uint16_t a[planes][boxes_deep][rows][box_columns];
     uint16_t b[planes][boxes_across][depth][box_columns];
   };
-  static constexpr int stages = 192 * 1024 / sizeof(Stage);
 
   /// One or two for each warp; or if the tile is turned, a tall one for each warpgroup.
   static constexpr int warp_boxes = consumer_warps > 8 ? 1 : 2;
   static constexpr int output_rows = turned ? rows : warp_rows;
   using OutputBox = uint16_t[output_rows][box_columns];
+  static constexpr int stages = 192 * 1024 / sizeof(Stage);
   struct Shared {
     Stage ring[stages];
     OutputBox outputs[turned ? boxes_across : warp_boxes * consumer_warps];
     Barrier full[stages], empty[stages];
   };
   static constexpr int shared_bytes = sizeof(Shared) + swizzle_bytes;
+  static constexpr int threads = (consumer_warps + 1) * warp_size;
 };
 
 struct BoxMaps {
@@ -45,61 +44,51 @@ struct BoxMaps {
   int a_rows;  ///< Of a box, which need not be higher than A.
 };
 
-/// One part of K for one tile of C.
-struct TileJob {
-  int2 corner;
-  int part;
-  int slices;
-};
-
-struct TileJobs {
-  TileOrder order;  ///< Of a cluster's tiles, taken as one.
-  Divisor part_count;
-  int paired;  ///< One if a cluster has two blocks, and else zero.
-
-  template <class Tiling, class Work>
-  __device__ __forceinline__ void for_each(Parts parts, int k, const Work& work) const {
-    for (int job = blockIdx.x >> paired; job < order.count() * parts.count; job += gridDim.x >> paired) {
-      const int nth = part_count.quotient(job), part = job - nth * parts.count;
-      const int2 tile = order[nth];
-      const int row = (tile.y << paired) + (blockIdx.x & paired);
-      work(TileJob{{tile.x * Tiling::columns, row * Tiling::rows},
-                   part,
-                   ceil_div(parts.depth_of(part, k), Tiling::depth)});
-    }
-  }
-};
-
-template <class Tiling>
+/// A small tile's slice is multiplied in a few hundred clocks, so this loop must stay short. Two blocks that
+/// share a box take turns to fetch it.
+template <class Tiling, bool InCluster>
 __device__ __forceinline__ void produce(typename Tiling::Shared& shared, const BoxMaps& maps,
                                         const TileJobs& jobs, Parts parts, int depth) {
   RingPlace<Tiling::stages> place;
+  const Cluster cluster = jobs.cluster;
   const int stage_bytes = Tiling::planes * (maps.a_rows + Tiling::columns) * Tiling::depth * sizeof(uint16_t);
+  bool has_met = false;
   jobs.for_each<Tiling>(parts, depth, [&](const TileJob& job) {
+    // This late, so that the first tile is found while other warps start the barriers. Nothing else in the
+    // block goes to global memory before the first boxes have come.
+    if (!has_met) cluster.meet(), wait_for_last_kernel(), has_met = true;
 #pragma unroll 1
     for (int slice = 0; slice < job.slices; ++slice, place.advance()) {
       shared.empty[place.stage].wait(place.parity ^ 1);  // On the first lap this passes at once.
+      if (!is_elected()) continue;
       auto& stage = shared.ring[place.stage];
       Barrier& full = shared.full[place.stage];
       full.arrive_and_expect(stage_bytes);
       const int k = job.part * parts.depth + slice * Tiling::depth;
+      const auto fetch = [&](void* to, const CUtensorMap& map, int3 at, bool is_shared, uint16_t blocks,
+                             int turn) {
+        if (!InCluster || !is_shared) {
+          load_box(to, map, at, full);
+        } else if ((turn + slice) % 2 == 0) {
+          broadcast_box(to, map, at, full, blocks);
+        }
+      };
 #pragma unroll
       for (int plane = 0; plane < Tiling::planes; ++plane) {
 #pragma unroll
-        for (int box = 0; box < Tiling::boxes_across; ++box) {
-          const int3 at{job.corner.x + box * box_columns, k, plane};
-          if (!jobs.paired) {
-            load_box(stage.b[plane][box], maps.b, at, full);
-          } else if ((plane + box + slice + blockIdx.x) % 2 == 0) {
-            broadcast_box(stage.b[plane][box], maps.b, at, full);
-          }
-        }
+        for (int box = 0; box < Tiling::boxes_across; ++box)
+          fetch(stage.b[plane][box], maps.b, {job.corner.x + box * box_columns, k, plane}, cluster.down,
+                cluster.own_column(), plane + box + cluster.row());
 #pragma unroll
         for (int box = 0; box < Tiling::boxes_deep; ++box)
-          load_box(stage.a[plane][box], maps.a, {k + box * box_columns, job.corner.y, plane}, full);
+          fetch(stage.a[plane][box], maps.a, {k + box * box_columns, job.corner.y, plane}, cluster.across,
+                cluster.own_row(), plane + box + cluster.column());
       }
     }
   });
+  // A block's shared memory must outlast what the others send to it.
+  for (int i = 0; InCluster && i < Tiling::stages; ++i, place.advance())
+    shared.empty[place.stage].wait(place.parity ^ 1);
 }
 
 /// A warpgroup's share of the stages, in the order in which they are filled.
@@ -114,7 +103,11 @@ class Consumer {
                                   sizeof shared.ring[0].a[0][0])),
         first_b_(describe_operand(shared.ring[0].b[0][Tiling::turned ? warp / 4 : 0],
                                   sizeof shared.ring[0].b[0][0])),
-        releases_(threadIdx.x % warp_size < cluster_blocks) {}
+        first_empty_(threadIdx.x % warp_size < cluster_blocks ? shared.empty[0].twin(threadIdx.x % warp_size)
+                                                              : 0) {
+    // The shuffle changes nothing, but keeps the compiler from working this out again for each slice.
+    first_empty_ = __shfl_sync(whole_warp, first_empty_, threadIdx.x % warp_size);
+  }
 
   /// All of K stays in the tensor core, and one slice is always under way.
   __device__ __forceinline__ void accumulate(float (&sums)[sum_count], int slices)
@@ -174,14 +167,14 @@ class Consumer {
     return index;
   }
 
-  /// Both blocks that share B write to this stage, so each is told.
+  /// Other blocks of the cluster write to this stage too, so each is told.
   __device__ __forceinline__ void release(int stage) {
-    if (releases_) shared_.empty[stage].arrive_in_block(threadIdx.x % warp_size);
+    if (first_empty_ != 0) Barrier::arrive_at(first_empty_ + stage * sizeof(Barrier));
   }
 
   typename Tiling::Shared& shared_;
   uint32_t first_a_, first_b_;
-  bool releases_;
+  uint32_t first_empty_;  ///< In the block that this lane tells, if any.
   RingPlace<Tiling::stages> place_;
 };
 

@@ -55,12 +55,14 @@ __device__ __forceinline__ void load_box(void* to, const CUtensorMap& map, int3 
       : "memory");
 }
 
-/// One read of the L2 cache, delivered to the same place in both blocks of a cluster.
-__device__ __forceinline__ void broadcast_box(void* to, const CUtensorMap& map, int3 at, Barrier& landed) {
+/// One read of the L2 cache, delivered to the same place in each block of the cluster that has a bit in
+/// `blocks`.
+__device__ __forceinline__ void broadcast_box(void* to, const CUtensorMap& map, int3 at, Barrier& landed,
+                                              uint16_t blocks) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
       "[%0], [%1, {%2,%3,%4}], [%5], %6;" ::"r"(shared_address(to)),
-      "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(landed.address()), "h"(uint16_t(0b11))
+      "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(landed.address()), "h"(blocks)
       : "memory");
 }
 
