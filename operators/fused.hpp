@@ -94,7 +94,8 @@ struct FusedStages {
     return in_planes ? out().samples() * (in_halves ? sizeof(Half) : sizeof(float)) : out().bytes();
   }
 
-  FusedLayer layers[most_layers]{};
+  FusedLayer
+      layers[most_layers]{};  // NOLINT(*-invalid-enum-default-initialization): those above `top` are unused
   int top = 0;
   bool from_nv12 = false;
   bool in_planes = false;

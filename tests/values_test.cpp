@@ -15,6 +15,7 @@ TEST(Sizes, AreReadAsPeopleTypeThem) {
   EXPECT_EQ(parse_sizes("--size", "2X3×4"), (Sizes{{2, 3, 4}}));
   EXPECT_EQ(parse_sizes("--size", "640 x 480,4K"), (Sizes{{640, 480}, {3840, 2160}}));
   EXPECT_EQ(parse_sizes("--size", "16..100"), (Sizes{{16}, {32}, {64}}));
+  EXPECT_EQ(parse_sizes("--size", "720p"), (Sizes{{1280, 720}}));
   EXPECT_EQ(parse_sizes("--size", "1080p..8k"), (Sizes{{1920, 1080}, {3840, 2160}, {7680, 4320}}));
   EXPECT_EQ(parse_sizes("--size", "1..1073741824").size(), 31U);
 }

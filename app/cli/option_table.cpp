@@ -150,7 +150,7 @@ std::vector<Command> command_table(AllOptions& options) {
 
   std::vector<Option> of_run{
       {"--size", "SIZE,...", store(options.sizes, parse_sizes),
-       "N, MxNxK, WxH, 1080p, 4k or 8k; or a doubling range, such as 16..8192"},
+       "N, MxNxK, WxH, 720p, 1080p, 4k or 8k; or a doubling range, such as 16..8192"},
       {"--param", "NAME=VALUE,...", read_params,
        "A workload's parameter, with a case for each value; list names them"},
       {"--variants", "NAME,...", store(options.variants, split_list),

@@ -37,10 +37,11 @@ Size parse_dimensions(std::string_view option, std::string_view text, std::size_
 
 Size parse_size(std::string_view option, std::string_view text) {
   static const std::map<std::string, Size> named{
-      {"1080p", {1920, 1080}}, {"4k", {3840, 2160}}, {"8k", {7680, 4320}}};
+      {"720p", {1280, 720}}, {"1080p", {1920, 1080}}, {"4k", {3840, 2160}}, {"8k", {7680, 4320}}};
   const auto found = named.find(lower_case(text));
   if (found != named.end()) return found->second;
-  return parse_dimensions(option, text, 3, "N, MxNxK, WxH, 1080p, 4k or 8k, or as a range such as 16..8192");
+  return parse_dimensions(option, text, 3,
+                          "N, MxNxK, WxH, 720p, 1080p, 4k or 8k, or as a range such as 16..8192");
 }
 
 bool fits_within(const Size& size, const Size& bound, std::int64_t factor) {

@@ -175,7 +175,7 @@ Peaks HostSide::measure_peaks() {
   // one with the busiest neighbour, so it is the best that one core is seen to do, times the cores that are
   // used.
   const int cores = std::min({omp_get_max_threads(), allowed_threads(), physical_cores()});
-  const std::vector<int> allowed = allowed_cores();
+  const std::vector<int>& allowed = allowed_cores();
   const auto rate = [&](const auto& saturate) {
     constexpr int spells = 16;
     std::vector<double> rates;

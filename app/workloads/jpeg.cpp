@@ -29,11 +29,10 @@ void jpeg_workload(Case& c) {
   rows::opencv(c, im, "OpenCV's imdecode, which is libjpeg-turbo", decode);
 
   const auto nvjpeg = [=](Setup& setup) {
-    std::vector<gpu::JpegFile> files;
-    for (std::size_t i = 0; i < static_cast<std::size_t>(im.shape.frames); ++i)
-      files.push_back(
-          {im.files ? im.files->images[i % im.files->images.size()].name() : "the generated scene",
-           jpeg_in(setup[im.input] + i * (im.input.size() / im.shape.frames))});
+    std::vector<gpu::JpegFile> files(im.shape.frames);
+    for (std::size_t i = 0; i < files.size(); ++i)
+      files[i] = {im.files ? im.files->images[i % im.files->images.size()].name() : "the generated scene",
+                  jpeg_in(setup[im.input] + i * (im.input.size() / files.size()))};
     setup.note(
         fmt::format("its time includes its work on the host and the upload of the files; checked to within "
                     "{} of OpenCV, and more where the colour changes",

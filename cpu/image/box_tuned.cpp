@@ -214,8 +214,8 @@ class BoxStrip {
   alignas(64) std::array<Term, most_columns + 3 * margin> sums_;
   alignas(64) std::array<Term, most_columns + 2 * margin> runs_;
   std::array<std::pair<int, int>, margin> mirrors_;  ///< A column of the border, and the one that it repeats.
-  int mirror_count_ = 0;
   const T* in_;
+  int mirror_count_ = 0;
   ImageShape shape_;
   int window_;
   int reach_;

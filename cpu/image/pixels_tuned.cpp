@@ -12,8 +12,6 @@ HWY_BEFORE_NAMESPACE();
 namespace photofinish::cpu::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 /// Returns the pixels that it has done. The compiler finds no good way to split bytes into three planes, or
 /// to make halves.
 template <class Number>
@@ -23,6 +21,7 @@ std::ptrdiff_t begin_by_hand([[maybe_unused]] const Normalize<std::uint8_t, 3, N
                              [[maybe_unused]] std::ptrdiff_t count) {
   std::ptrdiff_t x = 0;
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2  // The others may not round to halves as we do.
+  namespace hn = hwy::HWY_NAMESPACE;
   const hn::ScalableTag<float> floats;
   const hn::Full128<std::uint8_t> bytes;
   constexpr int lanes = hn::MaxLanes(floats);

@@ -99,8 +99,8 @@ class Descent {
   alignas(64) std::array<T, Source::most_copied> ragged_;
   /// Each row stands twice, a window apart, so that any window's rows lie side by side.
   std::array<const T*, std::size_t{2} * most_rows> rows_{};
-  int oldest_ = 0;
   const T* in_;
+  int oldest_ = 0;
   ImageShape shape_;
   int radius_;
   Range columns_;

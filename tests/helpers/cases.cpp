@@ -102,6 +102,13 @@ int draw_window(const DeclaredCase& usual, int turn, const Request& request) {
   return too_long || most == 5 ? std::min(window, most - turn % 2 * 2) : window;
 }
 
+void draw_geometry(const std::string& workload, int turn, Request& request) {
+  if (workload == "letterbox")
+    request.params["to"] =
+        fmt::format("{}x{}", 1 + random_bits(8, turn) % 200, 1 + random_bits(9, turn) % 150);
+  if (workload == "crop") request.params["area"] = random_area(turn, request.size.value());
+}
+
 void draw_parameters(const DeclaredCase& usual, int turn, Request& request) {
   const std::vector<detail::ParamSpec>& params = usual.param_specs;
   const auto has = [&](const char* name) {
@@ -118,10 +125,7 @@ void draw_parameters(const DeclaredCase& usual, int turn, Request& request) {
     request.params["batch"] = std::to_string(2 + turn % 4);
   if (has("mean") && !has("stages"))
     request.params["precision"] = random_bits(7, turn) % 2 == 0 ? "fp16" : "fp32";
-  if (usual.workload == "letterbox")
-    request.params["to"] =
-        fmt::format("{}x{}", 1 + random_bits(8, turn) % 200, 1 + random_bits(9, turn) % 150);
-  if (usual.workload == "crop") request.params["area"] = random_area(turn, request.size.value());
+  draw_geometry(usual.workload, turn, request);
   if (has("mean") && turn % 3 > 0)
     request.params.insert(
         {{"mean", request.params["channels"] == "3" ? "103.5,0.25,-7" : "114"}, {"std", "57.4"}});

@@ -80,6 +80,14 @@ Estimate copy_of_its_bytes(const Sides& sides, Processor side, const DeclaredCas
                   {copied / bytes, {copied / bytes, copied / bytes}});
 }
 
+void add_copies(CaseResult& result, const DeclaredCase& declared, const Stopping& stopping,
+                const Sides& sides) {
+  for (const VariantResult& row : result.variants) {
+    std::optional<Estimate>& copy_ns = row.side == Processor::cpu ? result.cpu_copy_ns : result.gpu_copy_ns;
+    if (row.timing && !copy_ns) copy_ns = copy_of_its_bytes(sides, row.side, declared, stopping);
+  }
+}
+
 void add_ceiling(const CaseResult& result, VariantResult& row, Arithmetic arithmetic, OpenMachine& machine) {
   const Estimate copy_ns = (row.side == Processor::cpu ? result.cpu_copy_ns : result.gpu_copy_ns).value();
   Timing& timing = row.timing.value();
@@ -145,10 +153,7 @@ bool beats_the_peak(const VariantResult& variant) {
 
 void add_ceilings(CaseResult& result, const DeclaredCase& declared, std::span<const Variant> variants,
                   const Stopping& stopping, OpenMachine& machine) {
-  for (const VariantResult& row : result.variants) {
-    std::optional<Estimate>& copy_ns = row.side == Processor::cpu ? result.cpu_copy_ns : result.gpu_copy_ns;
-    if (row.timing && !copy_ns) copy_ns = copy_of_its_bytes(machine.sides(), row.side, declared, stopping);
-  }
+  add_copies(result, declared, stopping, machine.sides());
   // A busy moment can make a peak read low. One that a variant has beaten is measured again.
   for (int again = 0;; ++again) {
     for (std::size_t i = 0; i < variants.size(); ++i) {

@@ -78,7 +78,7 @@ detail::SetUp chain_of(const Stages& stages, std::span<const detail::FusedRun> f
     }
     link.output_bytes = stages[i]->buffers.back().bytes() / (row.on_gpu ? 1 : batch.frames);
   }
-  const detail::SetUp chain = [links, on_gpu = row.on_gpu](Setup& setup) {
+  detail::SetUp chain = [links, on_gpu = row.on_gpu](Setup& setup) {
     return set_up_links(links, setup, !on_gpu);
   };
   if (row.on_gpu) return chain;

@@ -108,11 +108,10 @@ void race_stage(const DeclaredCase& stage, const std::vector<PipelineRow*>& rows
   RaceResult raced = race(loaded, stage_code, sides, conditions, observer);
   std::vector<Image> outputs;
   for (KeptOutput& kept : raced.outputs) {
-    const auto same =
-        std::ranges::find_if(made, [&](const Image& each) { return same_bytes(*each, kept.bytes); });
-    outputs.push_back(same != made.end() ? *same
-                                         : made.emplace_back(std::make_shared<std::vector<std::byte>>(
-                                               std::move(kept.bytes))));
+    auto same = std::ranges::find_if(made, [&](const Image& each) { return same_bytes(*each, kept.bytes); });
+    if (same == made.end())
+      same = made.emplace(same, std::make_shared<std::vector<std::byte>>(std::move(kept.bytes)));
+    outputs.push_back(*same);
   }
   for (std::size_t i = 0; i < rows_so_far.size(); ++i) {
     const std::size_t place = places[i];

@@ -6,6 +6,7 @@
 #include "operators/numbers.hpp"
 
 namespace photofinish::gpu {
+namespace {
 namespace lt {
 
 using Operation = std::unique_ptr<cublasLtMatmulDescOpaque_t, Releaser<cublasLtMatmulDescDestroy>>;
@@ -43,6 +44,7 @@ struct Description {
 };
 
 }  // namespace lt
+}  // namespace
 
 template <class T>
 std::vector<Cublas::Product<T>> Cublas::candidates(MatmulShape shape) const {

@@ -1,6 +1,7 @@
 // What a real job adds to a case: a pipeline's stages and a camera's pace, beside its routes and frames.
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "app/record/names.hpp"

@@ -50,7 +50,10 @@ std::vector<detail::FusedRun> fused_runs_of(const Stages& stages) {
     if (!stages[first]->step) continue;
     FusedStages fused(*stages[first]->step);
     while (end < stages.size() && stages[end]->step && fused.append(*stages[end]->step)) ++end;
-    if (end - first > 1) runs.push_back({first, end - first, fused_on_cpu(fused), fused_on_gpu(fused)});
+    if (end - first == 1) continue;
+    detail::FusedRun& run = runs.emplace_back(detail::FusedRun{first, end - first});
+    run.on_cpu = fused_on_cpu(fused);
+    run.on_gpu = fused_on_gpu(fused);
   }
   return runs;
 }
