@@ -43,6 +43,19 @@ struct Description {
   Layout c = layout(shape.m, shape.n);
 };
 
+template <class T>
+Cublas::Product<T> call_of(const std::shared_ptr<const Description<T>>& product,
+                           const cublasLtMatmulAlgo_t& kernel, cublasLtHandle_t handle,
+                           std::span<std::byte> work_space, cudaStream_t stream) {
+  return [=](const T* a, const T* b, T* c) {
+    const SumOf<T> one = 1;
+    const SumOf<T> zero = 0;
+    check_cublas(cublasLtMatmul(handle, product->operation.get(), &one, b, product->b.get(), a,
+                                product->a.get(), &zero, c, product->c.get(), c, product->c.get(), &kernel,
+                                work_space.data(), work_space.size(), stream));
+  };
+}
+
 }  // namespace lt
 }  // namespace
 
@@ -70,13 +83,7 @@ std::vector<Cublas::Product<T>> Cublas::candidates(MatmulShape shape) const {
   check_cublas(status);
   std::vector<Product<T>> products;
   for (const cublasLtMatmulHeuristicResult_t& proposal : std::span(proposals).first(count)) {
-    products.emplace_back([this, handle, product, kernel = proposal.algo](const T* a, const T* b, T* c) {
-      const SumOf<T> one = 1;
-      const SumOf<T> zero = 0;
-      check_cublas(cublasLtMatmul(handle, product->operation.get(), &one, b, product->b.get(), a,
-                                  product->a.get(), &zero, c, product->c.get(), c, product->c.get(), &kernel,
-                                  work_space_.data(), work_space_.size(), stream_));
-    });
+    products.push_back(lt::call_of(product, proposal.algo, handle, work_space_.span(), stream_));
   }
   return products;
 }
