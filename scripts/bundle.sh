@@ -59,8 +59,9 @@ mkdir -p "$headers"
 cp -r "$CMAKE_PREFIX_PATH"/include/opencv4/opencv2/{core,imgproc,imgcodecs,highgui,videoio}{,.hpp} \
   "$CMAKE_PREFIX_PATH"/include/opencv4/opencv2/{cvconfig.h,opencv_modules.hpp} "$root/data/opencv2/opencv.hpp" "$headers"
 
-# The dictionary spans both programs, which are much alike.
-tar --create --sort=name --directory "$stage" photofinish | xz --x86 --lzma2=preset=4,dict=96MiB --threads=0 >"$archive.part"
+# Our programs and library are much alike, so they lie together, within reach of the dictionary.
+(cd "$stage" && find photofinish ! -type d -name '*photofinish*' && find photofinish ! -type d ! -name '*photofinish*' | sort) |
+  tar --create --directory "$stage" --files-from - | xz --x86 --lzma2=preset=4,dict=96MiB --threads=0 >"$archive.part"
 bytes=$(stat --format=%s "$archive.part")
 if (($# == 0 && bytes > limit_bytes)); then
   echo "photofinish: the bundle takes $bytes bytes, and its limit is $limit_bytes." >&2
