@@ -21,4 +21,11 @@ __device__ inline unsigned block_frame(ImageShape shape) { return shape.frames >
 /// Where that frame begins, in samples.
 __device__ inline std::size_t frame_start(ImageShape shape) { return block_frame(shape) * shape.samples(); }
 
+/// Finding its frame costs a short kernel up to a tenth of its time. So such a kernel is compiled twice, and
+/// this lets the compiler drop that work from the one for a lone frame.
+template <bool Batch>
+__device__ inline void assume_frames(ImageShape& shape) {
+  if (!Batch) shape.frames = 1;
+}
+
 }  // namespace photofinish::kernels

@@ -22,9 +22,11 @@ __device__ void apply_to_pixel(const Operator& op, const In* in, Out* out, size_
     out[plane * pixels + pixel] = op(in + pixel * Operator::inputs, plane);
 }
 
-template <class Operator, class In, class Out>
+template <class Operator, bool Batch>
 __global__ void __launch_bounds__(max_block_threads)
-    naive_pixels(Operator op, const In* in, Out* out, int width, ImageShape shape) {
+    naive_pixels(Operator op, const typename Operator::In* in, typename Operator::Out* out, int width,
+                 ImageShape shape) {
+  assume_frames<Batch>(shape);
   const size_t pixels = row_start(shape.height, width);
   in += frame_start(shape), out += block_frame(shape) * pixels * Operator::planes;
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
@@ -73,7 +75,8 @@ template <class Operator>
 void launch_naive(const Operator& op, const uint8_t* in, uint8_t* out, ImageShape shape, Block block,
                   Stream stream) {
   const int width = shape.row_samples() / Operator::inputs;
-  naive_pixels<<<grid_covering(width, shape, block), threads_of(block), 0, stream>>>(
+  const auto kernel = shape.frames > 1 ? naive_pixels<Operator, true> : naive_pixels<Operator, false>;
+  kernel<<<grid_covering(width, shape, block), threads_of(block), 0, stream>>>(
       op, samples_of<typename Operator::In>(in), samples_of<typename Operator::Out>(out), width, shape);
 }
 

@@ -29,13 +29,14 @@ __device__ __forceinline__ uint32_t border_word(const uint32_t* own, int first) 
   return pick(two(first), two(first + 2), 0, 1, 4, 5);
 }
 
-template <class Stencil>
+template <class Stencil, bool Batch>
 __global__ void __launch_bounds__(Stencil::warps* warp_size)
     walk_register_strips(const GRID_CONSTANT Stencil stencil, const uint8_t* __restrict__ in,
                          uint8_t* __restrict__ out, ImageShape shape) {
   constexpr int rows = Stencil::rows + 2 * Stencil::radius, reach = Stencil::radius * Stencil::channels;
   static_assert(Stencil::radius <= 2 && reach + Stencil::channels <= double_strip_bytes);
   constexpr int halo_words = round_up(reach, 8) / 4, needed_words = ceil_div(reach, 4);
+  assume_frames<Batch>(shape);
   in += frame_start(shape), out += frame_start(shape);
   const int row_bytes = shape.row_samples();
   const int column = (blockIdx.x * warp_size + threadIdx.x) * double_strip_bytes;
@@ -89,7 +90,9 @@ void launch_register_strips(const Stencil& stencil, const uint8_t* in, uint8_t* 
                             Stream stream) {
   const dim3 grid = grid_covering(shape.row_samples(), shape,
                                   {warp_size * double_strip_bytes, Stencil::warps * Stencil::rows});
-  walk_register_strips<<<grid, dim3(warp_size, Stencil::warps), 0, stream>>>(stencil, in, out, shape);
+  const auto kernel =
+      shape.frames > 1 ? walk_register_strips<Stencil, true> : walk_register_strips<Stencil, false>;
+  kernel<<<grid, dim3(warp_size, Stencil::warps), 0, stream>>>(stencil, in, out, shape);
 }
 
 }  // namespace photofinish::kernels

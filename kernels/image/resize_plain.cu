@@ -10,8 +10,9 @@
 namespace photofinish::kernels {
 namespace {
 
-template <class T>
+template <class T, bool Batch>
 __global__ void __launch_bounds__(max_block_threads) naive_resize(const T* in, T* out, Resize resize) {
+  assume_frames<Batch>(resize.in), assume_frames<Batch>(resize.out);
   const int sample = blockIdx.x * blockDim.x + threadIdx.x;
   const int row = block_row(resize.out) * blockDim.y + threadIdx.y;
   if (sample >= resize.out.row_samples() || row >= resize.out.height) return;
@@ -23,11 +24,12 @@ __global__ void __launch_bounds__(max_block_threads) naive_resize(const T* in, T
                   resize.columns(sample), rows.weight);
 }
 
-template <class T>
+template <class T, bool Batch>
 __global__ void __launch_bounds__(max_block_threads)
     tiled_resize(const T* in, T* out, Resize resize, Block tile_size) {
   extern __shared__ __align__(4) uint8_t tile_memory[];
   T* tile = samples_of<T>(tile_memory);
+  assume_frames<Batch>(resize.in), assume_frames<Batch>(resize.out);
   in += frame_start(resize.in), out += frame_start(resize.out);
   const int first_sample = blockIdx.x * blockDim.x, first_row = block_row(resize.out) * blockDim.y;
   const int left = resize.across.at(first_sample / resize.in.channels).first * resize.in.channels;
@@ -55,10 +57,12 @@ void resize_plain(const uint8_t* in, uint8_t* out, const Resize& resize, PlainLa
   const dim3 block = threads_of(launch.block);
   const Block tile = resize_tile(launch.block, resize);
   with_sample(resize.in, [&]<class T>(T) {
+    const auto naive = resize.in.frames > 1 ? naive_resize<T, true> : naive_resize<T, false>;
+    const auto tiled = resize.in.frames > 1 ? tiled_resize<T, true> : tiled_resize<T, false>;
     if (!launch.tiled)
-      return naive_resize<<<grid, block, 0, launch.stream>>>(samples_of<T>(in), samples_of<T>(out), resize);
-    tiled_resize<<<grid, block, tile.x * tile.y * sizeof(T), launch.stream>>>(
-        samples_of<T>(in), samples_of<T>(out), resize, tile);
+      return naive<<<grid, block, 0, launch.stream>>>(samples_of<T>(in), samples_of<T>(out), resize);
+    tiled<<<grid, block, tile.x * tile.y * sizeof(T), launch.stream>>>(samples_of<T>(in), samples_of<T>(out),
+                                                                       resize, tile);
   });
 }
 

@@ -9,11 +9,12 @@
 
 namespace photofinish::kernels {
 
-template <class Operator>
+template <class Operator, bool Batch>
 __global__ void __launch_bounds__(max_block_threads)
     naive_window(Operator op, const typename Operator::In* in, typename Operator::Out* out,
                  ImageShape shape) {
   using In = typename Operator::In;
+  assume_frames<Batch>(shape);
   const int sample = blockIdx.x * blockDim.x + threadIdx.x;
   const int row = block_row(shape) * blockDim.y + threadIdx.y;
   if (sample >= shape.row_samples() || row >= shape.height) return;
@@ -31,7 +32,8 @@ template <class Operator>
 void apply_naive(const Operator& op, const typename Operator::In* in, typename Operator::Out* out,
                  ImageShape shape, Block block, Stream stream) {
   const dim3 grid = grid_covering(shape.row_samples(), shape, block);
-  naive_window<<<grid, threads_of(block), 0, stream>>>(op, in, out, shape);
+  const auto kernel = shape.frames > 1 ? naive_window<Operator, true> : naive_window<Operator, false>;
+  kernel<<<grid, threads_of(block), 0, stream>>>(op, in, out, shape);
 }
 
 }  // namespace photofinish::kernels

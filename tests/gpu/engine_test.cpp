@@ -2,9 +2,11 @@
 #include <gmock/gmock.h>
 
 #include <iostream>
+#include <thread>
 
 #include "app/engine/race.hpp"
 #include "app/machine/gpu/cuda.hpp"
+#include "app/machine/gpu/timers.hpp"
 #include "kernels/probes/probes.hpp"
 #include "tests/gpu/on_card.hpp"
 #include "tests/helpers/cases.hpp"
@@ -73,6 +75,13 @@ TEST_F(GpuEngine, DoesNotHangOnACallThatWaitsForTheCard) {
     gpu::finish(stream());
   });
   EXPECT_EQ(result.timing.value().timer, "events");
+}
+
+TEST_F(GpuEngine, CountsTheHostsWorkThoughTheCardIsLateToStart) {
+  const auto timer = gpu::make_event_timer(
+      {[](const Call&) { std::this_thread::sleep_for(std::chrono::milliseconds(2)); }}, stream());
+  kernels::spin(20'000'000, nullptr, stream());
+  EXPECT_GE(timer->time(std::array{Batch{0, 1}}).front(), 2e6);
 }
 
 TEST_F(GpuEngine, GivesNoTimeToALaunchThatWasRefused) {

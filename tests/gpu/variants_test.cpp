@@ -212,15 +212,17 @@ TEST_F(GpuConvolve, KeepsASmallTapBesideAHugeOne) {
   EXPECT_EQ(side().view_on_host(std::as_bytes(out.span()))[8], std::byte{60});
 }
 
-using GpuPipelines = OnCard<>;
+/// In parts, which can run side by side under a sanitizer.
+constexpr std::size_t chain_parts = 6;
+using GpuPipelines = OnCard<testing::TestWithParam<std::size_t>>;
 
-TEST_F(GpuPipelines, RandomChainsAgreeWithOpenCv) {
+TEST_P(GpuPipelines, RandomChainsAgreeWithOpenCv) {
   HostSide cpu(1 << 20);
   const Workload workload = workload_named("pipeline");
   std::vector<Request> requests = test_requests(workload, 12);
   std::ranges::move(fused_requests(120), std::back_inserter(requests));
-  for (const Request& request : requests) {
-    ReadyCase ready(workload, request);
+  for (std::size_t i = GetParam(); i < requests.size(); i += chain_parts) {
+    ReadyCase ready(workload, requests[i]);
     SCOPED_TRACE(ready.description());
     std::erase_if(ready.variants, [](const Variant& variant) { return !variant.on_gpu; });
     for (const VariantResult& result :
@@ -232,6 +234,7 @@ TEST_F(GpuPipelines, RandomChainsAgreeWithOpenCv) {
   }
 }
 
+INSTANTIATE_TEST_SUITE_P(, GpuPipelines, testing::Range(std::size_t{0}, chain_parts));
 INSTANTIATE_TEST_SUITE_P(, GpuStencils,
                          testing::Values("blur", "box", "convolve", "median", "erode", "sobel"),
                          [](const auto& each) { return each.param; });

@@ -91,14 +91,19 @@ class EventTimer : public Timer {
     kernels::Gate& gate = *gate_.data();
     gate = {};
     if (rotation_.restore) rotation_.restore(batch);
-    if (gated_) kernels::wait_at_gate(&gate, timeout_ns, stream_);
+    if (gated_) {
+      kernels::wait_at_gate(&gate, timeout_ns, stream_);
+    } else if (rotation_.restore) {
+      finish(stream_);  // Or the host's work would hide behind it.
+    }
     check(cudaEventRecord(start_.get(), stream_));
-    rotation_.run(batch);
+    const double host_ns = wall_time_ns([&] { rotation_.run(batch); });
     check(cudaEventRecord(stop_.get(), stream_));
     std::atomic_ref(gate.open).store(1);
     finish(stream_);
     if (gate.timed_out != 0) throw GateTimeout();
-    return elapsed_ns(start_, stop_);
+    // A card that serves another program too may reach the first event long after the calls began.
+    return std::max(elapsed_ns(start_, stop_), gated_ ? 0 : host_ns);
   }
 
   Rotation rotation_;

@@ -19,7 +19,7 @@ struct GateTimeout : std::runtime_error {
 /// card.
 std::unique_ptr<Timer> make_gated_timer(Rotation rotation, cudaStream_t stream);
 
-/// Events around plain launches. Any time for which the card waits for the host is in the reading.
+/// Events around plain launches. The reading is at least the host's time for them.
 std::unique_ptr<Timer> make_event_timer(Rotation rotation, cudaStream_t stream);
 
 /// The host's clock around a few calls, which start on an idle card and are not waited for.

@@ -24,17 +24,8 @@ struct Method {
   std::function<Reading(std::uint64_t duration_ns)> prepare;
 };
 
-Reading reading_of(std::shared_ptr<Timer> timer, std::uint64_t launches) {
-  return [timer = std::move(timer), launches] {
-    return timer->time(std::array{Batch{0, launches}}).front() / static_cast<double>(launches);
-  };
-}
-
 std::vector<Method> methods(const Bench& bench, kernels::SpinReading* inside) {
   cudaStream_t stream = bench.stream;
-  const auto spins = [=](std::uint64_t ns) {
-    return Rotation{[=](const Call&) { kernels::spin(ns, nullptr, stream); }};
-  };
   const auto unsynchronised = [=](std::uint64_t ns) -> Reading {
     return [=] {
       gpu::finish(stream);
@@ -50,6 +41,19 @@ std::vector<Method> methods(const Bench& bench, kernels::SpinReading* inside) {
       return wall_ns() - start;
       // [end]
     };
+  };
+  const auto between_events = [=](std::uint64_t ns) -> Reading {
+    return [=, events = std::make_shared<Stopwatch>()] {
+      check(cudaEventRecord(events->start, stream));
+      kernels::spin(ns, nullptr, stream);
+      check(cudaEventRecord(events->stop, stream));
+      return events->elapsed_ns();
+    };
+  };
+  const auto gated = [=](std::uint64_t ns) -> Reading {
+    const std::shared_ptr<Timer> timer =
+        gpu::make_gated_timer({[=](const Call&) { kernels::spin(ns, nullptr, stream); }}, stream);
+    return [=] { return timer->time(std::array{Batch{0, 1}}).front(); };
   };
   const auto replayed = [=](std::uint64_t ns) -> Reading {
     const int launches = ns < 1'000'000 ? 100 : 2;
@@ -78,10 +82,8 @@ std::vector<Method> methods(const Bench& bench, kernels::SpinReading* inside) {
   };
   return {{"host clock, no sync", 1, unsynchronised},
           {"host clock, sync", 1, synchronised},
-          {"events", 1e6,
-           [=](std::uint64_t ns) { return reading_of(gpu::make_event_timer(spins(ns), stream), 1); }},
-          {"gated events", 1e6,
-           [=](std::uint64_t ns) { return reading_of(gpu::make_gated_timer(spins(ns), stream), 1); }},
+          {"events", 1e6, between_events},
+          {"gated events", 1e6, gated},
           {"graph replay", 1e6, replayed},
           {"clock64 at the rated clock", cycle_ns, counted}};
 }
