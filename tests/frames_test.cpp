@@ -3,6 +3,7 @@
 
 #include <numeric>
 #include <opencv2/imgcodecs.hpp>
+#include <thread>
 
 #include "app/engine/frames/frames.hpp"
 #include "app/images/user_frames.hpp"
@@ -82,9 +83,14 @@ TEST_F(FileStream, AVariantThatIsWrongOnOneFrameGetsNoTimeAndIsNobodysBaseline) 
 TEST_F(FileStream, APaceDealsOutTheFilesInTurn) {
   save_frames({1, 2, 3});
   std::vector<int> seen;
-  const RaceResult raced =
-      race_with("blur", [&](const Call& call) { seen.push_back(number_of(call)); }, 2000);
-  const std::uint64_t frames = raced.variants[0].timing.value().paced.value().frames;
+  // A call outlasts the period, so a search for the most streams ends after its one call to warm up.
+  const auto note = [&](const Call& call) {
+    seen.push_back(number_of(call));
+    std::this_thread::sleep_for(std::chrono::milliseconds(3));
+  };
+  const Timing timing = race_with("blur", note, 500).variants[0].timing.value();
+  if (timing.streams) seen.pop_back();
+  const std::uint64_t frames = timing.paced.value().frames;
   ASSERT_GE(frames, 1);
   for (std::size_t i = 0; i <= frames; ++i) EXPECT_EQ(seen[seen.size() - 1 - frames + i], 1 + i % 3);
 }
