@@ -68,7 +68,7 @@ publish saxpy run saxpy.cu --max-time 2
 publish saxpy-sweep run saxpy.cu --size 1024..16777216 --max-time 0.5
 "$program" template matmul >my.cu
 awk '/^```$/ { shown = 0 } shown; /^```cuda$/ { shown = 1 }' "$root/docs/own-kernels.md" >tiled.cu
-publish own-kernel run matmul --kernel my.cu --kernel tiled.cu --block 8,16,32 --variants user --baseline user-my
+publish own-kernel run matmul --kernel my.cu --kernel tiled.cu --block 8,16,32 --variants user,cublas --baseline user-my
 
 for edits in 0 1 2 3; do
   nvcc -O2 -lineinfo -arch=native -DEDITS=$edits "$root/examples/transpose.cu" -o transpose

@@ -132,9 +132,10 @@ def tutorial_break_even() -> str:
 @figures
 def tutorial_tiled() -> str:
     (case,) = cases("own-kernel")
-    best = min(case["variants"], key=lambda variant: variant["time_ns"]["median"])
+    kernels = [variant for variant in case["variants"] if not variant["library"]]
+    best = min(kernels, key=lambda variant: variant["time_ns"]["median"])
     label, speedup = f"{best['name']} {best['block']}", best["speedup"]
-    return f"On an H100, `{label}` is fastest, at {marked(speedup)} the speed of `{speedup['baseline']}`."
+    return f"On an H100, `{label}` is your fastest, at {marked(speedup)} the speed of `{speedup['baseline']}`."
 
 
 @figures
