@@ -14,9 +14,18 @@ namespace {
 constexpr std::uint64_t kernel_start = 1 << 20;  // libdw takes address 0 for code that the linker dropped.
 constexpr std::uint64_t elsewhere = std::uint64_t{1} << 40;
 
+/// The link from a section of relocations cannot be used: CUDA 12.2 gets it wrong.
+Elf_Scn* symbol_table(Elf* elf) {
+  Elf_Scn* section = elf_nextscn(elf, nullptr);
+  GElf_Shdr header{};
+  while (gelf_getshdr(section, &header) != nullptr && header.sh_type != SHT_SYMTAB)
+    section = elf_nextscn(elf, section);
+  return section;
+}
+
 /// Each function's part of the table starts at its symbol, which only the driver would fill in.
 void relocate(Elf* elf, Elf_Scn* relocations, const GElf_Shdr& header, const std::string& kernel) {
-  Elf_Scn* const symbols = elf_getscn(elf, header.sh_link);
+  Elf_Scn* const symbols = symbol_table(elf);
   Elf_Data* const table = elf_getdata(elf_getscn(elf, header.sh_info), nullptr);
   Elf_Data* const entries = elf_getdata(relocations, nullptr);
   GElf_Shdr symbols_header{};
