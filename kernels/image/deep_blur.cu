@@ -46,7 +46,7 @@ void launch_tiles(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurT
 /// A window of 3 runs as one of 5, with a zero at each end.
 template <class Arithmetic>
 void launch_small(const uint8_t* in, uint8_t* out, ImageShape shape, const BlurTaps& taps, Stream stream) {
-  BlurTaps five{5};
+  [[maybe_unused]] BlurTaps five{5};  // nvcc 12.0 misses its use in nested braces.
   for (int i = 0; i < taps.window; ++i) {
     five.weight[i + (5 - taps.window) / 2] = taps.weight[i];
     five.real[i + (5 - taps.window) / 2] = taps.real[i];
