@@ -145,8 +145,8 @@ __device__ __forceinline__ SanitizerPatchResult count(Table& table, std::uint64_
 
 __device__ SanitizerPatchResult count_access(void* table, std::uint64_t pc, std::uint64_t address,
                                              unsigned bytes, Space space, unsigned flags) {
-  if (table == nullptr || (flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH) != 0)
-    return SANITIZER_PATCH_SUCCESS;
+  constexpr unsigned prefetch = 0x8;  // SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH, which CUDA 12.1 lacks.
+  if (table == nullptr || (flags & prefetch) != 0) return SANITIZER_PATCH_SUCCESS;
   const bool reads = (flags & SANITIZER_MEMORY_DEVICE_FLAG_READ) != 0;
   const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
   const AccessKind kind = !writes ? AccessKind::load : reads ? AccessKind::atomic : AccessKind::store;
