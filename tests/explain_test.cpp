@@ -214,7 +214,7 @@ TEST_F(Program, FindsTheLinesOfOneKernelInACubin) {
         "extern \"C\" __global__ void second(float* x) {\n"
         "  atomicAdd(x, threadIdx.x);\n"
         "}\n");
-  if (shell("command -v nvcc").status != 0) GTEST_SKIP() << "no nvcc";
+  if (shell("nvcc --version").status != 0) GTEST_SKIP() << "no nvcc";
   ASSERT_EQ(shell("nvcc -arch=sm_90 -cubin -lineinfo two.cu").status, 0);
   const auto places_in = [](const std::string& cubin, const char* kernel) {
     const explain::LineTable table(cubin, kernel);
