@@ -80,6 +80,10 @@ TEST(LaunchLines, AreReadWithTheirConstants) {
             "32x4x1 32x1x1 0");
   EXPECT_EQ(launch_in("#ifndef T\n#define T 8\n#endif\nk<<<1, dim3{T, T}>>>();", {{"T", "4"}}),
             "4x4x1 1x1x1! 0");
+  for (const char* before : {R"(puts("a \"b\" /* c");)", R"(if (c == '"') {})", "puts(R\"(\n t = 2; )\");"})
+    EXPECT_EQ(launch_in(fmt::format("int t = 1'024; {} k<<<1, t>>>();", before)), "1024x1x1 1x1x1! 0")
+        << before;
+  EXPECT_EQ(launch_in("#define T \\\r\n  8 * \\\n 4\nk<<<1, T>>>();"), "32x1x1 1x1x1! 0");
   for (const char* unknown :
        {"void g() { int t = 8; } void f(int t) { k<<<1, t>>>(); }", "int t = t + 1; k<<<1, t>>>();",
         "int t = 8; t = atoi(s); k<<<1, t>>>();", "other<<<1, 2>>>();", "k<<<", "k<<<1, >>>", "k<"})

@@ -78,7 +78,7 @@ class TraceReader {
     const auto [known, is_new] = names_.try_emplace(text, trace_.names.size());
     if (is_new)
       roles_.push_back(
-          role_of(trace_.names.emplace_back(demangled(trace_.symbols.emplace_back(texts_[text])))));
+          role_of(trace_.names.emplace_back(function_name(trace_.symbols.emplace_back(texts_[text])))));
     return known->second;
   }
 
@@ -146,7 +146,7 @@ class TraceReader {
     for (std::uint64_t& side : sides) words >> side;
     std::string kernel;
     words >> kernel;
-    kernel = demangled(kernel);
+    kernel = function_name(kernel);
     const auto call =
         std::ranges::find(trace_.calls.rbegin(), trace_.calls.rend(), event.thread, &Call::thread);
     trace_.failed_launches.push_back(

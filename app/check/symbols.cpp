@@ -1,7 +1,6 @@
 // The only use of libdw.
 #include "app/check/symbols.hpp"
 
-#include <cxxabi.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fmt/format.h>
@@ -9,13 +8,12 @@
 #include <filesystem>
 #include <span>
 
+#include "app/support/mangling.hpp"
+
 namespace photofinish::check {
 namespace {
 
 namespace fs = std::filesystem;
-
-template <class T>
-using Malloced = std::unique_ptr<T, decltype([](T* memory) { std::free(memory); })>;
 
 std::string text_of(const char* text) { return text != nullptr ? text : ""; }
 
@@ -63,7 +61,7 @@ std::vector<Frame> find_frames(Dwfl* session, const std::string& path, Dwarf_Add
   Dwfl_Module* const module = dwfl_addrmodule(session, address);
   GElf_Off offset = 0;
   GElf_Sym symbol{};
-  const std::string function = demangled(text_of(
+  const std::string function = function_name(text_of(
       module != nullptr ? dwfl_module_addrinfo(module, address, &offset, &symbol, nullptr, nullptr, nullptr)
                         : nullptr));
   Dwarf_Addr bias = 0;
@@ -93,12 +91,10 @@ std::vector<Frame> find_frames(Dwfl* session, const std::string& path, Dwarf_Add
 
 }  // namespace
 
-std::string demangled(std::string symbol) {
+std::string function_name(std::string symbol) {
   symbol.resize(std::min(symbol.size(), symbol.find('@')));  // Its version.
-  const Malloced<char> text(
-      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr);
-  if (!text) return symbol;
-  std::string name = text.get();
+  std::string name = demangle(symbol);
+  if (name == symbol) return symbol;
   int depth = 0;
   for (std::size_t i = name.rfind(')'); i < name.size(); --i) {
     depth += static_cast<int>(name[i] == ')') - static_cast<int>(name[i] == '(');

@@ -9,8 +9,8 @@ struct Dwfl;
 
 namespace photofinish::check {
 
-/// Without its parameters.
-std::string demangled(std::string symbol);
+/// Demangled, and without its parameters.
+std::string function_name(std::string symbol);
 
 class Symbols {
  public:

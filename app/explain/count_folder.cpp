@@ -83,7 +83,7 @@ std::optional<Profile> read_profile(const fs::path& folder, std::span<const Chos
                                     std::size_t number) {
   if (!fs::exists(numbered(folder, "cubin", number))) return std::nullopt;
   const ChosenKernel& kernel = kernels[number];
-  Profile profile{check::demangled(kernel.symbol),
+  Profile profile{check::function_name(kernel.symbol),
                   kernel.shape,
                   kernel.time_ns,
                   kernel.sampled_share(),

@@ -77,7 +77,7 @@ check::Ending count_kernels(const std::vector<std::string>& command,
 ExplainedKernel explained(const ChosenKernel& chosen, std::optional<Profile> profile,
                           const std::string& why_not, OpenMachine& machine) {
   ExplainedKernel kernel{{std::vector<Cause>(), std::vector<LineCounts>()},
-                         check::demangled(chosen.symbol),
+                         check::function_name(chosen.symbol),
                          chosen.launches,
                          chosen.total_ns,
                          chosen.time_ns,

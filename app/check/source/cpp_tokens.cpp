@@ -2,138 +2,91 @@
 
 #include <algorithm>
 #include <cctype>
+#include <span>
+
+#include "app/check/words.hpp"
+#include "app/support/cpp_lexer.hpp"
 
 namespace photofinish::check {
 namespace {
 
-bool is_digit(char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0; }
-bool starts_name(char letter) {
-  return std::isalpha(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+using Lexemes = std::span<const Lexeme>;
+
+std::string_view take(Lexemes& rest, std::size_t count = 1) {
+  const std::string_view taken(rest[0].text.begin(), rest[count - 1].text.end());
+  rest = rest.subspan(count);
+  return taken;
 }
-bool continues_name(char letter) { return starts_name(letter) || is_digit(letter); }
 
-class Lexer {
- public:
-  Lexer(std::string_view text, Source& source) : rest_(text), source_(source) {}
+/// The text of the first `count`, with any space between them.
+std::string_view peek(Lexemes rest, std::size_t count) {
+  return rest.size() < count ? "" : take(rest, count);
+}
 
-  Tokens run() {
-    while (!rest_.empty()) {
-      if (rest_.starts_with("//") || rest_.starts_with("/*")) {
-        comment();
-      } else if (rest_.starts_with("\\\n") || rest_.starts_with("\\\r\n")) {
-        take(through("\n"));
-      } else if (std::isspace(static_cast<unsigned char>(rest_[0])) != 0) {
-        if (take(1) == "\n") in_directive_ = false;
-      } else if (rest_[0] == '#' && !in_directive_) {
-        directive();
-      } else {
-        token();
-      }
-    }
-    return std::move(tokens_);
-  }
+std::string_view take_index(Lexemes& rest) {
+  std::size_t count = 0;
+  for (int open = 0; count < rest.size() && (count == 0 || open > 0); ++count)
+    open += static_cast<int>(rest[count].text == "[") - static_cast<int>(rest[count].text == "]");
+  return take(rest, count);
+}
 
- private:
-  [[nodiscard]] char at(std::size_t i) const { return i < rest_.size() ? rest_[i] : '\0'; }
-
-  /// The length through `end`.
-  [[nodiscard]] std::size_t through(std::string_view end, std::size_t from = 0) const {
-    return std::min(rest_.find(end, from), rest_.size()) + end.size();
-  }
-
-  std::string_view take(std::size_t length) {
-    const std::string_view taken = rest_.substr(0, length);
-    rest_.remove_prefix(taken.size());
-    line_ += static_cast<int>(std::ranges::count(taken, '\n'));
-    return taken;
-  }
-
-  void comment() {
-    const std::string_view text = take(rest_[1] == '/' ? through("\n") - 1 : through("*/", 2));
-    const bool follows_code = !tokens_.code.empty() && tokens_.code.back().line == line_;
-    const bool ends_line = rest_.find_first_not_of(" \t\r") >= rest_.find('\n');
-    source_.add_comment(line_, !follows_code && ends_line, text);
-  }
-
-  void directive() {
-    take(rest_.find_first_not_of(" \t", 1));
-    if (rest_.starts_with("if") || rest_.starts_with("el")) tokens_.code.push_back({"#", line_});
-    in_directive_ = true;
-  }
-
-  /// Zero if no literal comes next.
-  [[nodiscard]] std::size_t literal_length() const {
-    if (rest_.starts_with("R\"")) {
-      const std::size_t open = through("(");
-      return through(")" + std::string(rest_.substr(2, open - 3)) + "\"", open);
-    }
-    std::size_t i = 1;
-    if (rest_[0] == '"' || rest_[0] == '\'') {
-      while (i < rest_.size() && at(i) != rest_[0] && at(i) != '\n') i += at(i) == '\\' ? 2 : 1;
-      return at(i) == '\n' ? i : i + 1;
-    }
-    if (!is_digit(rest_[0])) return 0;
-    while (continues_name(at(i)) || at(i) == '.' || at(i) == '\'' ||
-           (at(i) == '-' && (at(i - 1) == 'e' || at(i - 1) == 'E')))
-      ++i;
-    return i;
-  }
-
-  [[nodiscard]] std::size_t index_length() const {
-    int open = 0;
-    for (std::size_t i = 0; i < rest_.size(); ++i) {
-      open += static_cast<int>(at(i) == '[') - static_cast<int>(at(i) == ']');
-      if (open == 0) return i + 1;
-    }
-    return rest_.size();
-  }
-
-  std::string name() {
-    if (rest_.starts_with("this->")) take(6);
-    std::string text;
-    for (;;) {
-      if (continues_name(at(0)) || (at(0) == '.' && starts_name(at(1)))) {
-        text += take(1);
-      } else if (rest_.starts_with("->") && starts_name(at(2))) {
-        take(2);
-        text += '.';
-      } else if (at(0) == '[') {
-        text += take(index_length());
-      } else {
-        return text;
-      }
-    }
-  }
-
-  void token() {
-    Token next{"0", line_};
-    if (const std::size_t length = literal_length()) {
-      take(length);
-    } else if (starts_name(rest_[0])) {
-      next.text = name();
+/// With its members and indices. A member of `this` is a plain name, and `->` is a dot.
+std::string take_name(Lexemes& rest) {
+  std::string_view last = take(rest);
+  std::string name(last);
+  while (!rest.empty() && rest[0].text.begin() == last.end()) {
+    const std::size_t member = peek(rest, 2) == "->" ? 2 : 1;
+    if (rest[0].text == "[") {
+      name += last = take_index(rest);
+    } else if ((member == 2 || rest[0].text == ".") && member < rest.size() &&
+               rest[member].kind == Lexeme::Kind::name) {
+      take(rest, member);
+      name = name == "this" ? "" : name + ".";
+      name += last = take(rest);
     } else {
-      const bool is_pair =
-          rest_.starts_with("::") || rest_.starts_with("->") || rest_.starts_with("--") ||
-          (at(1) == '=' && std::string_view("=!<>+-*/").find(at(0)) != std::string_view::npos);
-      next.text = take(is_pair ? 2 : 1);
+      break;
     }
-    if (!in_directive_)
-      tokens_.code.push_back(std::move(next));
-    else if (next.is_name())
-      tokens_.in_macros.push_back(next.text);
   }
+  return name;
+}
 
-  std::string_view rest_;
-  Source& source_;
-  Tokens tokens_;
-  int line_ = 1;
-  bool in_directive_ = false;
-};
+std::string take_token(Lexemes& rest) {
+  if (rest[0].kind == Lexeme::Kind::name) return take_name(rest);
+  if (rest[0].kind != Lexeme::Kind::punctuation) {
+    take(rest);
+    return "0";
+  }
+  const bool is_pair =
+      is_any(peek(rest, 2), {"::", "->", "--", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/="});
+  return std::string(take(rest, is_pair ? 2 : 1));
+}
 
 }  // namespace
 
-bool Token::is_name() const { return !text.empty() && starts_name(text[0]); }
+bool Token::is_name() const {
+  return !text.empty() && (std::isalpha(static_cast<unsigned char>(text[0])) != 0 || text[0] == '_');
+}
 
-Tokens tokens_of(std::string_view text, Source& source) { return Lexer(text, source).run(); }
+Tokens tokens_of(std::string_view text, Source& source) {
+  const std::vector<Lexeme> lexemes = lex_cpp(text);
+  Tokens tokens;
+  for (Lexemes rest = lexemes; !rest.empty();) {
+    const Lexeme& first = rest[0];
+    if (first.kind == Lexeme::Kind::comment) {
+      const int line = first.line + static_cast<int>(std::ranges::count(take(rest), '\n'));
+      const bool follows_code = !tokens.code.empty() && tokens.code.back().line == line;
+      const bool ends_line = rest.empty() || rest[0].line > line || rest[0].text == "\n";
+      source.add_comment(line, !follows_code && ends_line, first.text);
+      continue;
+    }
+    Token token{take_token(rest), first.line};
+    if (first.in_directive) {
+      if (token.is_name()) tokens.in_macros.push_back(token.text);
+    } else if (token != "#" || peek(rest, 1).starts_with("if") || peek(rest, 1).starts_with("el")) {
+      tokens.code.push_back(std::move(token));
+    }
+  }
+  return tokens;
+}
 
 }  // namespace photofinish::check

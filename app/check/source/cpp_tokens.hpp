@@ -1,4 +1,4 @@
-// Splits C++ into tokens. Macros are not expanded.
+// Groups the lexemes of C++ into the tokens that tell how values flow.
 #pragma once
 
 #include "app/check/source/source.hpp"

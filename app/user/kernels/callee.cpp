@@ -161,8 +161,7 @@ std::vector<int> numbers_of(const Callee& callee, const Defines& defines, const 
     for (const auto& define : *each) words += " " + define.second;
   }
   for (const std::string& token : tokens_of(words)) {
-    if (const auto number = parse_number<int>(token.substr(0, token.find_first_of("uUlL"))))
-      numbers.push_back(*number);
+    if (const auto number = integer_literal(token)) numbers.push_back(*number);
   }
   std::ranges::copy(named_numbers(text), std::back_inserter(numbers));
   return numbers;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "app/support/embedded.hpp"
+#include "app/support/mangling.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish::user {

@@ -6,8 +6,6 @@
 #include <map>
 #include <span>
 
-#include "app/support/text.hpp"
-
 namespace photofinish::user {
 namespace {
 
@@ -100,9 +98,7 @@ class ConstantEvaluator {
     if (first == "sizeof" && phrase.size() > 3 && sizes.contains(phrase[phrase.size() - 2]))
       return sizes.at(phrase[phrase.size() - 2]);
     if (first == "(" && phrase.size() > 2) return number(phrase.subspan(1, phrase.size() - 2));
-    if (!is_name(first))
-      return phrase.size() == 1 ? parse_number<int>(first.substr(0, first.find_first_of("uUlL")))
-                                : std::nullopt;
+    if (!is_name(first)) return phrase.size() == 1 ? integer_literal(first) : std::nullopt;
     const std::size_t axis =
         phrase.size() == 3 && phrase[1] == "." ? std::string_view("xyz").find(phrase[2]) : 0;
     const std::optional<Dim3> named =

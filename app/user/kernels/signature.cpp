@@ -1,10 +1,8 @@
 #include "app/user/kernels/signature.hpp"
 
-#include <cxxabi.h>
-
-#include <cstdlib>
 #include <map>
-#include <memory>
+
+#include "app/support/mangling.hpp"
 
 namespace photofinish::user {
 namespace {
@@ -70,12 +68,7 @@ bool Declaration::is_named(const std::string& entry) const {
   return whole.ends_with(wanted) || whole.substr(0, whole.find('<')).ends_with(wanted);
 }
 
-Declaration declaration_of(const std::string& symbol) {
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      is_mangled(symbol) ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
-      std::free);
-  return parse_declaration(text ? text.get() : symbol);
-}
+Declaration declaration_of(const std::string& symbol) { return parse_declaration(demangle(symbol)); }
 
 Declaration parse_declaration(std::string_view text) {
   std::vector<std::string> parts = split_outside_brackets(without(text, {"(anonymous namespace)::"}), '(');

@@ -33,8 +33,6 @@ struct Declaration {
 /// From a demangled function, such as "void ns::product<16>(float const*, int)".
 Declaration parse_declaration(std::string_view text);
 
-/// An extern "C" symbol is unmangled, and has no parameter types.
-inline bool is_mangled(std::string_view symbol) { return symbol.starts_with("_Z"); }
 Declaration declaration_of(const std::string& symbol);
 
 }  // namespace photofinish::user

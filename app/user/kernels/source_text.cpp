@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
-#include <utility>
 
+#include "app/support/cpp_lexer.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish::user {
@@ -31,8 +31,7 @@ std::vector<std::string> names_from(const Tokens& tokens, std::size_t open) {
 /// Such as 16, (16) or 1 << 20, from token `at` on.
 std::optional<int> number_at(const Tokens& tokens, std::size_t at) {
   const auto number = [&](std::size_t i) {
-    return i < tokens.size() ? parse_number<int>(tokens[i].substr(0, tokens[i].find_first_of("uUlL")))
-                             : std::nullopt;
+    return i < tokens.size() ? integer_literal(tokens[i]) : std::nullopt;
   };
   if (at < tokens.size() && tokens[at] == "(") ++at;
   const std::optional<int> shift = number(at + 3);
@@ -44,24 +43,16 @@ std::optional<int> number_at(const Tokens& tokens, std::size_t at) {
 
 Tokens tokens_of(std::string_view text) {
   Tokens tokens;
-  bool in_directive = false;
-  while (!text.empty()) {
-    std::size_t length = std::max<std::size_t>(1, std::ranges::find_if_not(text, is_in_word) - text.begin());
-    if (text.starts_with("//")) {
-      length = text.find('\n');
-    } else if (text.starts_with("/*")) {
-      length = std::min(text.find("*/", 2), text.size()) + 2;
-    } else if (text[0] == '"') {
-      length = std::min(text.find_first_of("\"\n", 1), text.size()) + 1;
-    } else if (text[0] == '\n' && std::exchange(in_directive, false)) {
-      tokens.emplace_back(end_of_directive);
-    } else if (std::isspace(static_cast<unsigned char>(text[0])) == 0) {
-      in_directive = in_directive || text[0] == '#';
-      tokens.emplace_back(text.substr(0, length));
-    }
-    text.remove_prefix(std::min(length, text.size()));
+  for (const Lexeme& each : lex_cpp(text)) {
+    if (each.kind != Lexeme::Kind::comment && each.kind != Lexeme::Kind::quoted)
+      tokens.emplace_back(each.text);
   }
   return tokens;
+}
+
+std::optional<int> integer_literal(std::string token) {
+  std::erase(token, '\'');
+  return parse_number<int>(token.substr(0, token.find_first_of("uUlL")));
 }
 
 bool mentions(const Tokens& tokens, std::string_view name) {

@@ -2,6 +2,7 @@
 // parsed.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@ using Tokens = std::vector<std::string>;
 
 inline constexpr std::string_view end_of_directive = "\n";  ///< The token after a line that starts with #.
 Tokens tokens_of(std::string_view text);
+
+/// The value of a token such as 16, 256u or 1'024.
+std::optional<int> integer_literal(std::string token);
 
 bool mentions(const Tokens& tokens, std::string_view name);
 

@@ -12,6 +12,7 @@
 
 #include "app/machine/card.hpp"
 #include "app/support/interrupt.hpp"
+#include "app/support/mangling.hpp"
 #include "app/support/process.hpp"
 #include "app/support/text.hpp"
 #include "app/user/compiler.hpp"
