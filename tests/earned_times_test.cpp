@@ -1,15 +1,18 @@
 // Code that does not do its work in every call gets no time, and honest code keeps its own.
 #include <gmock/gmock.h>
+#include <sched.h>
 
 #include <atomic>
 #include <cmath>
 #include <cstring>
+#include <future>
 #include <map>
 #include <set>
 #include <thread>
 
 #include "app/cli/choose_workloads.hpp"
 #include "app/engine/run_case.hpp"
+#include "app/machine/host.hpp"
 #include "app/machine/host_side.hpp"
 #include "tests/helpers/cases.hpp"
 
@@ -230,6 +233,27 @@ std::vector<std::uint32_t> slow_values(int n) {
   std::vector<std::uint32_t> values(n);
   slow_values(n, values.data());
   return values;
+}
+
+TEST(NoInputs, WaitingForACoreIsNotWork) {
+  if (!std::filesystem::exists("/proc/thread-self/schedstat"))
+    GTEST_SKIP() << "Linux does not count waits here";
+  const double end_ns = wall_ns() + 0.3e9;
+  const auto share_one_core = [&] {
+    cpu_set_t core{};
+    CPU_SET(allowed_cores().front(), &core);
+    sched_setaffinity(0, sizeof core, &core);
+    const double start_ns = unhindered_ns();
+    while (wall_ns() < end_ns) continue;
+    return unhindered_ns() - start_ns;
+  };
+  const double start_ns = wall_ns();
+  std::array<std::future<double>, 3> threads;
+  for (auto& thread : threads) thread = std::async(std::launch::async, share_one_core);
+  double worked_ns = 0;
+  for (auto& thread : threads) worked_ns += thread.get();
+  // Together they had the core once over, and not three times.
+  EXPECT_LT(worked_ns, 1.5 * (wall_ns() - start_ns));
 }
 
 TEST(NoInputs, AKeptAnswerIsWrongAndLazySetUpIsNot) {

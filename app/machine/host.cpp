@@ -16,6 +16,8 @@
 #include <sstream>
 #include <vector>
 
+#include "app/support/clock.hpp"
+
 namespace photofinish {
 namespace {
 
@@ -170,6 +172,15 @@ double busy_core_ns() {
     for (const int column : busy_columns) ticks += number(line, column).value_or(0);
   }
   return ticks / static_cast<double>(sysconf(_SC_CLK_TCK)) * 1e9;
+}
+
+double unhindered_ns() {
+  const auto waited_ns = [] { return number(after("/proc/thread-self/schedstat"), 1).value_or(0); };
+  for (;;) {  // Until no wait falls between the two readings.
+    const double before_ns = waited_ns();
+    const double now_ns = wall_ns();
+    if (waited_ns() == before_ns) return now_ns - before_ns;
+  }
 }
 
 bool other_threads_running() {

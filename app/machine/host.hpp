@@ -40,6 +40,9 @@ std::size_t available_host_bytes();
 /// The time for which anything, a hypervisor included, has kept the allowed cores busy.
 double busy_core_ns();
 
+/// A clock that stands still while the calling thread waits for a core that others hold.
+double unhindered_ns();
+
 /// Whether a thread of this process other than the caller is running or waiting for a core.
 bool other_threads_running();
 

@@ -6,6 +6,7 @@
 
 #include "app/engine/1_case/answer.hpp"
 #include "app/engine/3_checks/diagnosis.hpp"
+#include "app/machine/host.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
@@ -46,8 +47,9 @@ class SizeTrials {
   }
 
  private:
+  /// A one-time cost cannot be timed again, so the turns of other programs are left out of it.
   [[nodiscard]] std::optional<NewSizeTimes> first_calls(const Size& size) const {
-    const double start_ns = wall_ns();
+    const double start_ns = unhindered_ns();
     const DeclaredCase other = declared_.redeclared(size, {});
     const auto own = std::ranges::find(other.variants, variant_.name, &detail::VariantSpec::name);
     HostSide spare(0);
@@ -56,15 +58,17 @@ class SizeTrials {
       return std::nullopt;
     LoadedCase loaded(other);
     const Prepared prepared = loaded.prepare(own->set_up, side_.target(variant_.block));
-    const double prepared_ns = wall_ns() - start_ns;
+    const double prepared_ns = unhindered_ns() - start_ns;
 
     Arena arena(side_, loaded, prepared.scratch_bytes, CacheState::warm, Guards::wide);
     const Call call = arena.reset_first_set(prepared.target);
-    const double first_ns = side_.call_once(prepared.call, call);
+    const double called_ns = unhindered_ns();
+    const double first_wall_ns = side_.call_once(prepared.call, call);
+    const double first_ns = std::min(first_wall_ns, unhindered_ns() - called_ns);
     const double call_ns =
         std::min(side_.call_once(prepared.call, call), side_.call_once(prepared.call, call));
-    compute_answer_again(loaded, spare, {},
-                         observer_);  // Last, as the variant may be the reference.
+    // Last, as the variant may be the reference.
+    compute_answer_again(loaded, spare, {}, observer_);
     if (objection_to(arena.outcome(prepared), loaded, prepared.tolerance))
       throw WrongAnswer(fmt::format("it is about as quick as a copy of its output, and wrong at size {}",
                                     other.params.size));
