@@ -35,6 +35,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^1
   # It gives these wrongly for std::string and std::vector.
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-array-bounds;-Wno-stringop-overread>")
 endif()
+# ASan's checks as calls, which compile faster than inline ones and run more slowly.
+set(asan_by_calls $<$<AND:$<CONFIG:Debug>,$<CXX_COMPILER_ID:GNU>>:--param=asan-instrumentation-with-call-threshold=0>)
 # The bundle keeps its libraries in ../lib. The old RPATH tag, unlike RUNPATH, also serves their dependencies.
 add_link_options(LINKER:--disable-new-dtags)
 set(CMAKE_BUILD_RPATH "$ORIGIN/../lib")

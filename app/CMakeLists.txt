@@ -23,7 +23,7 @@ add_layer(cli       USES workloads user pitfalls explain report LIBRARIES CLI11:
 
 # Nothing in these is timed, and they take half as long to build so.
 foreach(layer record report user check explain cli)
-  target_compile_options(photofinish_${layer} PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Debug>:-Og>)
+  target_compile_options(photofinish_${layer} PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Debug>:-Og> ${asan_by_calls})
 endforeach()
 
 # The longest file of the last layer. With the rest, it would keep one core busy after the others have finished.

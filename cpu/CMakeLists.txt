@@ -15,9 +15,8 @@ show_folder(photofinish_cpu PUBLIC cpu)
 target_link_libraries(photofinish_cpu PUBLIC photofinish_operators OpenMP::OpenMP_CXX $<TARGET_NAME_IF_EXISTS:hwy::hwy>)
 target_compile_options(photofinish_cpu PRIVATE -Wno-psabi)  # A remark on GCC 4.6, for every wide vector.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # With ASan's checks inline, unrolled SIMD code takes several times as long to compile.
-  target_compile_options(photofinish_cpu PRIVATE
-                         $<$<CONFIG:Debug>:--param=asan-instrumentation-with-call-threshold=0 -fno-inline-functions-called-once>)
+  # Unrolled SIMD code otherwise takes several times as long to compile under ASan.
+  target_compile_options(photofinish_cpu PRIVATE ${asan_by_calls} $<$<CONFIG:Debug>:-fno-inline-functions-called-once>)
 endif()
 # These measure the hardware's peaks, which a debug or instrumented build must not lower.
 set(at_full_speed -O3 -fno-sanitize=all -U_GLIBCXX_ASSERTIONS)

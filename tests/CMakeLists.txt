@@ -7,7 +7,7 @@ add_executable(photofinish-tests ${sources})
 show_folder(photofinish-tests PRIVATE tests)
 compile_by_folder(photofinish-tests)
 target_link_libraries(photofinish-tests PRIVATE photofinish_cli GTest::gmock GTest::gtest_main)
-target_compile_options(photofinish-tests PRIVATE -O0)  # Most of the build's time otherwise.
+target_compile_options(photofinish-tests PRIVATE -O0 ${asan_by_calls})  # Most of the build's time otherwise.
 target_compile_definitions(photofinish-tests PRIVATE $<$<BOOL:${hwy_FOUND}>:HAS_HIGHWAY>)
 add_dependencies(photofinish-tests photofinish)        # Some tests run the program that lies beside them.
 file(GLOB inputs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} saved-runs/* programs/*)

@@ -45,12 +45,12 @@ std::vector<std::byte> expect_right(const ReadyCase& ready, const Variant& varia
   const detail::Function call =
       ways.empty() ? prepared.call : ways[ready.declared.seed / 2 % ways.size()].call;
   const ExactBuffer scratch(prepared.scratch_bytes);
-  std::ranges::fill(scratch.bytes(), std::byte{0xff});
+  fill_bytes(scratch.bytes(), std::byte{0xff});
   std::deque<ExactBuffer> buffers;
   std::vector<std::byte*> pointers;
   for (const BufferSpec& buffer : ready.declared.buffers) {
     const Bytes bytes = buffers.emplace_back(buffer.bytes()).bytes();
-    std::ranges::copy(ready.loaded.input(pointers.size()), bytes.begin());
+    copy_bytes(ready.loaded.input(pointers.size()), bytes);
     if (!buffer.is_read()) poison(buffer, ready.loaded.right(pointers.size()), bytes);
     pointers.push_back(bytes.data());
   }
@@ -160,7 +160,7 @@ TEST(CpuTuned, MultipliesBf16ExactlyOnItsOwnUnit) {
     std::vector<float> exact(c.size());
     cpu::matmul_plain(std::vector<float>(a.begin(), a.end()), std::vector<float>(b.begin(), b.end()), exact,
                       shape, cpu::Threads::one);
-    std::ranges::fill(scratch.bytes(), std::byte{0xff});
+    fill_bytes(scratch.bytes(), std::byte{0xff});
     cpu::matmul_bf16({a, b, c, shape}, scratch.bytes());
     for (std::size_t i = 0; i < c.size(); ++i)
       ASSERT_EQ(float{c[i]}, float{Bfloat16(exact[i])}) << "element " << i << " with K = " << shape.k;

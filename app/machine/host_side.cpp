@@ -94,7 +94,7 @@ std::shared_ptr<void> HostSide::set_aside() {
 
 void HostSide::copy(ConstBytes from, Bytes to) { cpu::copy_cached(from, to); }
 
-void HostSide::fill(Bytes bytes, std::byte value) { std::ranges::fill(bytes, value); }
+void HostSide::fill(Bytes bytes, std::byte value) { fill_bytes(bytes, value); }
 
 void HostSide::replicate(ConstBytes from, std::byte* first, std::size_t stride, std::size_t copies) {
   for (std::size_t i = 0; i < copies; ++i) copy(from, {first + i * stride, from.size()});
@@ -161,7 +161,7 @@ void HostSide::end_turn(Turn& turn) {
 
 std::vector<Copier> HostSide::copiers() const {
   // A short copy is over before other threads would wake.
-  return {{"one-thread", [](ConstBytes from, Bytes to, Stream) { std::ranges::copy(from, to.begin()); }},
+  return {{"one-thread", [](ConstBytes from, Bytes to, Stream) { copy_bytes(from, to); }},
           {"memcpy", [](ConstBytes from, Bytes to, Stream) { cpu::copy_cached(from, to); }},
           {"streaming-stores", [](ConstBytes from, Bytes to, Stream) { cpu::copy_streaming(from, to); }}};
 }

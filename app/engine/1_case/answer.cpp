@@ -12,11 +12,11 @@ namespace photofinish {
 namespace {
 
 void fill_with_ones(const BufferSpec& /*buffer*/, ConstBytes /*right*/, Bytes output) {
-  std::ranges::fill(output, std::byte{0xff});
+  fill_bytes(output, std::byte{0xff});
 }
 
 void fill_with_zeros(const BufferSpec& /*buffer*/, ConstBytes /*right*/, Bytes output) {
-  std::ranges::fill(output, std::byte{0});
+  fill_bytes(output, std::byte{0});
 }
 
 /// A custom judge may accept a partly written output.

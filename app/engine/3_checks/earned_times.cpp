@@ -84,7 +84,7 @@ bool takes_any_values(const DeclaredCase& declared) {
 double timed_call_ns(VariantRun& run) { return run.kernel.timer->time(std::array{Batch{0, 1}}).front(); }
 
 void fill_with_answer(const BufferSpec& buffer, ConstBytes right, Bytes output) {
-  right.empty() ? poison(buffer, right, output) : static_cast<void>(std::ranges::copy(right, output.begin()));
+  right.empty() ? poison(buffer, right, output) : copy_bytes(right, output);
 }
 
 /// Only the inputs differ from a timed call: output and scratch memory hold an earlier call's values.

@@ -172,14 +172,14 @@ void poison(const detail::BufferSpec& buffer, ConstBytes right, Bytes output) {
       std::ranges::transform(view_as<const Bits>(right), view_as<Bits>(output).begin(),
                              [](Bits bits) -> Bits { return bits ^ top_bit; });
     } else {
-      std::ranges::fill(output, buffer.finite_poison ? huge_number : not_a_number);
+      fill_bytes(output, buffer.finite_poison ? huge_number : not_a_number);
     }
   });
 }
 
 void spoil(const detail::BufferSpec& buffer, ConstBytes right, Bytes output) {
-  if (right.empty()) std::ranges::fill(output, std::byte{0});
-  std::ranges::copy(right, output.begin());
+  if (right.empty()) fill_bytes(output, std::byte{0});
+  copy_bytes(right, output);
   with_element_type(buffer.element, [&]<class T>(T) {
     constexpr std::ptrdiff_t spacing = 97;  // A prime, so that the places do not line up with rows or tiles.
     const std::span<T> values = view_as<T>(output);

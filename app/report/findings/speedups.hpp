@@ -51,7 +51,6 @@ struct Speedups {
   [[nodiscard]] std::optional<SpeedRatio> with(std::optional<HostMemory> transfers) const;
   [[nodiscard]] const std::optional<SpeedRatio>& pinned() const { return by_route[0]; }
   [[nodiscard]] const std::optional<SpeedRatio>& pageable() const { return by_route[1]; }
-  [[nodiscard]] bool involve_gpu() const { return subject.on_gpu() || baseline.on_gpu(); }
 };
 
 Speedups speedups_of(const TimedVariant& subject, const TimedVariant& baseline);
