@@ -9,7 +9,9 @@ namespace photofinish {
 namespace {
 
 bool is_digit(char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0; }
-bool is_in_name(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
+bool is_in_name(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
 
 /// The length up to and including `end`, which may be more than there is.
 std::size_t length_through(std::string_view text, std::string_view end, std::size_t from) {

@@ -15,7 +15,8 @@ inline bool is_mangled(std::string_view symbol) { return symbol.starts_with("_Z"
 /// Such as "void ns::product<16>(float const*, int)". A symbol that is not mangled stays as it is.
 inline std::string demangle(const std::string& symbol) {
   const std::unique_ptr<char, decltype(&std::free)> text(
-      is_mangled(symbol) ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+      is_mangled(symbol) ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
+      std::free);
   return text ? text.get() : symbol;
 }
 
