@@ -40,6 +40,12 @@ TEST_F(Report, ShowsEveryFigureThatTheRunItselfPrinted) {
   }
 }
 
+TEST_F(Report, TellsCasesApartByTheirTaps) {
+  EXPECT_THAT(
+      run("run convolve --size 16 --iterations 1 --variants cpu-serial --param taps=emboss,sharpen").out,
+      AllOf(HasSubstr("convolve 16, taps emboss"), HasSubstr("convolve 16, taps sharpen")));
+}
+
 TEST_F(Report, NamesNoWinnerAfterOneIterationAndRedrawsTheSame) {
   const Outcome outcome =
       run("run blur --size 16 --iterations 1 --json own.json --html own.html --csv own.csv");

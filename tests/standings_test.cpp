@@ -51,5 +51,12 @@ TEST(Standings, PutThoseThatAreAlwaysRightFirstAndThenTheFaster) {
   EXPECT_THAT(to_html("title", page_view(record)), testing::HasSubstr("k&#60;&#60;&#60;1, 1"));
 }
 
+TEST(Standings, DoNotHideTheWarningsOfTheirCases) {
+  Record record = class_of({{"slow", {3000, 5000}}, {"quick", {1000, 9000}}});
+  record.cases.pop_back();
+  record.cases.front().warnings.push_back({"busy-gpu", "Another process is using this GPU", "Stop it."});
+  EXPECT_THAT(to_terminal(terminal_view(record)), testing::HasSubstr("Another process is using this GPU"));
+}
+
 }  // namespace
 }  // namespace photofinish::test

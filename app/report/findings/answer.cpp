@@ -20,12 +20,18 @@ std::string short_size(const std::string& size) {
 
 std::string case_name(const CaseResult& result) { return result.workload + " " + result.params.size; }
 
+std::vector<std::string> case_phrases(const CaseResult& result) {
+  std::vector<std::string> phrases;
+  if (result.image) phrases.push_back(*result.image);
+  if (result.taps) phrases.push_back("taps " + *result.taps);
+  std::ranges::copy(param_phrases(result.params), std::back_inserter(phrases));
+  return phrases;
+}
+
 std::string case_title(const CaseResult& result, const std::optional<std::string>& size) {
   const Params& params = result.params;
   std::vector<std::string> parts{result.workload + " " + size.value_or(params.size)};
-  if (result.image) parts.push_back(*result.image);
-  if (result.taps) parts.push_back("taps " + *result.taps);
-  std::ranges::copy(param_phrases(params), std::back_inserter(parts));
+  std::ranges::copy(case_phrases(result), std::back_inserter(parts));
   if (params.cache == CacheState::warm) parts.emplace_back("warm cache");
   if (params.host_memory != HostMemory::pinned)
     parts.push_back(fmt::format("{} memory", name_of(params.host_memory)));

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "app/report/findings/ranking.hpp"
 
@@ -13,6 +14,9 @@ std::string short_size(const std::string& size);
 
 /// Such as "blur 3840x2160".
 std::string case_name(const CaseResult& result);
+
+/// Its files and parameters, such as "photo.jpg", "grey" and "window 5".
+std::vector<std::string> case_phrases(const CaseResult& result);
 
 /// Such as "blur 3840x2160, grey, window 5". `size` takes the place of the case's own.
 std::string case_title(const CaseResult& result, const std::optional<std::string>& size = std::nullopt);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/record/params.hpp"
+#include "app/report/findings/answer.hpp"
 #include "app/support/text.hpp"
 
 namespace photofinish {
@@ -12,7 +12,7 @@ namespace photofinish {
 CaseNames::CaseNames(std::span<const Sweep> sweeps) : sweeps_(sweeps) {
   for (const Sweep& sweep : sweeps) {
     for (const CaseResult* result : sweep) sweep_of_[all_.emplace_back(result)] = &sweep;
-    const std::vector<std::string> phrases = param_phrases(sweep.front()->params);
+    const std::vector<std::string> phrases = case_phrases(*sweep.front());
     auto& shared = shared_.try_emplace(sweep.front()->workload, phrases.begin(), phrases.end()).first->second;
     std::erase_if(shared, [&](const std::string& each) { return std::ranges::count(phrases, each) == 0; });
   }
@@ -20,7 +20,7 @@ CaseNames::CaseNames(std::span<const Sweep> sweeps) : sweeps_(sweeps) {
 
 std::string CaseNames::differences(const Sweep& sweep) const {
   std::string text;
-  for (const std::string& phrase : param_phrases(sweep.front()->params)) {
+  for (const std::string& phrase : case_phrases(*sweep.front())) {
     if (!shared_.at(sweep.front()->workload).contains(phrase)) text += ", " + phrase;
   }
   return text;

@@ -17,7 +17,7 @@ class CaseNames {
   /// Sweep by sweep.
   [[nodiscard]] const Cases& all() const { return all_; }
 
-  /// The parameters in which it differs from its workload's other sweeps, each after a comma.
+  /// The files and parameters in which it differs from its workload's other sweeps, each after a comma.
   [[nodiscard]] std::string differences(const Sweep& sweep) const;
 
   /// Such as "gray and blur", "matmul 16 to 64", or in a single sweep "16 to 64". `some` are in the order of

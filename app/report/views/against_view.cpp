@@ -36,7 +36,7 @@ std::string verdict_of(const Change& change, std::size_t rounds) {
 
 GridRow change_row(const VariantResult& variant, const CaseResult& result) {
   const Change& change = variant.change.value();
-  GridRow row{{case_name(result), variant.label()}};
+  GridRow row{{case_title(result), variant.label()}};
   const auto old = std::ranges::find(result.variants, change.old, &VariantResult::label);
   const std::optional<TimedVariant> now = as_timed(variant);
   const std::optional<TimedVariant> before = old == result.variants.end() ? std::nullopt : as_timed(*old);

@@ -36,7 +36,7 @@ GridRow timed_row(const TimedVariant& timed, const std::optional<TimedVariant>& 
   return {{timed.label(), time_cell(timed),
            result.work.frames ? format_number(1e9 * *result.work.frames / timed.time_ns()) + " frames/s"
                               : format_scaled(unit.per_second(result.work, timed.time_ns()), unit.name),
-           marks.share(timed.timing->ceiling.fraction), baseline ? marks.speedup(timed, *baseline) : "",
+           marks.share(timed.timing->ceiling), baseline ? marks.speedup(timed, *baseline) : "",
            with_transfers, format_count(timed.timing->iterations), error_cell(*timed.timing)}};
 }
 

@@ -34,9 +34,9 @@ std::string CellMarks::speedup(const TimedVariant& timed, const TimedVariant& ba
   return ratio(speed);
 }
 
-std::string CellMarks::share(double share) {
-  if (!beats_ceiling(share)) return format_share(share);
-  beaten_ceiling_ = true;
+std::string CellMarks::share(const Ceiling& ceiling) {
+  if (!beats_ceiling(ceiling.fraction)) return format_share(ceiling.fraction);
+  beaten_ceilings_.insert(ceiling.bound);
   return ">100%";
 }
 
@@ -51,8 +51,10 @@ Document CellMarks::notes() const {
   if (!reasons.empty()) add(fmt::format("A ratio with a ? is undecided: {}.", fmt::join(reasons, "; or ")));
   if (differs_from_times_)
     add("Speedups are paired, round by round, so some differ from the ratio of the times shown.");
-  if (beaten_ceiling_)
-    add("Over 100%, the measured ceiling is not the limit: a job that mostly reads can beat a copy.");
+  if (!beaten_ceilings_.empty())
+    add(fmt::format(
+        "Over 100%, the measured ceiling is not the limit{}.",
+        beaten_ceilings_.contains(Bound::memory) ? ": a job that mostly reads can beat a copy" : ""));
   return document;
 }
 

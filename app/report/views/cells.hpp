@@ -20,7 +20,7 @@ class CellMarks {
   std::string speedup(const TimedVariant& timed, const TimedVariant& baseline);
 
   /// A share of the ceiling, or ">100%".
-  std::string share(double share);
+  std::string share(const Ceiling& ceiling);
 
   void mention_transfers() { transfers_ = true; }
 
@@ -30,7 +30,7 @@ class CellMarks {
   std::set<Doubt> doubts_;
   bool differs_from_times_ = false;
   bool transfers_ = false;
-  bool beaten_ceiling_ = false;
+  std::set<Bound> beaten_ceilings_;
 };
 
 /// That of a win or of a loss; else plain.

@@ -67,7 +67,7 @@ void Overview::add(const std::string& name, const std::string& link, const CaseR
   row.cells = {name,
                subject->label(),
                compared ? speedups.baseline.label() : "",
-               fmt::format("{} {:>4}", name_of(ceiling.bound), marks.share(ceiling.fraction)),
+               fmt::format("{} {:>4}", name_of(ceiling.bound), marks.share(ceiling)),
                cell({}),
                cell(HostMemory::pinned),
                cell(HostMemory::pageable),

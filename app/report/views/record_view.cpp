@@ -208,6 +208,11 @@ Document closing_view(const Record& record) {
     append(notes, remarks.cautions);
     if (!notes.empty()) document.emplace_back(Heading{"Notes"});
     for (const Document& part : {notes, {Heading{"Summary"}}, answers, remarks.steps}) append(document, part);
+  } else if (is_a_ranking(record)) {  // It replaces sweep_view(), which would have said these.
+    Document notes = faults(record, CaseNames(sweeps));
+    append(notes, remarks_on(sweeps, record.machine).cautions);
+    if (!notes.empty()) document.emplace_back(Heading{"Notes"});
+    append(document, notes);
   }
   append(document, cpu_speed_view(record, is_alone(record, sweeps)));
   append(document, kernels_view(record));
