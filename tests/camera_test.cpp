@@ -109,6 +109,17 @@ TEST_F(Program, TellsARawFileTheLengthThatWouldFit) {
   expect_refusal("run blur --size 8k --batch 4096", "choose a smaller --size");
 }
 
+TEST_F(Program, TellsRawFilesFromImagesInOneFolder) {
+  write("frames/a.yuv", random_bytes(600));
+  write("frames/b.yuv", "BM" + random_bytes(598));  // As a BMP file starts.
+  cv::imwrite(folder() / "frames/c.png", draw_scene({20, 20, 3}, 1));
+  const Outcome images = run("run blur --image frames --variants opencv --profile");
+  EXPECT_EQ(images.status, 0);
+  EXPECT_THAT(images.err, HasSubstr("passed over a.yuv and b.yuv"));
+  EXPECT_THAT(run("run nv12 --image frames --size 20x20 --variants opencv --profile").err,
+              HasSubstr("takes 1 of the 2 frames"));
+}
+
 TEST_F(Program, DecodesAFolderOfJpegFilesInTheTime) {
   std::filesystem::create_directory(folder() / "frames");
   double file_bytes = 0;

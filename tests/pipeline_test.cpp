@@ -75,6 +75,12 @@ TEST_F(Program, RefusesAChainThatMakesNoSense) {
   expect_refusal("run blur --host-memory pinned,zero-copy", "choose from pinned, pageable, staged, mapped");
 }
 
+TEST(Pipelines, StartInColourIfAnyStageNeedsIt) {
+  const DeclaredCase declared =
+      declare(workload_named("pipeline"), {Size{64, 48}, {{"stages", "letterbox:32,rgb"}}});
+  EXPECT_THAT(declared.buffers.back().sides, testing::ElementsAre(32, 32, 3));
+}
+
 TEST(Pipelines, TakeALargeWholeNumberAsASize) {
   const DeclaredCase declared =
       declare(workload_named("pipeline"), {.params = {{"stages", "resize:224,open:3,resize:2"}}});

@@ -211,7 +211,7 @@ ImageInput declare_image(Case& c, const InputRules& rules) {
               {.help = "The type of an image's samples; default: your image's own, or else 8",
                .choices = rules.depths});
   const int batch = rules.takes_batches ? declare_batch(c) : 1;
-  const bool is_raw = names_raw_frames(im.path);
+  const bool is_raw = names_raw_frames(im.path, rules.encoding == Encoding::nv12);
   const int unit = rules.encoding == Encoding::nv12 ? 2 : 1;
   if (!im.path.empty() && !is_raw)
     im.files = read_once<read_frames>(

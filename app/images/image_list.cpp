@@ -20,6 +20,11 @@ bool names_a_stream(const std::string& value) {
   return fs::is_directory(value, ignored) || (lines_of(value).size() > 1 && !fs::exists(value, ignored));
 }
 
+bool is_raw_video(const fs::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  return extension == ".nv12" || extension == ".yuv";
+}
+
 ImageList list_images(const std::string& value) {
   std::vector<fs::path> paths;
   for (const std::string& line : lines_of(value)) {
@@ -37,8 +42,8 @@ ImageList list_images(const std::string& value) {
   ImageList list;
   for (const fs::path& path : paths) {
     std::error_code ignored;
-    // One that may not be read is left for its reader to say so.
-    const bool image = fs::is_regular_file(path, ignored) &&
+    // Raw samples may spell an image's signature. An unreadable file is left for its reader to report.
+    const bool image = fs::is_regular_file(path, ignored) && !is_raw_video(path) &&
                        (access(path.c_str(), R_OK) != 0 || tiff::is_tiff(path) || cv::haveImageReader(path));
     (image ? list.images : list.others).push_back(path);
   }

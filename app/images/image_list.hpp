@@ -10,6 +10,9 @@ namespace photofinish {
 /// Whether it is a folder or a list.
 bool names_a_stream(const std::string& value);
 
+/// Whether its name ends in .nv12 or .yuv.
+bool is_raw_video(const std::filesystem::path& path);
+
 struct ImageList {
   std::vector<std::filesystem::path> images;  ///< A folder's are in the order of their names, 2 before 10.
   std::vector<std::filesystem::path> others;

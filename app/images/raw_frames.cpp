@@ -7,7 +7,6 @@
 #include "app/images/image_list.hpp"
 #include "app/images/user_frames.hpp"
 #include "app/support/hash.hpp"
-#include "app/support/text.hpp"
 #include "app/support/units.hpp"
 #include "operators/nv12.hpp"
 
@@ -17,10 +16,7 @@ namespace {
 std::vector<std::filesystem::path> raw_files(const std::string& value) {
   std::vector<std::filesystem::path> files{value};
   if (names_a_stream(value)) files = list_images(value).others;
-  std::erase_if(files, [](const std::filesystem::path& path) {
-    const std::string extension = lower_case(path.extension().string());
-    return extension != ".nv12" && extension != ".yuv";
-  });
+  std::erase_if(files, [](const std::filesystem::path& path) { return !is_raw_video(path); });
   return files;
 }
 
@@ -40,7 +36,10 @@ std::string why_it_does_not_fit(std::uintmax_t bytes, ImageShape shape) {
 
 }  // namespace
 
-bool names_raw_frames(const std::string& value) { return !value.empty() && !raw_files(value).empty(); }
+bool names_raw_frames(const std::string& value, bool even_beside_images) {
+  if (value.empty() || raw_files(value).empty()) return false;
+  return even_beside_images || !names_a_stream(value) || list_images(value).images.empty();
+}
 
 UserFrames read_raw_frames(const std::string& value, int width, int height, int count) {
   const ImageShape shape{width, height, 3};

@@ -35,7 +35,7 @@ struct FrameWishes {
 UserFrames read_frames(const std::string& value, FrameWishes wishes);
 
 /// Whether the value names raw video: files that end in .nv12 or .yuv.
-bool names_raw_frames(const std::string& value);
+bool names_raw_frames(const std::string& value, bool even_beside_images);
 /// The first `count` frames of those. Each is a matrix of bytes, half as high again as the picture.
 UserFrames read_raw_frames(const std::string& value, int width, int height, int count);
 

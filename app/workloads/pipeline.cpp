@@ -152,7 +152,10 @@ InputRules rules_for(const std::vector<Stage>& stages) {
   }
   const std::string& first = stages.front().workload;
   if (rules.contains(first)) return rules.at(first);
-  return first == "gray" || first == "edges" || first == "rgb" ? InputRules{{"3"}} : InputRules();
+  const auto needs_colour = [](const Stage& stage) {
+    return stage.workload == "gray" || stage.workload == "edges" || stage.workload == "rgb";
+  };
+  return std::ranges::any_of(stages, needs_colour) ? InputRules{{"3"}} : InputRules();
 }
 
 /// The output, and as much of the input as that depends on.
