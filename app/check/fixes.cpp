@@ -7,9 +7,9 @@ namespace {
 
 struct Dialect {
   const char* wait;
-  const char* wait_for_event;
-  const char* record_in_stream;
-  const char* pin;
+  const char* pin = "a pinned allocator";
+  const char* wait_for_event = "stop.synchronize()";
+  const char* record_in_stream = "event.record(stream)";
   const char* wall_clock = "time.perf_counter()";
   const char* check_launch = "Stop at the error, and report no time for it";
 };
@@ -17,21 +17,14 @@ struct Dialect {
 const Dialect& dialect_of(const std::string& library) {
   static const std::map<std::string, Dialect> dialects{
       {"",
-       {"cudaDeviceSynchronize()", "cudaEventSynchronize(stop)", "cudaEventRecord(event, stream)",
-        "cudaMallocHost()", "std::chrono::steady_clock",
+       {"cudaDeviceSynchronize()", "cudaMallocHost()", "cudaEventSynchronize(stop)",
+        "cudaEventRecord(event, stream)", "std::chrono::steady_clock",
         "Check cudaGetLastError() after the launch, and the status of the wait"}},
-      {"torch",
-       {"torch.cuda.synchronize()", "stop.synchronize()", "event.record(stream)", "tensor.pin_memory()"}},
-      {"cupy",
-       {"cupy.cuda.Device().synchronize()", "stop.synchronize()", "event.record(stream)",
-        "cupyx.empty_pinned()"}},
-      {"jax",
-       {"jax.block_until_ready(result)", "stop.synchronize()", "event.record(stream)", "a pinned allocator"}},
-      {"numba",
-       {"numba.cuda.synchronize()", "stop.synchronize()", "event.record(stream)",
-        "numba.cuda.pinned_array()"}},
-      {"python",
-       {"your library's synchronize()", "stop.synchronize()", "event.record(stream)", "a pinned allocator"}}};
+      {"torch", {"torch.cuda.synchronize()", "tensor.pin_memory()"}},
+      {"cupy", {"cupy.cuda.Device().synchronize()", "cupyx.empty_pinned()"}},
+      {"jax", {"jax.block_until_ready(result)"}},
+      {"numba", {"numba.cuda.synchronize()", "numba.cuda.pinned_array()"}},
+      {"python", {"your library's synchronize()"}}};
   return dialects.at(dialects.contains(library) ? library : "python");
 }
 

@@ -1,4 +1,3 @@
-// The only use of libdw.
 #include "app/check/symbols.hpp"
 
 #include <dwarf.h>

@@ -13,17 +13,17 @@ namespace photofinish {
 namespace {
 
 /// A copy long enough that its launch and its tail no longer count.
-Estimate copy_bytes_per_s(const Sides& sides, Processor side) {
+Bandwidth long_copy(const Sides& sides, Processor side) {
   const double bytes = std::min(side == Processor::gpu ? 1e9 : 256e6,
                                 static_cast<double>(sides.of(side)->available_bytes()) / 4);
-  return divide(bytes * 1e9, measure_copy(sides, side, bytes, CacheState::cold));
+  return {"copy, read + write", divide(bytes * 1e9, measure_copy(sides, side, bytes, CacheState::cold))};
 }
 
 Document card_view(OpenMachine& machine) {
   const Sides sides = machine.sides();
   if (sides.gpu == nullptr) return {Heading{"GPU: none"}, Paragraph{sides.no_gpu_reason}};
   machine.peaks(Processor::gpu);
-  return gpu_view(machine.description().gpu.value(), copy_bytes_per_s(sides, Processor::gpu));
+  return gpu_view(machine.description().gpu.value(), long_copy(sides, Processor::gpu));
 }
 
 }  // namespace
@@ -32,9 +32,8 @@ int devices_command(const MachineOptions& hardware) {
   {
     OpenMachine machine(hardware.threads, hardware.device, true);
     machine.peaks(Processor::cpu);
-    write_file("-", to_terminal(cpu_view(machine.description().cpu,
-                                         copy_bytes_per_s(machine.sides(), Processor::cpu)))
-                        .substr(1));
+    const Bandwidth copy = long_copy(machine.sides(), Processor::cpu);
+    write_file("-", to_terminal(cpu_view(machine.description().cpu, copy)).substr(1));
     write_file("-", to_terminal(card_view(machine)));
   }
   for (int next = 1; !hardware.device && next < gpu::card_count(); ++next) {

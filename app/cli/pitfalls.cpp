@@ -44,12 +44,16 @@ int pitfalls_command(const std::vector<std::string>& names, const MachineOptions
   OpenMachine machine(hardware.threads, hardware.device,
                       hardware.device || std::ranges::any_of(selection, &Pitfall::needs_gpu));
   Reporter reporter({.seed = pitfalls::seed}, machine.description(), outputs, selection.size());
-  const Record& record = reporter.fill([&] {
+  try {
     for (const Pitfall* pitfall : selection) {
       reporter.progress().show(pitfall->name);
       reporter.add(pitfalls::try_out(*pitfall, machine));
     }
-  });
+  } catch (...) {
+    reporter.close(false);
+    throw;
+  }
+  const Record& record = reporter.close(true);
   const bool failed = std::ranges::count(record.pitfalls, Verdict::failed, &PitfallResult::verdict) > 0;
   return failed ? exit_failed : exit_done;
 }

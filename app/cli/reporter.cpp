@@ -17,16 +17,6 @@ Reporter::Reporter(Record record, const Machine& machine, const Outputs& outputs
   outputs_.print(opening_view(record_));
 }
 
-const Record& Reporter::fill(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (...) {
-    close(false);
-    throw;
-  }
-  return close(true);
-}
-
 void Reporter::add(CaseResult result, bool ends_sweep) {
   record_.cases.push_back(std::move(result));
   progress_.next_step();

@@ -11,10 +11,7 @@ class Reporter {
   /// Prints the opening. `machine` is read again at the end, for the peaks that it has gained.
   Reporter(Record record, const Machine& machine, const Outputs& outputs, std::size_t steps);
 
-  /// Lets `work` add its results, and closes however that ends.
-  const Record& fill(const std::function<void()>& work);
-
-  /// Prints the closing, and saves.
+  /// Prints the closing, and saves. Call it however the work ends.
   const Record& close(bool complete);
 
   [[nodiscard]] Progress& progress() { return progress_; }

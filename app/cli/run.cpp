@@ -78,7 +78,7 @@ RunOptions with_files_of(const user::Order& order, RunOptions options) {
   return options;
 }
 
-/// A worker asks its supervisor for that.
+/// Counts the accesses of these rows in another process. A worker asks its supervisor to start that.
 explain::CountingResult count_rows(const RunOptions& options, const user::RunErrand& run_errand,
                                    explain::CountingProcesses& counting, const std::string& rows) {
   if (run_errand) {
@@ -107,7 +107,7 @@ void plan_and_race(const RunOptions& options, const std::filesystem::path& build
                    .machine = machine.description()},
                   plan.size(), named_variants(plan));
   for (std::size_t i = order.first_case; i < plan.size(); ++i) {
-    const PlannedCase planned = std::move(plan[i]);  // What its functions hold goes with it.
+    const PlannedCase planned = std::move(plan[i]);  // Frees what its variants capture, after this case.
     CaseResult result = run_case(planned, machine, listener);
     explain::explain_rows(
         result, planned, i, options.explain,

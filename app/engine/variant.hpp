@@ -12,8 +12,8 @@ struct Variant : detail::VariantSpec {
   bool users_code = false;           ///< It is screened first, and watched throughout.
   std::optional<KernelInfo> kernel;
   bool old = false;  ///< It is of the code that --against named.
-  std::optional<std::string>
-      pair;                   ///< With --against, what a row of the user's has in common with its other self.
+  /// With --against, the key that an old row and its new version share.
+  std::optional<std::string> pair;
   std::optional<Block> tile;  ///< The outputs that one block computes, where that is known.
   std::string file_stem;      ///< For --save-output.
   BufferLayout buffer_layout;

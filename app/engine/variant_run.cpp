@@ -125,8 +125,7 @@ Outcome VariantRun::observe(Arena& buffers, const LoadedCase& inputs,
   if (on_return != buffers.sample_outputs())
     throw WrongAnswer(
         "its output went on changing after the call had returned; a call must wait for the threads that do "
-        "its "
-        "work");
+        "its work");
   return outcome;
 }
 

@@ -33,7 +33,7 @@ void note_conversions(Case& c, const UserFrames& frames, int channels) {
   }
 }
 
-/// From --size, or else the user's images' own, cut to a multiple of `unit`.
+/// From --size, or else the images' own, rounded down to a multiple of `unit`. They are rescaled to it.
 std::array<int, 2> declare_size(Case& c, const UserFrames* frames, int unit) {
   if (frames == nullptr) return c.size(3840, 2160);
   const UserImage& first = frames->images.front();
@@ -61,7 +61,7 @@ int declare_batch(Case& c) {
   return frames;
 }
 
-/// Moved to the right, and round, by pairs of pixels. That keeps an NV12 frame whole.
+/// Shifted right with wrap-around, by pairs of pixels, which keeps an NV12 frame's U and V together.
 cv::Mat rolled(const cv::Mat& image, std::size_t pairs) {
   const auto columns = static_cast<int>(2 * pairs % image.cols);
   if (columns == 0) return image;

@@ -14,7 +14,7 @@ struct UserFrames {
   std::size_t found = 0;  ///< With those that were not read. It is 0 for a single image, which is no stream.
   std::vector<std::string> notes;
 
-  /// That of a single file is its own.
+  /// Of the pixels of all frames that were read.
   [[nodiscard]] std::string hash() const;
   [[nodiscard]] int most_channels() const;
   /// Null if all have the size of the first.

@@ -9,7 +9,7 @@
 
 namespace photofinish {
 
-/// What time can go on. Where several go on at once, the earliest of this list has it.
+/// What time is spent on. Where several overlap, the first in this list is charged.
 enum class Part : std::uint8_t { kernels, copies, watching, startup, waiting, allocation, launches, host };
 
 struct PartTimes {

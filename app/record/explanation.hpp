@@ -52,7 +52,7 @@ struct LineCounts {
   std::uint64_t ideal = 0;
 };
 
-/// All is absent where nobody asked.
+/// Every field is absent if the kernel was not explained.
 struct Explanation {
   std::optional<std::vector<Cause>> causes;  ///< The costliest first.
   std::optional<std::vector<LineCounts>> lines;

@@ -1,4 +1,4 @@
-// Jobs that each wait for another program, side by side.
+// Independent jobs on a pool of threads.
 #pragma once
 
 #include <algorithm>

@@ -9,7 +9,7 @@
 
 namespace photofinish {
 
-/// An extern "C" symbol is not, and so has no parameter types.
+/// An extern "C" symbol is not mangled, and so has no parameter types.
 inline bool is_mangled(std::string_view symbol) { return symbol.starts_with("_Z"); }
 
 /// Such as "void ns::product<16>(float const*, int)". A symbol that is not mangled stays as it is.

@@ -186,8 +186,7 @@ void try_each_packed_input(VariantRun& run, const std::vector<std::size_t>& pack
   if (!ignored.empty())
     throw WrongAnswer(
         fmt::format("it reads {} in its Setup, and is wrong on new values; a Setup may pack inputs, but "
-                    "every call must work "
-                    "from at least one of its own",
+                    "every call must work from at least one of its own",
                     fmt::join(ignored, " and ")));
 }
 

@@ -1,4 +1,4 @@
-// A case's buffers as files: an image as PNG, and anything else in NumPy's format.
+// A case's buffers as files: an image as PNG or TIFF, and anything else in NumPy's format.
 #pragma once
 
 #include <filesystem>

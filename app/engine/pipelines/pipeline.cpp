@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "app/engine/1_case/answer.hpp"
+#include "app/engine/3_checks/diagnosis.hpp"
 #include "app/engine/pipelines/chain.hpp"
 #include "app/record/params.hpp"
 #include "app/support/grouped.hpp"
@@ -120,26 +121,18 @@ void race_stage(const DeclaredCase& stage, const std::vector<PipelineRow*>& rows
   }
 }
 
-bool passes(const LoadedCase& loaded, ConstBytes output) {
-  try {
-    static_cast<void>(loaded.judge(1, output, std::nullopt));
-    return true;
-  } catch (const WrongAnswer&) {
-    return false;
-  }
-}
-
 /// Gives the row the whole chain's code.
 void finish(PipelineRow& progress, const LoadedCase& loaded,
             std::map<Image, std::shared_ptr<LoadedCase>>& answers) {
   progress.row.set_up =
       chain_of(loaded.declared.stages, loaded.declared.fused_runs, progress.row, progress.stage_code);
-  if (passes(loaded, *progress.image)) return;
+  Outcome outcome{.outputs = {{}, *progress.image}};
+  if (!objection_to(outcome, loaded, std::nullopt)) return;
   std::shared_ptr<LoadedCase>& answer = answers[progress.image];
   if (!answer) {
     answer = std::make_shared<LoadedCase>(loaded.declared,
                                           BufferValues{{loaded.input(0).begin(), loaded.input(0).end()}, {}});
-    answer->set_answer({{}, *progress.image}, loaded.answer_ns());
+    answer->set_answer(std::move(outcome.outputs), loaded.answer_ns());
   }
   progress.row.own_case = answer;
 }

@@ -16,7 +16,7 @@ std::vector<std::string> input_notes(const CaseResult& result);
 std::string kernel_note(const TimedVariant& kernel);
 
 /// The notes of the variants, other than those `told` already: each once after the names of all who share it;
-/// caches that were not as asked; and a baseline that is not the run's own.
+/// and the caches that were not as asked.
 std::vector<std::string> measurement_notes(const CaseResult& result, std::span<const TimedVariant> told = {});
 
 /// What the featured GPU variant pays once, and any other whose start-up is long. Empty without a GPU.

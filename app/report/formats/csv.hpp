@@ -8,8 +8,8 @@
 
 namespace photofinish {
 
-/// One row for each variant of each case; for pitfalls, one for each measurement; for a check, one for each
-/// interval.
+/// One row for each variant of each case; or for each ranked kernel, pitfall's measurement, checked interval
+/// or explained line.
 std::string to_csv(const Record& record);
 
 /// One row for each variant of each shared case in each file.

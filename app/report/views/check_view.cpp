@@ -21,15 +21,6 @@ std::string counted(std::ptrdiff_t count, std::string_view thing) {
   return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
-/// Without its template's arguments, where those are long.
-std::string short_name(const std::string& kernel) {
-  constexpr std::size_t longest = 60;
-  const std::size_t open = kernel.find('<');
-  return kernel.size() > longest && open != std::string::npos
-             ? shortened(kernel.substr(0, open), longest) + "<…>"
-             : shortened(kernel, longest);
-}
-
 Document verdict_of(const Record& record, const ProgramCheck& check) {
   const auto errors = std::ranges::count(check.findings, Level::error, &CheckFinding::level);
   const auto notes = std::ssize(check.findings) - errors;
@@ -108,7 +99,7 @@ std::string kernels_text(std::vector<KernelTime> kernels,
   for (const KernelTime& kernel : std::span(kernels).first(std::min(kernels.size(), most_kernels_shown))) {
     const std::string time = format_time(kernel.mean_ns);
     texts.push_back(fmt::format(
-        "{} ({})", short_name(kernel.name),
+        "{} ({})", short_kernel_name(kernel.name),
         kernel.count > 1 ? fmt::format("{} times, {} on average", format_count(kernel.count), time) : time));
   }
   if (kernels.size() > most_kernels_shown) texts.emplace_back("others");

@@ -11,6 +11,7 @@
 
 #include "app/record/names.hpp"
 #include "app/report/charts/charts.hpp"
+#include "app/report/findings/parts.hpp"
 #include "app/report/findings/ranking.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/text.hpp"
@@ -18,8 +19,6 @@
 
 namespace photofinish {
 namespace {
-
-constexpr std::size_t longest_kernel_name = 60;
 
 std::string code_of(const Explanation& explanation, const std::string& where) {
   for (const SourceLine& line : explanation.source.value_or(std::vector<SourceLine>())) {
@@ -135,12 +134,6 @@ std::string nsight_command(const ExplainedKernel& kernel, const std::vector<std:
   std::string text = "ncu --set full -c 1 -k " + shell_word(name);
   for (const std::string& word : command) text += " " + shell_word(word);
   return text;
-}
-
-std::string short_kernel_name(const std::string& name) {
-  const bool has_arguments = name.size() > longest_kernel_name && name.find('<') != std::string::npos;
-  return shortened(name.substr(0, has_arguments ? name.find('<') : name.size()), longest_kernel_name) +
-         (has_arguments ? "<…>" : "");
 }
 
 Document kernel_section(const ExplainedKernel& kernel, const ExplainedProgram& program,

@@ -83,16 +83,6 @@ Grid grid_of(const Facts& facts) {
   return grid;
 }
 
-/// A copy's rate, counting what it reads and what it writes.
-struct Bandwidth {
-  std::string name;
-  Estimate bytes_per_s;
-};
-
-std::optional<Bandwidth> long_copy(const std::optional<Estimate>& bytes_per_s) {
-  return bytes_per_s ? std::optional(Bandwidth{"copy, read + write", *bytes_per_s}) : std::nullopt;
-}
-
 /// Of the copies that a run timed for its ceilings, the largest owes least to its launch and to the caches.
 std::optional<Bandwidth> largest_copy(const Record& record, std::optional<Estimate> CaseResult::* copy_ns) {
   std::optional<Bandwidth> found;
@@ -108,7 +98,9 @@ std::optional<Bandwidth> largest_copy(const Record& record, std::optional<Estima
   return found;
 }
 
-Document cpu_section(const CpuInfo& cpu, const std::optional<Bandwidth>& copy) {
+}  // namespace
+
+Document cpu_view(const CpuInfo& cpu, const std::optional<Bandwidth>& copy) {
   Document document{Heading{"CPU: " + cpu.model}, grid_of(cpu_facts(cpu))};
   if (!cpu.peaks) return document;
   Grid ceilings{{"ceiling", "measured", "±95%"}};
@@ -121,7 +113,7 @@ Document cpu_section(const CpuInfo& cpu, const std::optional<Bandwidth>& copy) {
   return document;
 }
 
-Document gpu_section(const GpuInfo& gpu, const std::optional<Bandwidth>& copy) {
+Document gpu_view(const GpuInfo& gpu, const std::optional<Bandwidth>& copy) {
   Document document{Heading{fmt::format("GPU {}: {}", gpu.device, gpu.name)}, grid_of(gpu_facts(gpu))};
   if (!gpu.peaks) return document;
   const Peaks& peaks = *gpu.peaks;
@@ -142,20 +134,10 @@ Document gpu_section(const GpuInfo& gpu, const std::optional<Bandwidth>& copy) {
   return document;
 }
 
-}  // namespace
-
-Document cpu_view(const CpuInfo& cpu, const std::optional<Estimate>& copy_bytes_per_s) {
-  return cpu_section(cpu, long_copy(copy_bytes_per_s));
-}
-
-Document gpu_view(const GpuInfo& gpu, const std::optional<Estimate>& copy_bytes_per_s) {
-  return gpu_section(gpu, long_copy(copy_bytes_per_s));
-}
-
 Document machine_view(const Record& record) {
-  Document document = cpu_section(record.machine.cpu, largest_copy(record, &CaseResult::cpu_copy_ns));
+  Document document = cpu_view(record.machine.cpu, largest_copy(record, &CaseResult::cpu_copy_ns));
   if (const auto& gpu = record.machine.gpu)
-    append(document, gpu_section(*gpu, largest_copy(record, &CaseResult::gpu_copy_ns)));
+    append(document, gpu_view(*gpu, largest_copy(record, &CaseResult::gpu_copy_ns)));
   Facts facts = build_facts(record.machine);
   facts.insert(facts.begin(), {{"started", record.started_utc}, {"seed", std::to_string(record.seed)}});
   append(document, {Heading{"This run"}, grid_of(facts)});

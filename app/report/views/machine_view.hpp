@@ -6,8 +6,14 @@
 
 namespace photofinish {
 
-Document cpu_view(const CpuInfo& cpu, const std::optional<Estimate>& copy_bytes_per_s);
-Document gpu_view(const GpuInfo& gpu, const std::optional<Estimate>& copy_bytes_per_s);
+/// A copy's rate, counting what it reads and what it writes.
+struct Bandwidth {
+  std::string name;
+  Estimate bytes_per_s;
+};
+
+Document cpu_view(const CpuInfo& cpu, const std::optional<Bandwidth>& copy);
+Document gpu_view(const GpuInfo& gpu, const std::optional<Bandwidth>& copy);
 
 /// Both of those, and the build.
 Document machine_view(const Record& record);

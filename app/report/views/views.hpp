@@ -50,6 +50,7 @@ JobPart job_view(const CaseResult& result);
 JobPart routes_view(const CaseResult& result);
 /// Its part for a folder or list of files.
 JobPart frames_view(const CaseResult& result);
+/// Its part for how many cameras each side carries at the pace of --fps.
 JobPart cameras_view(const CaseResult& result);
 /// The same in brief, for each case of a sweep.
 Document pace_of_sweep(const Sweep& sweep);

@@ -19,7 +19,7 @@ std::optional<int> integer_literal(std::string token);
 
 bool mentions(const Tokens& tokens, std::string_view name);
 
-/// In lower case, from the function's definition. Empty unless it has `count` parameters.
+/// In lower case, from the function's definition. Each is empty unless it has `count` parameters.
 std::vector<std::string> parameter_names(const Tokens& tokens, const std::string& function,
                                          std::size_t count);
 

@@ -248,7 +248,7 @@ class Trial {
     return adopt_if_right(candidate, geometry, probes);
   }
 
-  /// A grid that is too large is right too, if its last blocks have nothing to do. They would still be timed.
+  /// An oversized grid also gives the right answer, but its idle blocks would add to the time.
   CandidateCall with_smallest_grid(CandidateCall candidate, const std::vector<Probe>& probes) {
     const KernelSource& source = callee_.source;
     if (source.call || source.outputs_per_block || callee_.kernel.traits.grid_size) return candidate;
@@ -274,21 +274,8 @@ class Trial {
 
   /// For one side, or for all at once, the smallest step from a round size at which it is still right.
   int divisor_of(const CandidateCall& candidate, const Probe& round, std::optional<std::size_t> side) {
-    std::vector<int> steps{1,
-                           2,
-                           4,
-                           8,
-                           16,
-                           32,
-                           64,
-                           128,
-                           256,
-                           512,
-                           1024,
-                           2048,
-                           4096,
-                           candidate.geometry.tile.x,
-                           candidate.geometry.tile.y};
+    std::vector<int> steps{candidate.geometry.tile.x, candidate.geometry.tile.y};
+    for (int step = 1; step <= 4096; step *= 2) steps.push_back(step);
     std::ranges::sort(steps, std::greater());
     int divisor = round.size[side.value_or(0)];
     for (const int step : steps) {

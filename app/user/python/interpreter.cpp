@@ -73,7 +73,7 @@ std::vector<std::string> python_worker_command(const fs::path& folder,
   for (const auto& [path, text] : embedded_files()) {
     if (path.starts_with("data/python/")) write_file(folder / fs::path(path).filename(), text);
   }
-  // It prints without a buffer, so that a print is laid at the right row's door, and leaves no __pycache__.
+  // With -u a print is charged to the row that made it, and -B leaves no __pycache__.
   std::vector<std::string> command{
       "python3",     "-uB",         folder / "photofinish_worker.py",
       own_library(), cxx_runtime(), fmt::format("libcublas.so.{:.2}", build::toolkit)};

@@ -16,7 +16,7 @@ void declare_step(Case& c, const Images& im, const FusedStep& step);
 
 namespace rows {
 
-/// The same, and all rows but the libraries, for a workload that has no other code than its step.
+/// declare_step(), and all rows but the libraries, for a workload whose only code is the fused kernels.
 void of_step(Case& c, const Images& im, const FusedStep& step);
 
 }  // namespace rows

@@ -4,7 +4,7 @@
 
 namespace photofinish {
 
-/// The taps that OpenCV blurs 8-bit images with. A sigma of 0 or less means the one that suits the window.
+/// OpenCV's Gaussian taps, for each depth. A sigma of 0 or less means the one that suits the window.
 BlurTaps gaussian_taps(int window, double sigma);
 
 }  // namespace photofinish

@@ -53,7 +53,7 @@ void declare_output(Case& c, Images& images, ImageShape shape, bool in_planes = 
 /// WxH, or N for a square.
 ImageShape read_sides(const std::string& text, ImageShape like);
 
-/// Both.
+/// declare_input(), then declare_output().
 Images declare_images(Case& c, const std::vector<std::string>& channels = {"1", "3"},
                       const std::function<ImageShape(ImageShape)>& out_shape_of = same_shape);
 
