@@ -138,6 +138,17 @@ TEST_F(Program, DecodesAFolderOfJpegFilesInTheTime) {
   EXPECT_THAT(run("run jpeg --image frames --size 64 --profile").err, HasSubstr("is encoded anew"));
 }
 
+TEST_F(Program, RacesAFlawedJpegFileAsItIsAndWarnsOnce) {
+  const std::vector<std::uint8_t> file = to_jpeg(draw_scene({75, 50, 3}, 1));
+  write("frames/webcam.jpg", std::string(file.begin(), file.end()).insert(file.size() - 2, 32, '\1'));
+  for (const char* race : {"jpeg --image frames/webcam.jpg", "gray --image frames --variants opencv"}) {
+    const Outcome outcome = run(std::string("run ") + race + briefly);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.err, testing::StartsWith("Corrupt JPEG data"));
+    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+  }
+}
+
 TEST(JpegCheck, AllowsOtherUpsamplingAndNoOtherPicture) {
   constexpr ImageShape shape{200, 120, 3};
   const cv::Mat right = cv::imdecode(to_jpeg(draw_scene(shape, 1)), cv::IMREAD_COLOR);

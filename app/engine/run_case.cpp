@@ -18,6 +18,7 @@
 #include "app/support/files.hpp"
 #include "app/support/hash.hpp"
 #include "app/support/interrupt.hpp"
+#include "app/support/muted_stderr.hpp"
 #include "app/support/units.hpp"
 
 namespace photofinish {
@@ -82,6 +83,8 @@ Interference load_and_race(const PlannedCase& planned, const Sides& sides, Obser
   // Covers a user's fill functions and judges. It restarts after each inner deadline.
   const double between_steps_s = long_deadline_s + declared.buffer_bytes() / 1e7;
   const DeadlineScope watched(observer, {declared.users_code ? between_steps_s : 0});
+  std::optional<MutedStderr> muted;
+  if (declared.decodes) muted.emplace();
   observer.progress(declared.title() + ": making the inputs");
   LoadedCase loaded(declared);
   observer.progress(declared.title() + ": computing the right answer");

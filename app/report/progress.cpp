@@ -42,11 +42,11 @@ void Progress::show(std::string_view activity) {
     bar += fmt::format(" {:3.0f}%  ", 100 * share);
   }
   // Wrapping is switched off while it is drawn, so that a narrow terminal cuts the line short.
-  std::fputs(fmt::format("\r\x1b[K\x1b[?7l{}{}\x1b[?7h", bar, printable(activity)).c_str(), stderr);
+  std::fputs(fmt::format("\r\x1b[K\x1b[?7l{}{}\x1b[?7h", bar, printable(activity)).c_str(), terminal_);
 }
 
 void Progress::clear() const {
-  if (visible_) std::fputs("\r\x1b[K", stderr);
+  if (visible_) std::fputs("\r\x1b[K", terminal_);
 }
 
 void Progress::next_step() {

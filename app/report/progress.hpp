@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdio>
 #include <string_view>
 
 namespace photofinish {
@@ -33,6 +34,7 @@ class Progress {
   void next_step();
 
  private:
+  std::FILE* terminal_ = stderr;  ///< As it is before a race mutes it.
   bool visible_;
   std::size_t steps_;
   std::size_t done_ = 0;

@@ -15,6 +15,7 @@
 #include "app/support/clock.hpp"
 #include "app/support/in_parallel.hpp"
 #include "app/support/interrupt.hpp"
+#include "app/support/muted_stderr.hpp"
 
 namespace photofinish {
 namespace {
@@ -184,6 +185,7 @@ RaceResult race_on_frames(const LoadedCase& loaded, std::size_t count, std::span
 }
 
 Frames time_decoding(const FrameFiles& files, std::size_t count) {
+  const MutedStderr muted;
   // Each thread decodes files of its own. A sample is the mean time that one took.
   const auto time_with = [&](int threads) {
     const std::size_t jobs = threads == 1 ? count : round_up<std::size_t>(count, threads);
