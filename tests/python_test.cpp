@@ -67,6 +67,7 @@ def mask(image): return numpy.where(image > LEVEL, 255, 0).astype(numpy.uint8) i
 
 TEST_F(InPython, AWholeJobIsJudgedAgainstFloat64WithTheSameWeights) {
   write("job.py", R"(import torch
+torch.backends.cuda.matmul.allow_tf32 = False
 batch, width = 8, 2000
 
 class Model(torch.nn.Module):
@@ -114,6 +115,20 @@ def get_init_inputs(): return [16]
         "def get_inputs(): return [torch.rand(9)]\n");
   refused("noise.py", "Model draws random numbers in every call");
   refused("job.py --param batch=1000000", "it is too large");
+}
+
+TEST_F(InPython, AModelMayCastItsInputToFloat) {
+  write("job.py", R"(import torch
+rows: int = 4
+
+class Model(torch.nn.Linear):
+    def forward(self, pixels): return super().forward(pixels.float() / 255)
+
+def get_inputs(): return [torch.randint(256, (rows, 16), dtype=torch.uint8)]
+def get_init_inputs(): return [16, 8]
+)");
+  race("job.py --param rows=5 --variants torch-cpu", 0);
+  EXPECT_EQ(result["params"]["size"], "5x16");
 }
 
 TEST_F(InPython, AFileRacesBesideItsOlderSelf) {

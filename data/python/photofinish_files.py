@@ -73,11 +73,13 @@ def whole_constants(path: str) -> dict[str, int]:
     """Those that the file sets at its top level, from nothing but numbers."""
     values: dict[str, Any] = {}
     for statement in parse(path).body:
-        if not isinstance(statement, ast.Assign):
+        if not isinstance(statement, (ast.Assign, ast.AnnAssign)):
             continue
-        if not any(isinstance(node, (ast.Name, ast.Call)) for node in ast.walk(statement.value)):
-            exec(compile(ast.Module([statement], []), os.path.abspath(path), "exec"), {}, values)
-    return {name: value for name, value in values.items() if type(value) is int}
+        assigned: dict[str, Any] = {}
+        with contextlib.suppress(NameError):  # It needs a name, such as a module's or another constant's.
+            exec(compile(ast.Module([statement], []), os.path.abspath(path), "exec"), {"__builtins__": {}}, assigned)
+        values.update(assigned)
+    return {name: value for name, value in values.items() if type(value) is int and abs(value) < 2**63}
 
 
 class UsersFile:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import functools
 import importlib
@@ -9,7 +10,7 @@ import os
 from typing import Any
 
 from photofinish_arrays import PyTorch, Switches
-from photofinish_files import Refused, whole_constants
+from photofinish_files import Refused
 from photofinish_kernels import imported
 from photofinish_rows import Buffer, Row
 
@@ -47,6 +48,17 @@ def buffers_for(tensors: list[Any], stem: str) -> list[Buffer]:
             {"name": name, "type": element, "shape": tensor.shape, "bytes": size, "is_output": stem == "out"}
         )
     return buffers
+
+
+def staying_in_float64(torch: Any) -> Any:
+    """A context in which a cast, such as x.float(), still gives a tensor that fits weights of float64."""
+
+    class Widening(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
+        def __torch_function__(self, function: Any, types: Any, arguments: Any = (), named: Any = None) -> Any:
+            result = function(*arguments, **(named or {}))
+            return result.double() if torch.is_tensor(result) and result.is_floating_point() else result
+
+    return Widening()
 
 
 class Job:
@@ -153,14 +165,15 @@ class Job:
 
     def results(self, inputs: list[Any], device: str, exact: bool) -> list[Any]:
         torch = self.torch
-        model = self.copy_of_model(device)
+        model = self.copy_of_model(device).double() if exact else self.copy_of_model(device)
         inputs = [
             each.to(device, torch.float64 if exact and each.is_floating_point() else None, copy=True) for each in inputs
         ]
         before = torch.get_default_dtype()
         torch.set_default_dtype(torch.float64 if exact else before)
         try:
-            return tensors_in(self.forward(model.double() if exact else model, inputs))
+            with staying_in_float64(torch) if exact else contextlib.nullcontext():
+                return tensors_in(self.forward(model, inputs))
         finally:
             torch.set_default_dtype(before)
 
@@ -176,10 +189,6 @@ class Job:
             raise Refused("usage", "Model draws random numbers in every call; let get_inputs() give them")
         model.eval()
         return self.exact_results(inputs, device)
-
-
-def constants(path: str) -> dict[str, int]:
-    return whole_constants(path)
 
 
 @functools.lru_cache(maxsize=None)

@@ -15,7 +15,7 @@ from typing import Any, Callable
 
 import photofinish_jobs
 import photofinish_kernels
-from photofinish_files import Refused, describe, import_packages
+from photofinish_files import Refused, describe, import_packages, whole_constants
 from photofinish_rows import ROWS
 
 Pointers = ctypes.POINTER(ctypes.c_void_p)
@@ -39,7 +39,7 @@ REQUESTS: dict[str, Callable[..., Any]] = {
     "import_packages": import_packages,
     "load_kernel": photofinish_kernels.load,
     "kernel_row": photofinish_kernels.make_row,
-    "job_constants": photofinish_jobs.constants,
+    "job_constants": whole_constants,
     "load_job": photofinish_jobs.load,
     "job_input": photofinish_jobs.fill_input,
     "job_answer": photofinish_jobs.answer,
