@@ -139,6 +139,54 @@ TEST_F(InPython, AFileRacesBesideItsOlderSelf) {
   EXPECT_THAT(verdict("user-new"), HasSubstr("wrong"));
 }
 
+TEST_F(InPython, AnOlderRevisionImportsItsOwnModulesHoweverItFindsThem) {
+  if (shell("git --version").status != 0) GTEST_SKIP() << "there is no git on PATH";
+  const std::map<std::string, std::string> files{
+      {"beside", "from ops.sums import plus\ndef add(a, b): return plus(a, b)"},
+      {"late", "def add(a, b):\n  import sums\n  return sums.plus(a, b)"},
+      {"installed", "import package.sums\ndef add(a, b): return package.sums.plus(a, b)"},
+      {"above",
+       "import os, sys\nsys.path.append(os.path.dirname(__file__) + '/..')\nimport top\n"
+       "def add(a, b): return top.plus(a, b)"}};
+  for (const auto& [name, code] : files) write("bench/" + name + ".py", code + "\n");
+  const auto write_sums = [&](const std::string& sum) {
+    for (const char* path : {"bench/ops/sums.py", "bench/sums.py", "src/package/sums.py", "top.py"})
+      write(path, "def plus(a, b): return " + sum + "\n");
+  };
+  write_sums("a + b");
+  write("src/package/__init__.py", "from . import not_in_git\n");
+  ASSERT_EQ(shell("git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first").status,
+            0);
+  write_sums("a - b");
+  write("src/package/not_in_git.py", "");
+
+  const Outcome outcome = with_python(
+      "PYTHONPATH=src photofinish run add --size 99 --iterations 6 --cache warm --json - --against HEAD "
+      "--variants cpu-serial --kernel bench/beside.py bench/late.py bench/installed.py bench/above.py");
+  ASSERT_EQ(outcome.status, 1) << outcome.err;
+  result = nlohmann::json::parse(outcome.out).at("cases").at(0);
+  for (const auto& [name, code] : files) {
+    EXPECT_EQ(verdict("user-" + name + "@old"), "ok: ") << name;
+    EXPECT_THAT(verdict("user-" + name), HasSubstr("values are wrong")) << name;
+  }
+}
+
+TEST_F(InPython, AnOlderJobImportsThePackageBesideIt) {
+  for (const char* path : {"job.py", "before/job.py"})
+    write(path, R"(import torch
+class Model(torch.nn.Module):
+    def forward(self, x):
+        from layers.scale import factor
+        return x * factor
+def get_inputs(): return [torch.rand(99)]
+)");
+  write("layers/scale.py", "factor = 2\n");
+  write("before/layers/scale.py", "factor = 3\n");
+  race("job.py --against before/job.py --variants torch-cpu", 0);
+  EXPECT_EQ(verdict("torch-cpu"), "ok: ");
+  EXPECT_THAT(verdict("torch-cpu@old"), HasSubstr("wrong"));
+}
+
 }  // namespace
 
 }  // namespace photofinish::test

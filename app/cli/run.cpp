@@ -75,6 +75,7 @@ RunOptions with_files_of(const user::Order& order, RunOptions options) {
     }
   }
   options.older = order.older;
+  if (in_python(options)) user::ask_python("use_older_code", {{"older", order.older}});
   return options;
 }
 

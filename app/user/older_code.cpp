@@ -51,6 +51,9 @@ class Checkout {
           fmt::format("--against '{}': git could not write its files; see that TMPDIR has room", revision));
   }
 
+  [[nodiscard]] const fs::path& repository() const { return top_; }
+  [[nodiscard]] const fs::path& copy() const { return copy_; }
+
   /// None for a path outside the repository, or one that the revision lacks.
   [[nodiscard]] std::optional<fs::path> older(const fs::path& path) const {
     std::error_code unknown;
@@ -95,6 +98,7 @@ OlderCode find_older_code(const std::string& against, const std::vector<std::str
     throw UsageError(
         fmt::format("--against '{}': that revision has no '{}'; name a later one, or the older file itself",
                     against, files[0]));
+  code.files[checkout.repository()] = checkout.copy();
   for (const std::string& flag : build.flags) {
     const std::size_t start = flag.starts_with("-I") || flag.starts_with("-L") ? 2 : 0;
     if (const auto older = checkout.older(flag.substr(start))) {

@@ -11,7 +11,7 @@
 namespace photofinish::user {
 
 struct OlderCode {
-  std::map<std::string, std::string> files;  ///< The path of each user file's older version.
+  std::map<std::string, std::string> files;  ///< Where each file's older version lies, and the repository's.
   BuildOptions build;                        ///< With that revision's headers and sources.
 };
 

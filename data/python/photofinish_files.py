@@ -12,7 +12,7 @@ import traceback
 import types
 from typing import Any
 
-USERS_FOLDERS: set[str] = set()
+from photofinish_imports import USERS_FOLDERS, imports_of_folder
 
 
 class Refused(Exception):
@@ -101,14 +101,16 @@ class UsersFile:
         self.module.__file__ = os.path.abspath(path)
         sys.modules[self.module.__name__] = self.module
         folder = os.path.dirname(self.module.__file__)
-        sys.path.insert(0, folder)
-        before = set(sys.modules)
+        self.modules = imports_of_folder(folder)
+        self.modules.enter()
+        before, path_before = set(sys.modules), list(sys.path)
         start = time.perf_counter()
         for statements in (settings(constants), body):
             code = compile(ast.Module(statements, []), self.module.__file__, "exec", dont_inherit=True)
             exec(code, vars(self.module))
         self.loading_ns = (time.perf_counter() - start) * 1e9
-        # Another file, or an older self of this one, may have a neighbour of the same name.
+        self.modules.note_path(path_before)
+        # A neighbour may change PyTorch's settings, and so must run again for the next file that imports it.
         for name in set(sys.modules) - before:
             if os.path.dirname(vars(sys.modules[name]).get("__file__") or "") == folder:
                 del sys.modules[name]

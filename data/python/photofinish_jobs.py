@@ -80,6 +80,7 @@ class Job:
         self.flips_signs: bool | None = None
         self.drawn: list[Any] = []
         torch.set_grad_enabled(False)
+        Row.switch_to_file(self.file)
         try:
             self.trace("meta")  # That takes no memory and no time, but not all code can run there.
         except Refused:
@@ -99,7 +100,7 @@ class Job:
         for name, kind in found.items():
             while name in self.new_models:
                 name += "-" + os.path.splitext(os.path.basename(path))[0]
-            self.new_models[name] = (kind, switches, file.loading_ns)
+            self.new_models[name] = (kind, switches, file)
 
     def construct(self, kind: Any) -> Any:
         self.torch.manual_seed(self.seed)
@@ -213,7 +214,7 @@ def load(path: str, solutions: list[str], constants: dict[str, str], seed: int) 
 def fill_input(job: int, index: int, address: int, seed: int) -> None:
     """The inputs are asked for in their order, and are drawn together."""
     own = JOBS[job]
-    Row.switch_to(None)
+    Row.switch_to_file(own.file)
     if index == 0:
         own.drawn = own.draw(seed)
     PyTorch(None).wrap(address, own.buffers[index]).copy_(own.drawn[index])
@@ -222,7 +223,7 @@ def fill_input(job: int, index: int, address: int, seed: int) -> None:
 def answer(job: int, inputs: list[int], outputs: list[int], device: str, exact: bool) -> None:
     """Model's outputs, as doubles: worked out in float64 if `exact`, and else in its own types."""
     own = JOBS[job]
-    Row.switch_to(None)
+    Row.switch_to_file(own.file)
     host = PyTorch(None)
     tensors = [host.wrap(at, own.buffers[i]) for i, at in enumerate(inputs)]
     results = own.exact_results(tensors, device) if exact else own.results(tensors, device, False)
@@ -236,9 +237,9 @@ def answer(job: int, inputs: list[int], outputs: list[int], device: str, exact: 
 
 def make_row(job: int, name: str, stream: int | None, threads: int) -> dict[str, Any]:
     own = JOBS[job]
-    Row.switch_to(None)
+    kind, switches, file = own.new_models.get(name, (None, None, own.file))
+    Row.switch_to_file(file)
     own.torch.set_num_threads(threads)
-    kind, switches, loading_ns = own.new_models.get(name, (None, None, own.file.loading_ns))
     arrays = PyTorch(stream, copy.copy(switches) or Switches())
     model = own.new_model(kind, arrays.device) if kind else own.copy_of_model(arrays.device)
     if name == "torch-compile":
@@ -250,5 +251,5 @@ def make_row(job: int, name: str, stream: int | None, threads: int) -> dict[str,
     def call(*buffers: Any) -> list[Any]:
         return tensors_in(model(*buffers[:count]) if is_flat else own.forward(model, buffers))
 
-    reply = {"row": Row(arrays, own.buffers, call, True).number, "returns": True, "loading_ns": loading_ns}
+    reply = {"row": Row(file, arrays, own.buffers, call, True).number, "returns": True, "loading_ns": file.loading_ns}
     return reply if own.model.training else {**reply, "note": "in eval mode, since it draws random numbers in training"}

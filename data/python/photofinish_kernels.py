@@ -121,5 +121,5 @@ def make_row(
     template.body.body.body.elts = [expression.body]
     with_values = eval(compile(template, "--call", "eval"), vars(file.module))
     constant = [arrays.constant(each) if isinstance(each, list) else each for each in values.values()]
-    row = Row(arrays, buffers, with_values(*constant), returns)
+    row = Row(file, arrays, buffers, with_values(*constant), returns)
     return {"row": row.number, "returns": returns, "loading_ns": file.loading_ns}

@@ -7,7 +7,7 @@ import math
 from typing import Any, Callable, Dict, Tuple
 
 from photofinish_arrays import NumPy
-from photofinish_files import Refused
+from photofinish_files import Refused, UsersFile
 
 # Its "name", "type", "shape" and "bytes", and whether it "is_output".
 Buffer = Dict[str, Any]
@@ -20,8 +20,11 @@ class Row:
     numbers = itertools.count()
     current: Row | None = None
 
-    def __init__(self, arrays: NumPy, buffers: list[Buffer], function: Callable[..., Any], returns: bool) -> None:
+    def __init__(
+        self, file: UsersFile, arrays: NumPy, buffers: list[Buffer], function: Callable[..., Any], returns: bool
+    ) -> None:
         """`function` takes an array for each buffer. If it `returns`, that is a sequence with each output."""
+        self.file = file
         self.arrays = arrays
         self.buffers = buffers
         self.function = function
@@ -41,7 +44,14 @@ class Row:
             Row.current.arrays.end()
         Row.current = row
         if row is not None:
+            row.file.modules.enter()
             row.arrays.begin()
+
+    @staticmethod
+    def switch_to_file(file: UsersFile) -> None:
+        """For its code that is no row's call."""
+        Row.switch_to(None)
+        file.modules.enter()
 
     def release(self) -> None:
         Row.switch_to(None)

@@ -16,6 +16,7 @@ from typing import Any, Callable
 import photofinish_jobs
 import photofinish_kernels
 from photofinish_files import Refused, describe, import_packages, whole_constants
+from photofinish_imports import use_older_code
 from photofinish_rows import ROWS
 
 Pointers = ctypes.POINTER(ctypes.c_void_p)
@@ -36,6 +37,7 @@ def use_caches(folder: str, scratch: str) -> None:
 
 REQUESTS: dict[str, Callable[..., Any]] = {
     "use_caches": use_caches,
+    "use_older_code": use_older_code,
     "import_packages": import_packages,
     "load_kernel": photofinish_kernels.load,
     "kernel_row": photofinish_kernels.make_row,
