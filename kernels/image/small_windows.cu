@@ -77,6 +77,8 @@ bool is_small(ImageShape shape, int window) {
   // Strips catch up sooner with a wide window, and later on rows that are not aligned.
   const std::size_t samples_for_each_sm = (shape.row_samples() % 16 == 0 ? 4500 : 7500) / window;
   const bool room_for_border = shape.width > window / 2 && shape.height > window / 2;
+  // A taller grid would continue in z, which small_window() takes for the frame.
+  if (shape.height > 65535 * block.y) return false;
   return shape.depth == Depth::u8 && window <= most_small_window && room_for_border &&
          shape.batch_samples() <= samples_for_each_sm * multiprocessor_count();
 }

@@ -143,6 +143,8 @@ TEST_P(GpuStencils, MatchTheReference) {
       {"blur", {3, 5, 7, 17, 19, 31}},        {"box", {3, 5, 7, 9, 17, 19, 31}},
       {"convolve", {3, 5, 7, 9, 11, 13, 15}}, {"median", {3, 5, 7}},
       {"erode", {3, 5, 7, 15, 19}},           {"sobel", {0}}};
+  // Few samples, but more rows than one layer of a grid covers.
+  if (GetParam() == "convolve") expect_tuned_right({Size{1, 270'000}, {{"window", "1"}}});
   for (const int window : windows.at(GetParam())) {
     for (const Size& size : {Size{16, 1}, Size{35, 1}, Size{32, 2}, Size{528, 3}, Size{33, 34},
                              Size{528, 601}, Size{503, 671}}) {
