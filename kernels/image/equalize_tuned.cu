@@ -34,9 +34,16 @@ __device__ __forceinline__ void for_each_vector(const uint8_t* in, int vectors, 
   }
 }
 
+/// A lone frame has kernels of its own, which need not wait for this index before their first load.
+template <bool Batch>
+__device__ unsigned own_frame() {
+  return Batch ? blockIdx.y : 0;
+}
+
+template <bool Batch>
 __global__ void __launch_bounds__(count_threads)
     count_by_lane(const uint8_t* in, Histogram* histograms, int pixels) {
-  in += row_start(blockIdx.y, pixels);
+  in += row_start(own_frame<Batch>(), pixels);
   __shared__ unsigned bins[levels][warp_size];
   const int warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
   for (int level = warp; level < levels; level += count_threads / warp_size) bins[level][lane] = 0;
@@ -56,15 +63,16 @@ __global__ void __launch_bounds__(count_threads)
   unsigned count = 0;
 #pragma unroll
   for (int i = 0; i < warp_size; ++i) count += bins[threadIdx.x][(lane + i) % warp_size];
-  if (count > 0) atomicAdd(&histograms[blockIdx.y].counts[threadIdx.x], count);
+  if (count > 0) atomicAdd(&histograms[own_frame<Batch>()].counts[threadIdx.x], count);
 }
 
 /// Starts at the end of the image, which the count has just left in the L2 cache.
+template <bool Batch>
 __global__ void __launch_bounds__(levels)
     look_up_vectors(const uint8_t* in, const Histogram* histograms, uint8_t* out, int pixels) {
-  in += row_start(blockIdx.y, pixels), out += row_start(blockIdx.y, pixels);
+  in += row_start(own_frame<Batch>(), pixels), out += row_start(own_frame<Batch>(), pixels);
   __shared__ uint8_t table[levels];
-  table[threadIdx.x] = table_entry(histograms[blockIdx.y].counts);
+  table[threadIdx.x] = table_entry(histograms[own_frame<Batch>()].counts);
   __syncthreads();
 
   const auto look_up = [&](uint32_t word) {
@@ -94,10 +102,11 @@ void equalize_tuned(const uint8_t* in, Histogram* scratch, uint8_t* out, ImageSh
                          std::max(1, per_sm * multiprocessor_count() / shape.frames)),
                 shape.frames);
   };
+  const auto count = shape.frames > 1 ? count_by_lane<true> : count_by_lane<false>;
+  const auto look_up = shape.frames > 1 ? look_up_vectors<true> : look_up_vectors<false>;
   cudaMemsetAsync(scratch, 0, shape.frames * sizeof(Histogram), stream);
-  count_by_lane<<<blocks(count_threads, count_blocks_per_sm), count_threads, 0, stream>>>(in, scratch,
-                                                                                          pixels);
-  look_up_vectors<<<blocks(levels, look_up_blocks_per_sm), levels, 0, stream>>>(in, scratch, out, pixels);
+  count<<<blocks(count_threads, count_blocks_per_sm), count_threads, 0, stream>>>(in, scratch, pixels);
+  look_up<<<blocks(levels, look_up_blocks_per_sm), levels, 0, stream>>>(in, scratch, out, pixels);
 }
 
 }  // namespace photofinish::kernels
