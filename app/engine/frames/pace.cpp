@@ -29,10 +29,13 @@ PacedRun pace(FramePlayer& player, double fps, std::uint64_t periods, std::uint6
   std::vector<double> busy_ns;
   const double cpu_before_ns = process_cpu_ns();
   const double start_ns = wall_ns();
-  const double give_up_ns = start_ns + 2 * period_ns * static_cast<double>(periods + 1);
+  double give_up_ns = start_ns + 2 * period_ns * static_cast<double>(periods + 1);
   while (busy_ns.size() < periods && (busy_ns.empty() || wall_ns() < give_up_ns)) {
     const double arrival_ns = start_ns + period_ns * static_cast<double>(busy_ns.size() + 1);
-    std::this_thread::sleep_for(std::chrono::duration<double, std::nano>(arrival_ns - wall_ns()));
+    const double ready_ns = wall_ns();
+    std::this_thread::sleep_for(std::chrono::duration<double, std::nano>(arrival_ns - ready_ns));
+    // Waking late is no fault of the variant's, and must not cut its run short.
+    give_up_ns += wall_ns() - std::max(ready_ns, arrival_ns);
     double& busy = busy_ns.emplace_back();
     for (std::uint64_t call = 0; call < calls; ++call) busy += player.next_frame();
   }
