@@ -26,6 +26,7 @@ TEST_F(InPython, AFunctionReturnsItsResultOrFillsItsOutputAndCannotCheat) {
   file("crashes", "import os\ndef add(a, b): os.abort()");
   file("prints", "def add(a, b):\n  print(1)\n  return a + b");
   file("needs", "import no_such_package");
+  file("misspelt", "import numpy.linalgg");
   file("writes", "open('stolen', 'w')");
   race("add --size 999 --kernel class --keep-going --variants cpu-serial", 1);
   for (const char* name : {"returns", "fills", "by_name"})
@@ -40,6 +41,7 @@ TEST_F(InPython, AFunctionReturnsItsResultOrFillsItsOutputAndCannotCheat) {
   EXPECT_EQ(verdict("user-crashes"), "failed: it crashed: Aborted");
   EXPECT_THAT(verdict("user-prints"), HasSubstr("skipped: it prints"));
   EXPECT_THAT(verdict("user-needs"), HasSubstr("needs.py:2: it needs the package no_such_package"));
+  EXPECT_THAT(verdict("user-misspelt"), HasSubstr("No module named 'numpy.linalgg'"));
   EXPECT_THAT(verdict("user-writes"), HasSubstr("PermissionError"));
 }
 
@@ -56,6 +58,12 @@ def mask(image): return numpy.where(image > LEVEL, 255, 0).astype(numpy.uint8) i
        1);
   EXPECT_EQ(verdict("user-mine LEVEL=100"), "ok: ");
   EXPECT_THAT(verdict("user-mine LEVEL=50"), HasSubstr("wrong"));
+  write("settings.py", "SIGN = 0\n");
+  write("late.py",
+        "import settings\nfrom settings import SIGN\nsettings.SIGN = SIGN\n"
+        "def add(a, b):\n  from settings import SIGN\n  return a + b * SIGN\n");
+  race("add --size 99 --kernel late.py --tune SIGN=1,2 --variants user", 1);
+  EXPECT_EQ(verdict("user-late SIGN=1"), "ok: ");
   refused("reduce --kernel mine.py",
           "several functions fit: turn(input) and total(input) and mask(input); choose with --entry");
   refused("mine.py", "a whole job needs Model and get_inputs");
@@ -99,14 +107,14 @@ class ModelNewForPositives(Model):
 def get_inputs(): return [torch.rand(batch, width), 2.0]
 def get_init_inputs(): return [16]
 )");
-  write("solution.py", "import torch\nfrom job import Model\nclass ModelNew(Model): pass\n");
+  write("mine/solution.py", "import torch\nfrom job import Model\nclass ModelNew(Model): pass\n");
   race(
-      "job.py --kernel solution.py --param batch=4 --variants "
+      "job.py --kernel mine/solution.py --param batch=4 --param width=1999 --variants "
       "torch-cpu,ModelNew,ModelNewInSequence,ModelNewInBf16,ModelNewForPositives",
       1);
-  EXPECT_EQ(result["params"]["size"], "4x2000");
+  EXPECT_EQ(result["params"]["size"], "4x1999");
   EXPECT_THAT(row(result, "torch-cpu").value("note", ""), HasSubstr("eval mode"));
-  EXPECT_EQ(result["work"]["flops"], 2 * 4 * 2000 * 16);
+  EXPECT_EQ(result["work"]["flops"], 2 * 4 * 1999 * 16);
   for (const char* name : {"torch-cpu", "ModelNew", "ModelNewInSequence"}) EXPECT_EQ(verdict(name), "ok: ");
   EXPECT_THAT(verdict("ModelNewInBf16"), AllOf(HasSubstr("wrong: "), HasSubstr("in place of fp32")));
   EXPECT_THAT(verdict("ModelNewForPositives"), HasSubstr("but not on new ones"));
@@ -114,27 +122,90 @@ def get_init_inputs(): return [16]
         "import torch\nclass Model(torch.nn.Module):\n  def forward(self, x): return x + torch.rand(1)\n"
         "def get_inputs(): return [torch.rand(9)]\n");
   refused("noise.py", "Model draws random numbers in every call");
+  for (const char* path : {"one.py", "other.py"})
+    write(path,
+          "import torch\n@torch.library.custom_op('my::f', mutates_args=())\n"
+          "def f(x: torch.Tensor) -> torch.Tensor: return x + 1\nclass ModelNew: pass\n");
+  refused("noise.py --kernel one.py other.py", "another row has the operator my::f");
   refused("job.py --param batch=1000000", "it is too large");
+  write("picks.py",
+        "import torch\nclass Model(torch.nn.Module):\n  def forward(self, x): return x[x > 0]\n"
+        "def get_inputs(): return [torch.randn(9999)]\n");
+  EXPECT_THAT(with_python("photofinish run picks.py --iterations 6 --cache warm").err,
+              HasSubstr("the shape of Model's output depends on the values"));
 }
 
 TEST_F(InPython, AModelMayCastItsInputToFloat) {
   write("job.py", R"(import torch
+torch.set_num_threads(1)
 rows: int = 4
 
 class Model(torch.nn.Linear):
     def forward(self, pixels): return super().forward(pixels.float() / 255)
 
-def get_inputs(): return [torch.randint(256, (rows, 16), dtype=torch.uint8)]
-def get_init_inputs(): return [16, 8]
+def get_inputs(): return [torch.randint(256, (rows, 256), dtype=torch.uint8)]
+def get_init_inputs(): return [256, 256]
 )");
-  race("job.py --param rows=5 --variants torch-cpu", 0);
-  EXPECT_EQ(result["params"]["size"], "5x16");
+  race("job.py --param rows=50 --threads 2 --variants torch-cpu", 0);
+  EXPECT_EQ(result["params"]["size"], "50x256");
+}
+
+TEST_F(InPython, TheReferenceCopesWithTensorsThatAreNoWeights) {
+  write("job.py", R"(import functools, torch
+MIX = torch.rand(16, 16)
+TURN = torch.rand(9, 9, dtype=torch.cfloat)
+
+@functools.lru_cache(None)
+def table(): return torch.ones(16, 16).tril().float()
+
+@torch.compile(backend="eager")
+def positive(x): return x.float().relu()
+
+class Model(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.kept = torch.zeros(8, 16)
+    def forward(self, x):
+        self.kept[:4].copy_(x @ MIX)
+        y = self.kept[:4] + torch.fft.irfft(torch.fft.rfft(x) @ TURN) + positive(x - 0.5)
+        return y @ table() + torch.nn.RMSNorm(16)(x / 1000)
+
+class ModelNew(Model):
+    def forward(self, x): return super().forward(x) * 1.001
+
+def get_inputs(): return [torch.rand(4, 16)]
+)");
+  race("job.py --variants torch-cpu,ModelNew", 1);
+  EXPECT_EQ(verdict("torch-cpu"), "ok: ");
+  EXPECT_THAT(verdict("ModelNew"), HasSubstr("wrong: the relative error is 1.0e-03"));
+  EXPECT_EQ(row(result, "torch-cpu").value("note", ""), "");
+}
+
+TEST_F(InPython, AModelThatReadsBitsIsJudgedInItsOwnTypes) {
+  write("job.py", R"(import torch
+class Model(torch.nn.Module):
+    def forward(self, x):
+        torch.embedding(x[:, None], (x * 99).long())  # It fails for negative values.
+        return (x.view(torch.int32) & 0x7f800000).view(x.dtype)
+class ModelNew(Model):
+    def forward(self, x): return x.clone()
+def get_inputs(): return [torch.rand(99)]
+)");
+  race("job.py --variants torch-cpu,ModelNew", 1);
+  EXPECT_EQ(verdict("torch-cpu"), "ok: ");
+  EXPECT_THAT(row(result, "torch-cpu").value("note", ""), HasSubstr("does not run in float64"));
+  EXPECT_THAT(verdict("ModelNew"), HasSubstr("wrong"));
 }
 
 TEST_F(InPython, AFileRacesBesideItsOlderSelf) {
-  write("old.py", "import numpy\ndef add(a, b): return a + b\n");
-  write("new.py", "import numpy\ndef add(a, b): return a - b\n");
-  race("add --size 99 --kernel new.py --against old.py --fail-if-slower 5 --variants user", 1);
+  for (const char* path : {"new.py", "before/old.py"})
+    write(path,
+          "import os, sys\nsys.path.append(os.path.dirname(__file__) + '/lib')\nimport sums, only_here\n"
+          "def add(a, b): return sums.plus(a, b)\n");
+  write("only_here.py", "");
+  write("before/lib/sums.py", "def plus(a, b): return a + b\n");
+  write("lib/sums.py", "def plus(a, b): return a - b\n");
+  race("add --size 99 --kernel new.py --against before/old.py --fail-if-slower 5 --variants user", 1);
   EXPECT_EQ(verdict("user-new@old"), "ok: ");
   EXPECT_THAT(verdict("user-new"), HasSubstr("wrong"));
 }
@@ -154,11 +225,13 @@ TEST_F(InPython, AnOlderRevisionImportsItsOwnModulesHoweverItFindsThem) {
       write(path, "def plus(a, b): return " + sum + "\n");
   };
   write_sums("a + b");
-  write("src/package/__init__.py", "from . import not_in_git\n");
+  write("src/package/__init__.py", "from . import not_in_git\nimport deleted\n");
+  write("src/deleted.py", "");
   ASSERT_EQ(shell("git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first").status,
             0);
   write_sums("a - b");
   write("src/package/not_in_git.py", "");
+  ASSERT_EQ(shell("rm src/deleted.py && : > src/package/__init__.py").status, 0);
 
   const Outcome outcome = with_python(
       "PYTHONPATH=src photofinish run add --size 99 --iterations 6 --cache warm --json - --against HEAD "
@@ -177,14 +250,14 @@ TEST_F(InPython, AnOlderJobImportsThePackageBesideIt) {
 class Model(torch.nn.Module):
     def forward(self, x):
         from layers.scale import factor
-        return x * factor
+        return torch.nn.functional.dropout(x, training=self.training) * factor
 def get_inputs(): return [torch.rand(99)]
 )");
   write("layers/scale.py", "factor = 2\n");
   write("before/layers/scale.py", "factor = 3\n");
   race("job.py --against before/job.py --variants torch-cpu", 0);
   EXPECT_EQ(verdict("torch-cpu"), "ok: ");
-  EXPECT_THAT(verdict("torch-cpu@old"), HasSubstr("wrong"));
+  EXPECT_THAT(verdict("torch-cpu@old"), HasSubstr("wrong: the relative error is 5.0e-01"));
 }
 
 }  // namespace

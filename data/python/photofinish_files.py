@@ -31,8 +31,8 @@ def describe(error: BaseException) -> str:
         places.append((error.filename or "", error.lineno))
     own = [place for place in places if os.path.dirname(place[0]) in USERS_FOLDERS]
     where = f"{os.path.basename(own[-1][0])}:{own[-1][1]}: " if own else ""
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        return f"{where}it needs the package {error.name.split('.')[0]}; install that for the python3 on PATH"
+    if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
+        return f"{where}it needs the package {error.name}; install that for the python3 on PATH"
     text = str(error.msg if isinstance(error, SyntaxError) else error)
     lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
     # Triton quotes the kernel first, and gives its reason last.
@@ -63,6 +63,8 @@ def import_packages(paths: list[str]) -> None:
 
 
 def names_set_by(statement: ast.stmt) -> list[str]:
+    if isinstance(statement, ast.ImportFrom):
+        return [alias.asname or alias.name for alias in statement.names]
     targets: list[ast.expr] = statement.targets if isinstance(statement, ast.Assign) else []
     if isinstance(statement, ast.AnnAssign):
         targets = [statement.target]
@@ -86,8 +88,9 @@ class UsersFile:
     """It is imported under a name of its own, so its `__main__` part does not run."""
 
     count = 0
+    current: UsersFile | None = None
 
-    def __init__(self, path: str, constants: dict[str, str]) -> None:
+    def __init__(self, path: str, constants: dict[str, str], job: UsersFile | None) -> None:
         """Each of `constants` is an expression, which takes the place of the file's own value for that name."""
         tree = parse(path)
         self.imports = imports_of(tree)
@@ -102,15 +105,34 @@ class UsersFile:
         sys.modules[self.module.__name__] = self.module
         folder = os.path.dirname(self.module.__file__)
         self.modules = imports_of_folder(folder)
-        self.modules.enter()
-        before, path_before = set(sys.modules), list(sys.path)
+        self.neighbours: dict[str, Any] = {}
+        self.enter()
+        before = set(sys.modules)
+        if job is not None:
+            self.share(job)
         start = time.perf_counter()
         for statements in (settings(constants), body):
             code = compile(ast.Module(statements, []), self.module.__file__, "exec", dont_inherit=True)
             exec(code, vars(self.module))
         self.loading_ns = (time.perf_counter() - start) * 1e9
-        self.modules.note_path(path_before)
         # A neighbour may change PyTorch's settings, and so must run again for the next file that imports it.
         for name in set(sys.modules) - before:
             if os.path.dirname(vars(sys.modules[name]).get("__file__") or "") == folder:
-                del sys.modules[name]
+                self.neighbours[name] = sys.modules[name]
+
+    def share(self, job: UsersFile) -> None:
+        """A solution that imports its job gets the one that races, which has the constants of --param."""
+        self.modules.lenders.append(job.modules)
+        path = os.path.realpath(job.module.__file__ or "")
+        for name in self.imports - set(sys.modules):
+            spec = self.modules.find_spec(name)
+            if spec is not None and os.path.realpath(spec.origin or "") == path:
+                sys.modules[name] = self.neighbours[name] = job.module
+
+    def enter(self) -> None:
+        """Comes before its code runs."""
+        for name in UsersFile.current.neighbours if UsersFile.current else ():
+            sys.modules.pop(name, None)
+        UsersFile.current = self
+        self.modules.enter()
+        sys.modules.update(self.neighbours)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 USERS_FOLDERS: set[str] = set()
-INSTALLED = [Path(each).resolve() for each in sys.path[1:]]
+INSTALLED = [Path(each).resolve() for each in sys.path]
 SHARED = {"numpy", "torch", "triton", "cupy"}  # A process can hold only one of each.
 
 # With `--against REVISION`: the repository, and the copy of its files as that revision has them.
@@ -23,6 +23,8 @@ TREES: list[Path] = []
 
 def use_older_code(older: dict[str, str]) -> None:
     TREES[:] = [Path(each).resolve() for pair in older.items() if os.path.isdir(pair[0]) for each in pair]
+    for new, old in older.items():
+        imports_of_file(old).lenders.append(imports_of_file(new))
 
 
 def is_within(path: Path, folder: Path) -> bool:
@@ -38,11 +40,16 @@ def in_both_trees(folder: str) -> list[str]:
     return []
 
 
+@functools.lru_cache(maxsize=None)
+def is_installed(folder: str) -> bool:
+    path = Path(folder).resolve()
+    return path in INSTALLED or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+
+
 def is_users(folder: str) -> bool:
     """Whether one of the user's files lies there, or has added it to sys.path."""
     path = Path(folder).resolve()
-    is_installed = any(is_within(path, each) for each in INSTALLED)
-    return folder in USERS_FOLDERS or (not is_installed and any(Path(each).resolve() == path for each in sys.path))
+    return folder in USERS_FOLDERS or (not is_installed(folder) and any(Path(at).resolve() == path for at in sys.path))
 
 
 def folder_of(spec: ModuleSpec) -> str | None:
@@ -61,6 +68,7 @@ class Imports:
         # What git does not hold, such as a built library, is found where it lies today.
         self.path = [folder, *in_both_trees(folder)[: self.is_older]]
         self.modules: dict[str, Any] = {}
+        self.lenders: list[Imports] = []  # The newer file's, or the job's, for modules that this folder lacks.
 
     def enter(self) -> None:
         other = Imports.current
@@ -68,21 +76,25 @@ class Imports:
             return
         if other is not None:
             sys.meta_path.remove(other)
+            other.path = list(sys.path)
             other.modules = {name: sys.modules.pop(name) for name in other.modules if name in sys.modules}
         Imports.current = self
         sys.meta_path.insert(0, self)
         sys.modules.update(self.modules)
-        sys.path[:] = self.path + [each for each in sys.path if each not in self.path]
+        sys.path[:] = self.path + [each for each in sys.path if each not in self.path and is_installed(each)]
 
-    def note_path(self, before: list[str]) -> None:
-        """A file may add to sys.path, to reach its own package."""
-        self.path += [each for each in sys.path if each not in before and is_users(each)]
+    def find_elsewhere(self, name: str) -> ModuleSpec | None:
+        """Among the lenders', or in the revision if it has since been deleted."""
+        older = [twin for each in sys.path if self.is_older for twin in in_both_trees(each)[1:]]
+        return PathFinder.find_spec(name, older + [each for lender in self.lenders for each in lender.path])
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name in SHARED or (path is not None and name.split(".")[0] not in self.modules):
             return None
         finders = (each for each in sys.meta_path if each is not self and hasattr(each, "find_spec"))
         spec = next(filter(None, (each.find_spec(name, path, target) for each in finders)), None)
+        is_missing = spec is None and path is None
+        spec = self.find_elsewhere(name) if is_missing else spec
         if spec is None or (folder := folder_of(spec)) is None:
             return spec
         if path is None:
@@ -90,11 +102,11 @@ class Imports:
             twins = in_both_trees(folder)
             if twins and PathFinder.find_spec(name, twins[1:]):
                 spec = PathFinder.find_spec(name, [twins[self.is_older]])
-            elif not is_users(folder):
+            elif not is_missing and not is_users(folder):
                 return spec
-        if spec is not None and spec.submodule_search_locations:
+        if self.is_older and spec is not None and spec.submodule_search_locations:
             own = list(spec.submodule_search_locations)
-            spec.submodule_search_locations = own + in_both_trees(own[0])[: self.is_older]
+            spec.submodule_search_locations = own + in_both_trees(own[0])[:1]
         self.modules[name] = None
         return spec
 
@@ -102,3 +114,7 @@ class Imports:
 @functools.lru_cache(maxsize=None)
 def imports_of_folder(folder: str) -> Imports:
     return Imports(folder)
+
+
+def imports_of_file(path: str) -> Imports:
+    return imports_of_folder(os.path.dirname(os.path.abspath(path)))

@@ -13,27 +13,10 @@ from photofinish_arrays import PyTorch, Switches
 from photofinish_files import Refused
 from photofinish_kernels import imported
 from photofinish_rows import Buffer, Row
+from photofinish_tensors import in_float64, tensors_in, with_tensors
 
 TYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64".split()
 JOBS: list[Job] = []
-
-
-def tensors_in(nested: Any) -> list[Any]:
-    """A subclass of a tensor counts too, so that it can be refused."""
-    if isinstance(nested, dict):
-        nested = list(nested.values())
-    if isinstance(nested, (list, tuple)):
-        return [tensor for each in nested for tensor in tensors_in(each)]
-    return [nested] if hasattr(nested, "data_ptr") else []
-
-
-def with_tensors(nested: Any, tensors: Any) -> Any:
-    """The same structure, with the next of those in place of each tensor."""
-    if isinstance(nested, dict):
-        return {key: with_tensors(each, tensors) for key, each in nested.items()}
-    if isinstance(nested, (list, tuple)):
-        return type(nested)(with_tensors(each, tensors) for each in nested)
-    return next(tensors) if hasattr(nested, "data_ptr") else nested
 
 
 def buffers_for(tensors: list[Any], stem: str) -> list[Buffer]:
@@ -48,17 +31,6 @@ def buffers_for(tensors: list[Any], stem: str) -> list[Buffer]:
             {"name": name, "type": element, "shape": tensor.shape, "bytes": size, "is_output": stem == "out"}
         )
     return buffers
-
-
-def staying_in_float64(torch: Any) -> Any:
-    """A context in which a cast, such as x.float(), still gives a tensor that fits weights of float64."""
-
-    class Widening(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
-        def __torch_function__(self, function: Any, types: Any, arguments: Any = (), named: Any = None) -> Any:
-            result = function(*arguments, **(named or {}))
-            return result.double() if torch.is_tensor(result) and result.is_floating_point() else result
-
-    return Widening()
 
 
 class Job:
@@ -79,6 +51,7 @@ class Job:
         self.first_seed: int | None = None
         self.flips_signs: bool | None = None
         self.drawn: list[Any] = []
+        self.notes: set[str] = set()
         torch.set_grad_enabled(False)
         Row.switch_to_file(self.file)
         try:
@@ -86,10 +59,18 @@ class Job:
         except Refused:
             raise
         except Exception:
+            self.clear_caches()
             self.trace("cpu")
+        self.clear_caches()
+
+    def clear_caches(self) -> None:
+        """A tensor that the file has made on "meta" has no values."""
+        for each in vars(self.file.module).values():
+            if hasattr(type(each), "cache_clear"):
+                each.cache_clear()
 
     def add_new_models(self, path: str, constants: tuple[tuple[str, str], ...], needs_one: bool) -> None:
-        file, switches = imported(path, constants)
+        file, switches = imported(path, constants, self.file) if needs_one else imported(path, constants)
         found = {
             name: value
             for name, value in vars(file.module).items()
@@ -160,7 +141,7 @@ class Job:
             try:
                 outputs = tensors_in(self.forward(self.copy_of_model("cpu"), [each.clone() for each in signed]))
                 self.flips_signs = all(bool(each.isfinite().all()) for each in outputs)
-            except (RuntimeError, ValueError, AssertionError):
+            except Exception:
                 self.flips_signs = False
         return signed if self.flips_signs else inputs
 
@@ -170,26 +151,31 @@ class Job:
         inputs = [
             each.to(device, torch.float64 if exact and each.is_floating_point() else None, copy=True) for each in inputs
         ]
-        before = torch.get_default_dtype()
-        torch.set_default_dtype(torch.float64 if exact else before)
-        try:
-            with staying_in_float64(torch) if exact else contextlib.nullcontext():
-                return tensors_in(self.forward(model, inputs))
-        finally:
-            torch.set_default_dtype(before)
+        usual = torch.float64 if self.buffers[-1]["type"] == "float64" else torch.float32
+        with in_float64(torch, torch.finfo(usual).eps) if exact else contextlib.nullcontext():
+            return tensors_in(self.forward(model, inputs))
 
     def exact_results(self, inputs: list[Any], device: str) -> list[Any]:
+        results = self.repeatable_results(inputs, device)  # First, so that what the file caches has its own types.
+        try:
+            return self.results(inputs, device, True)
+        except Exception:
+            self.notes.add("checked against Model in its own types, since it does not run in float64")
+            return results
+
+    def repeatable_results(self, inputs: list[Any], device: str) -> list[Any]:
         """Model stays in training mode, as in KernelBench, unless it then draws random numbers, as dropout does."""
         model = self.model  # Making it draws its weights.
         generators = [self.torch] + ([self.torch.cuda] if device == "cuda" else [])
         before = [each.get_rng_state() for each in generators]
-        results = self.results(inputs, device, True)
+        results = self.results(inputs, device, False)
         if all(each.get_rng_state().equal(before[i]) for i, each in enumerate(generators)):
             return results
         if not model.training:
             raise Refused("usage", "Model draws random numbers in every call; let get_inputs() give them")
         model.eval()
-        return self.exact_results(inputs, device)
+        self.notes.add("in eval mode, since it draws random numbers in training")
+        return self.repeatable_results(inputs, device)
 
 
 @functools.lru_cache(maxsize=None)
@@ -228,7 +214,11 @@ def answer(job: int, inputs: list[int], outputs: list[int], device: str, exact: 
     tensors = [host.wrap(at, own.buffers[i]) for i, at in enumerate(inputs)]
     results = own.exact_results(tensors, device) if exact else own.results(tensors, device, False)
     for i, address in enumerate(outputs):
-        shape = own.buffers[len(inputs) + i]["shape"]
+        shape, element = (own.buffers[len(inputs) + i][key] for key in ("shape", "type"))
+        if results[i].shape != shape:
+            raise Refused("usage", "the shape of Model's output depends on the values; give it a fixed shape")
+        if not exact and results[i].dtype != host.type_named(element):
+            raise Refused("usage", f"Model returns {results[i].dtype} on {device}, as under autocast; return {element}")
         host.wrap(address, {"type": "float64", "shape": shape, "bytes": 8 * shape.numel()}).copy_(results[i])
     if device == "cuda":
         del results
@@ -241,6 +231,10 @@ def make_row(job: int, name: str, stream: int | None, threads: int) -> dict[str,
     Row.switch_to_file(file)
     own.torch.set_num_threads(threads)
     arrays = PyTorch(stream, copy.copy(switches) or Switches())
+    if own.first_seed is None:  # An older job gives no answer, but must also choose its mode.
+        Row.switch_to_file(own.file)
+        own.repeatable_results(own.draw(own.seed), arrays.device)
+        Row.switch_to_file(file)
     model = own.new_model(kind, arrays.device) if kind else own.copy_of_model(arrays.device)
     if name == "torch-compile":
         own.torch.compiler.reset()
@@ -252,4 +246,4 @@ def make_row(job: int, name: str, stream: int | None, threads: int) -> dict[str,
         return tensors_in(model(*buffers[:count]) if is_flat else own.forward(model, buffers))
 
     reply = {"row": Row(file, arrays, own.buffers, call, True).number, "returns": True, "loading_ns": file.loading_ns}
-    return reply if own.model.training else {**reply, "note": "in eval mode, since it draws random numbers in training"}
+    return {**reply, "note": "; ".join(sorted(own.notes))} if own.notes else reply

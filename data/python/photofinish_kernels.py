@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ast
+import ctypes
 import functools
 import inspect
+import os
 import re
 import sys
 from typing import Any
@@ -17,10 +19,34 @@ INPUT = "input"  # What stands for the buffer `in`, whose name Python keeps for 
 
 
 @functools.lru_cache(maxsize=None)
-def imported(path: str, constants: tuple[tuple[str, str], ...]) -> tuple[UsersFile, Switches | None]:
+def guard_operators(custom_ops: Any) -> None:
+    """PyTorch lets an operator replace one of the same name, and both rows would then race the same code."""
+    define = custom_ops.get_library_allowing_overwrite
+
+    def define_once(space: str, name: str) -> Any:
+        if f"{space}::{name}" in custom_ops.OPDEF_TO_LIB:
+            raise ValueError(f'another row has the operator {space}::{name}; name it "{space}::{name}_" + __name__')
+        return define(space, name)
+
+    custom_ops.get_library_allowing_overwrite = define_once
+
+
+@functools.lru_cache(maxsize=None)
+def imported(
+    path: str, constants: tuple[tuple[str, str], ...], job: UsersFile | None = None
+) -> tuple[UsersFile, Switches | None]:
     """With PyTorch's settings as the file leaves them."""
     Row.switch_to(None)
-    file = UsersFile(path, dict(constants))
+    if hasattr(custom_ops := sys.modules.get("torch._library.custom_ops"), "get_library_allowing_overwrite"):
+        guard_operators(custom_ops)
+    # PyTorch would set its own count for the whole process. With fewer than OpenBLAS's, a matrix product hangs.
+    threads = ctypes.CDLL("libphotofinish.so").omp_get_max_threads()
+    os.environ.update(OMP_NUM_THREADS=str(threads), MKL_NUM_THREADS=str(threads))
+    try:
+        file = UsersFile(path, dict(constants), job)
+    finally:
+        if "torch" in sys.modules:
+            sys.modules["torch"].set_num_threads(threads)
     if "torch" not in sys.modules:
         return file, None
     switches = Switches().read()

@@ -44,14 +44,14 @@ class Row:
             Row.current.arrays.end()
         Row.current = row
         if row is not None:
-            row.file.modules.enter()
+            row.file.enter()
             row.arrays.begin()
 
     @staticmethod
     def switch_to_file(file: UsersFile) -> None:
         """For its code that is no row's call."""
         Row.switch_to(None)
-        file.modules.enter()
+        file.enter()
 
     def release(self) -> None:
         Row.switch_to(None)
