@@ -197,6 +197,28 @@ def get_inputs(): return [torch.rand(99)]
   EXPECT_THAT(verdict("ModelNew"), HasSubstr("wrong"));
 }
 
+TEST_F(InPython, AModelMayHaveLazyLayersAndTakeGradients) {
+  write("job.py", R"(import torch
+class Model(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.energy = torch.nn.Sequential(torch.nn.LazyLinear(16), torch.nn.Tanh())
+    @torch.enable_grad()
+    def forward(self, x):
+        x = x.detach().requires_grad_()
+        return torch.autograd.grad(self.energy(x).sum(), x)[0]
+class ModelNew(Model):
+    def forward(self, x): return (1 - self.energy(x) ** 2) @ self.energy[0].weight
+class ModelNewUnsquared(Model):
+    def forward(self, x): return (1 - self.energy(x)) @ self.energy[0].weight
+def get_inputs(): return [torch.rand(8, 30)]
+)");
+  race("job.py --variants torch-cpu,ModelNew,ModelNewUnsquared", 1);
+  for (const char* name : {"torch-cpu", "ModelNew"}) EXPECT_EQ(verdict(name), "ok: ");
+  EXPECT_EQ(row(result, "torch-cpu").value("note", ""), "");
+  EXPECT_THAT(verdict("ModelNewUnsquared"), HasSubstr("wrong"));
+}
+
 TEST_F(InPython, AFileRacesBesideItsOlderSelf) {
   for (const char* path : {"new.py", "before/old.py"})
     write(path,

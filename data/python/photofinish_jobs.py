@@ -54,14 +54,20 @@ class Job:
         self.notes: set[str] = set()
         torch.set_grad_enabled(False)
         Row.switch_to_file(self.file)
+        # "meta" takes no memory and no time, but not all code can run there, or under PyTorch's counter.
+        if not self.can_trace("meta") and not self.can_trace("cpu"):
+            self.trace("cpu", counts=False)
+
+    def can_trace(self, device: str) -> bool:
         try:
-            self.trace("meta")  # That takes no memory and no time, but not all code can run there.
+            self.trace(device, counts=True)
         except Refused:
             raise
         except Exception:
+            return False
+        finally:
             self.clear_caches()
-            self.trace("cpu")
-        self.clear_caches()
+        return True
 
     def clear_caches(self) -> None:
         """A tensor that the file has made on "meta" has no values."""
@@ -87,15 +93,15 @@ class Job:
         self.torch.manual_seed(self.seed)
         return kind(*getattr(self.file.module, "get_init_inputs", list)())
 
-    def trace(self, device: str) -> None:
-        """Finds the job's buffers and operations."""
+    def trace(self, device: str, counts: bool) -> None:
+        """Finds the job's buffers, and its operations if it `counts`."""
         counter = importlib.import_module("torch.utils.flop_counter").FlopCounterMode(display=False)
         with self.torch.device(device):
             model = self.construct(self.file.module.Model).to(device)
             nested = self.file.module.get_inputs()
             inputs = [each.to(device) for each in tensors_in(nested)]
             self.arguments = with_tensors(nested, (each.to("meta") for each in inputs))
-            with counter:
+            with counter if counts else contextlib.nullcontext():
                 outputs = tensors_in(self.forward(model, inputs))
         if not inputs or not outputs:
             raise Refused("usage", "get_inputs() must give a tensor, and Model must return one")
@@ -109,7 +115,11 @@ class Job:
 
     @functools.cached_property
     def model(self) -> Any:
-        return self.construct(self.file.module.Model).cpu()
+        model = self.construct(self.file.module.Model).cpu()
+        # A layer such as LazyLinear draws its weights in its first call.
+        if any(map(self.torch.nn.parameter.is_lazy, model.state_dict().values())):
+            self.forward(model, [each.cpu() for each in tensors_in(self.file.module.get_inputs())])
+        return model
 
     def copy_of_model(self, device: str) -> Any:
         return copy.deepcopy(self.model).to(device)
@@ -120,7 +130,8 @@ class Job:
         ours, theirs = self.model.state_dict(), model.state_dict()
         if ours.keys() != theirs.keys() and len(ours) == len(theirs):
             ours = {name: list(ours.values())[i] for i, name in enumerate(theirs)}
-        if all(name in ours and ours[name].shape == each.shape for name, each in theirs.items()):
+        is_lazy = self.torch.nn.parameter.is_lazy
+        if all(name in ours and (is_lazy(each) or ours[name].shape == each.shape) for name, each in theirs.items()):
             model.load_state_dict({name: ours[name] for name in theirs})
         return model.to(device)
 
