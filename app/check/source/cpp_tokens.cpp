@@ -41,7 +41,8 @@ std::string take_name(Lexemes& rest) {
     } else if ((member == 2 || rest[0].text == ".") && member < rest.size() &&
                rest[member].kind == Lexeme::Kind::name) {
       take(rest, member);
-      name = name == "this" ? "" : name + ".";
+      name += '.';
+      if (name == "this.") name.clear();
       name += last = take(rest);
     } else {
       break;
