@@ -62,7 +62,7 @@ TEST(Diagnosis, NamesThePatternOfWrongValues) {
               testing::Not(HasSubstr(". ")));
   EXPECT_THAT(reason_for<int>(1000, [calls = std::make_shared<int>()](
                                         const int*, int* out) { std::fill_n(out, 1000, ++*calls); }),
-              HasSubstr("different from run to run"));
+              HasSubstr("different from run to run: threads race, or it keeps state"));
   EXPECT_THAT(reason_for<int>(1000,
                               [](const int* in, int* out) {
                                 std::copy_n(in, 1000, out);

@@ -125,7 +125,7 @@ std::optional<Objection> objection_to(const Outcome& outcome, const LoadedCase& 
   return Objection{loaded.declared.first_output(), ""};
 }
 
-Diagnosis diagnose(const Outcome& outcome, bool varies, const LoadedCase& loaded,
+Diagnosis diagnose(const Outcome& outcome, std::optional<Processor> varies_on, const LoadedCase& loaded,
                    const std::optional<Tolerance>& tolerance, std::optional<Block> tile) {
   const Objection objection = objection_to(outcome, loaded, tolerance).value();
   const Block block = tile.value_or(Block{1, 1});
@@ -134,9 +134,10 @@ Diagnosis diagnose(const Outcome& outcome, bool varies, const LoadedCase& loaded
 
   std::vector<std::string> sentences{outcome.stray_write, objection.text};
   // The likeliest cause comes first, since a ranking has room for little more.
-  if (varies && outcome.stray_write.empty())
-    sentences.front() =
-        "its output is different from run to run: threads race, as when a __syncthreads() is missing";
+  if (varies_on && outcome.stray_write.empty())
+    sentences.front() = fmt::format("its output is different from run to run: threads race, {}",
+                                    varies_on == Processor::gpu ? "as when a __syncthreads() is missing"
+                                                                : "or it keeps state between calls");
   if (found.wrong > 0 && !objection.text.empty())
     std::ranges::move(patterns_of(found, block), std::back_inserter(sentences));
   const auto columns = round_up<std::int64_t>(found.layout.width, block.x);

@@ -21,8 +21,9 @@ struct Diagnosis {
   cv::Mat picture;  ///< Black where it is right, white where wrong, grey where never written. 2-D only.
 };
 
-/// For a wrong outcome. `varies`: repeated calls gave different outputs. `tile`: one thread block's outputs.
-Diagnosis diagnose(const Outcome& outcome, bool varies, const LoadedCase& loaded,
+/// For a wrong outcome. `varies_on`: the side on which repeated calls gave different outputs, if they did.
+/// `tile`: one thread block's outputs.
+Diagnosis diagnose(const Outcome& outcome, std::optional<Processor> varies_on, const LoadedCase& loaded,
                    const std::optional<Tolerance>& tolerance, std::optional<Block> tile);
 
 }  // namespace photofinish

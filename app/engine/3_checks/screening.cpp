@@ -43,7 +43,8 @@ void call_and_diagnose(VariantRun& run, Arena& wide) {
                  (wrong ? wrong : first).value().outputs);
   if (!wrong) return;
 
-  const Diagnosis diagnosis = diagnose(*wrong, varies, loaded, run.prepared.tolerance, run.variant.tile);
+  const Diagnosis diagnosis = diagnose(*wrong, varies ? std::optional(run.variant.side()) : std::nullopt,
+                                       loaded, run.prepared.tolerance, run.variant.tile);
   if (race.conditions.save_folder && !diagnosis.picture.empty())
     save_errors(*race.conditions.save_folder, run.variant.file_stem, diagnosis.picture);
   throw WrongAnswer(diagnosis.text);

@@ -40,7 +40,8 @@ std::string case_title(const CaseResult& result, const std::optional<std::string
 
 std::string ceiling_clause(const TimedVariant& subject) {
   const Ceiling& ceiling = subject.timing->ceiling;
-  static constexpr Names<3> limits{"memory bandwidth", "arithmetic", "the cost of a launch"};
+  const Names<3> limits{"memory bandwidth", "arithmetic",
+                        subject.on_gpu() ? "the cost of a launch" : "the cost of a call"};
   // Without a count of its arithmetic, there is no telling what holds back a job that is so far from this
   // ceiling.
   if (ceiling.bound == Bound::memory && !ceiling.peak_flop_per_s && ceiling.fraction < 0.1)
