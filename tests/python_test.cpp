@@ -219,6 +219,66 @@ def get_inputs(): return [torch.rand(8, 30)]
   EXPECT_THAT(verdict("ModelNewUnsquared"), HasSubstr("wrong"));
 }
 
+TEST_F(InPython, AModelMayChangeItsInputs) {
+  write("job.py", R"(import torch
+class Model(torch.nn.Module):
+    def forward(self, weights, gradient): return weights.add_(gradient, alpha=-0.5), gradient.norm()
+class ModelNew(Model):
+    def forward(self, weights, gradient): return weights.copy_(weights - gradient / 2), gradient.norm()
+class ModelNewOnACopy(Model):
+    def forward(self, weights, gradient): return weights - gradient / 2, gradient.norm()
+def get_inputs(): return [torch.rand(999), torch.rand(999)]
+)");
+  race("job.py --variants torch-cpu,ModelNew,ModelNewOnACopy", 1);
+  for (const char* name : {"torch-cpu", "ModelNew"}) EXPECT_EQ(verdict(name), "ok: ");
+  EXPECT_THAT(verdict("ModelNewOnACopy"), AllOf(HasSubstr("wrong: "), HasSubstr("in1")));
+  write("reshapes.py",
+        "import torch\nclass Model(torch.nn.Module):\n  def forward(self, x): return x.unsqueeze_(0) * 2\n"
+        "def get_inputs(): return [torch.rand(9)]\n");
+  refused("reshapes.py", "Model reshapes an input in place");
+}
+
+TEST_F(InPython, AJobKeepsTheLayoutOfItsTensors) {
+  write("job.py", R"(import torch
+class Model(torch.nn.Conv2d):
+    def forward(self, x, table):
+        assert x.stride() == (192, 1, 24, 3) and table.stride() == (1, 5)
+        return super().forward(x), table.T[1:].T
+class ModelNewContiguous(Model):
+    def forward(self, x, table): return [each.contiguous() for each in super().forward(x, table)]
+class ModelNewMixedUp(Model):
+    def forward(self, x, table):
+        y, part = super().forward(x, table)
+        return y.permute(0, 2, 3, 1).view(y.shape), part
+def get_inputs(): return [torch.rand(2, 3, 8, 8).to(memory_format=torch.channels_last), torch.rand(7, 5).T]
+def get_init_inputs(): return [3, 4, 3]
+)");
+  race("job.py --variants torch-cpu,ModelNewContiguous,ModelNewMixedUp", 1);
+  for (const char* name : {"torch-cpu", "ModelNewContiguous"}) EXPECT_EQ(verdict(name), "ok: ");
+  EXPECT_THAT(verdict("ModelNewMixedUp"), HasSubstr("wrong"));
+  EXPECT_THAT(result["notes"].dump(), HasSubstr("Model's output is not contiguous"));
+  EXPECT_EQ(result["work"]["flops"], 2 * (2 * 4 * 6 * 6) * (3 * 3 * 3));
+}
+
+TEST_F(InPython, AModelWhoseStateChangesItsAnswerRacesInEvalModeOrIsRefused) {
+  const auto job = [&](const std::string& layer, const std::string& forward) {
+    write("job.py",
+          "import torch\nclass Model(torch.nn.Module):\n  def __init__(self):\n    super().__init__()\n    "
+          "self.own = " +
+              layer + "\n  def forward(self, x): return " + forward +
+              "\ndef get_inputs(): return [torch.rand(8, 30)]\n");
+  };
+  job("torch.nn.BatchNorm1d(30)", "self.own(x)");
+  race("job.py --variants torch-cpu", 0);
+  EXPECT_EQ(row(result, "torch-cpu").value("note", ""), "");
+  job("torch.nn.utils.spectral_norm(torch.nn.Linear(30, 30))", "self.own(x)");
+  race("job.py --variants torch-cpu", 0);
+  EXPECT_THAT(row(result, "torch-cpu").value("note", ""),
+              HasSubstr("eval mode, since it changes its own state"));
+  job("torch.zeros(30)", "self.own.add_(x[0])");
+  refused("job.py --variants torch-cpu", "Model changes its own state in every call");
+}
+
 TEST_F(InPython, AFileRacesBesideItsOlderSelf) {
   for (const char* path : {"new.py", "before/old.py"})
     write(path,

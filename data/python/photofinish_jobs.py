@@ -12,29 +12,22 @@ from typing import Any
 from photofinish_arrays import PyTorch, Switches
 from photofinish_files import Refused
 from photofinish_kernels import imported
-from photofinish_rows import Buffer, Row
-from photofinish_tensors import in_float64, tensors_in, with_tensors
+from photofinish_rows import Row
+from photofinish_signature import Signature
+from photofinish_tensors import are_equal, in_float64, tensors_in
 
-TYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64".split()
 JOBS: list[Job] = []
 
 
-def buffers_for(tensors: list[Any], stem: str) -> list[Buffer]:
-    buffers = []
-    for i, tensor in enumerate(tensors):
-        element = str(tensor.dtype).split(".")[-1]
-        if element not in TYPES or tensor.numel() == 0:
-            raise Refused("usage", f"it has a tensor of {element} and shape {tuple(tensor.shape)}, which cannot race")
-        name = stem + (str(i + 1) if len(tensors) > 1 else "")
-        size = tensor.numel() * tensor.element_size()
-        buffers.append(
-            {"name": name, "type": element, "shape": tensor.shape, "bytes": size, "is_output": stem == "out"}
-        )
-    return buffers
-
-
 class Job:
-    def __init__(self, path: str, solutions: list[str], constants: tuple[tuple[str, str], ...], seed: int) -> None:
+    def __init__(
+        self,
+        path: str,
+        solutions: tuple[str, ...],
+        constants: tuple[tuple[str, str], ...],
+        seed: int,
+        most_bytes: float,
+    ) -> None:
         self.file, _ = imported(path, constants)
         self.torch = torch = importlib.import_module("torch")
         missing = [name for name in ("Model", "get_inputs") if not hasattr(self.file.module, name)]
@@ -50,13 +43,20 @@ class Job:
             self.add_new_models(each, constants, each != path)
         self.first_seed: int | None = None
         self.flips_signs: bool | None = None
+        self.has_mode = False  # Training or eval.
         self.drawn: list[Any] = []
         self.notes: set[str] = set()
+        self.flops = 0
         torch.set_grad_enabled(False)
         Row.switch_to_file(self.file)
         # "meta" takes no memory and no time, but not all code can run there, or under PyTorch's counter.
-        if not self.can_trace("meta") and not self.can_trace("cpu"):
+        if self.can_trace("meta"):
+            fits = sum(each["bytes"] for each in self.buffers) + self.weight_bytes <= most_bytes
+            if self.signature.has_layouts and fits:  # "meta" gets some of those wrong, as a convolution's.
+                self.trace("cpu", counts=False)
+        elif not self.can_trace("cpu"):
             self.trace("cpu", counts=False)
+        self.clear_caches()
 
     def can_trace(self, device: str) -> bool:
         try:
@@ -99,26 +99,31 @@ class Job:
         with self.torch.device(device):
             model = self.construct(self.file.module.Model).to(device)
             nested = self.file.module.get_inputs()
-            inputs = [each.to(device) for each in tensors_in(nested)]
-            self.arguments = with_tensors(nested, (each.to("meta") for each in inputs))
             with counter if counts else contextlib.nullcontext():
-                outputs = tensors_in(self.forward(model, inputs))
-        if not inputs or not outputs:
-            raise Refused("usage", "get_inputs() must give a tensor, and Model must return one")
-        self.buffers = buffers_for(inputs, "in") + buffers_for(outputs, "out")
-        self.flops = counter.get_total_flops()
+                self.signature = Signature(model, nested, device)
+        self.buffers = self.signature.inputs + self.signature.outputs
+        self.flops = counter.get_total_flops() if counts else self.flops
         dense = [each for each in model.modules() if not isinstance(each, self.torch.nn.Embedding)]
         self.weight_bytes = sum(each.numel() * each.element_size() for part in dense for each in part.parameters(False))
 
-    def forward(self, model: Any, inputs: Any) -> Any:
-        return model(*with_tensors(self.arguments, iter(inputs)))
+    def new_inputs(self) -> list[Any]:
+        return [each.cpu() for each in self.signature.stored_inputs(self.file.module.get_inputs())]
+
+    def forward(self, model: Any, inputs: list[Any], device: str = "cpu", exact: bool = False) -> list[Any]:
+        """On copies of the inputs. Returns all that is checked: those that it changes, and then the outputs."""
+        copies = [
+            each.to(device, self.torch.float64 if exact and each.is_floating_point() else None, copy=True)
+            for each in inputs
+        ]
+        outputs = self.signature.call(model, copies)
+        return [copies[i] for i in self.signature.changed] + outputs
 
     @functools.cached_property
     def model(self) -> Any:
         model = self.construct(self.file.module.Model).cpu()
         # A layer such as LazyLinear draws its weights in its first call.
         if any(map(self.torch.nn.parameter.is_lazy, model.state_dict().values())):
-            self.forward(model, [each.cpu() for each in tensors_in(self.file.module.get_inputs())])
+            self.forward(model, self.new_inputs())
         return model
 
     def copy_of_model(self, device: str) -> Any:
@@ -140,7 +145,7 @@ class Job:
         since a shortcut may hold only for positive values."""
         torch = self.torch
         torch.manual_seed(seed)
-        inputs = [each.cpu() for each in tensors_in(self.file.module.get_inputs())]
+        inputs = self.new_inputs()
         self.first_seed = seed if self.first_seed is None else self.first_seed
         if seed == self.first_seed or self.flips_signs is False:
             return inputs
@@ -150,7 +155,7 @@ class Job:
         ]
         if self.flips_signs is None:
             try:
-                outputs = tensors_in(self.forward(self.copy_of_model("cpu"), [each.clone() for each in signed]))
+                outputs = self.forward(self.copy_of_model("cpu"), signed)
                 self.flips_signs = all(bool(each.isfinite().all()) for each in outputs)
             except Exception:
                 self.flips_signs = False
@@ -159,12 +164,9 @@ class Job:
     def results(self, inputs: list[Any], device: str, exact: bool) -> list[Any]:
         torch = self.torch
         model = self.copy_of_model(device).double() if exact else self.copy_of_model(device)
-        inputs = [
-            each.to(device, torch.float64 if exact and each.is_floating_point() else None, copy=True) for each in inputs
-        ]
         usual = torch.float64 if self.buffers[-1]["type"] == "float64" else torch.float32
         with in_float64(torch, torch.finfo(usual).eps) if exact else contextlib.nullcontext():
-            return tensors_in(self.forward(model, inputs))
+            return self.forward(model, inputs, device, exact)
 
     def exact_results(self, inputs: list[Any], device: str) -> list[Any]:
         results = self.repeatable_results(inputs, device)  # First, so that what the file caches has its own types.
@@ -174,29 +176,43 @@ class Job:
             self.notes.add("checked against Model in its own types, since it does not run in float64")
             return results
 
+    def remembers(self, inputs: list[Any], device: str) -> bool:
+        """Whether a second call differs from the first, though another first call does not."""
+        model = self.copy_of_model(device)
+        first = [each.clone() for each in self.forward(model, inputs, device)]
+        return not are_equal(self.forward(model, inputs, device), first) and are_equal(
+            self.results(inputs, device, False), first
+        )
+
     def repeatable_results(self, inputs: list[Any], device: str) -> list[Any]:
-        """Model stays in training mode, as in KernelBench, unless it then draws random numbers, as dropout does."""
+        """Model stays in training mode, as in KernelBench, unless its answer then changes from call to call."""
         model = self.model  # Making it draws its weights.
         generators = [self.torch] + ([self.torch.cuda] if device == "cuda" else [])
         before = [each.get_rng_state() for each in generators]
         results = self.results(inputs, device, False)
-        if all(each.get_rng_state().equal(before[i]) for i, each in enumerate(generators)):
+        if not all(each.get_rng_state().equal(before[i]) for i, each in enumerate(generators)):
+            fault = "draws random numbers"
+        # The CPU confirms it, since a GPU's atomics may add in another order in any call.
+        elif not self.has_mode and self.remembers(inputs, device) and self.remembers(inputs, "cpu"):
+            fault = "changes its own state"
+        else:
+            self.has_mode = True
             return results
         if not model.training:
-            raise Refused("usage", "Model draws random numbers in every call; let get_inputs() give them")
+            raise Refused("usage", f"Model {fault} in every call; let get_inputs() give all that its answer needs")
         model.eval()
-        self.notes.add("in eval mode, since it draws random numbers in training")
+        self.notes.add(f"in eval mode, since it {fault} in training")
         return self.repeatable_results(inputs, device)
 
 
 @functools.lru_cache(maxsize=None)
-def job_number(path: str, solutions: tuple[str, ...], constants: tuple[tuple[str, str], ...], seed: int) -> int:
-    JOBS.append(Job(path, list(solutions), constants, seed))
+def job_number(*arguments: Any) -> int:
+    JOBS.append(Job(*arguments))
     return len(JOBS) - 1
 
 
-def load(path: str, solutions: list[str], constants: dict[str, str], seed: int) -> dict[str, Any]:
-    number = job_number(path, tuple(solutions), tuple(constants.items()), seed)
+def load(path: str, solutions: list[str], constants: dict[str, str], seed: int, most_bytes: float) -> dict[str, Any]:
+    number = job_number(path, tuple(solutions), tuple(constants.items()), seed, most_bytes)
     job = JOBS[number]
     return {
         "job": number,
@@ -204,6 +220,7 @@ def load(path: str, solutions: list[str], constants: dict[str, str], seed: int) 
         "flops": job.flops,
         "weight_bytes": job.weight_bytes,
         "new_models": list(job.new_models),
+        "has_permuted_output": any(each.is_permuted for each in job.signature.output_layouts.values()),
         "has_cuda": job.torch.cuda.is_available(),
     }
 
@@ -218,14 +235,15 @@ def fill_input(job: int, index: int, address: int, seed: int) -> None:
 
 
 def answer(job: int, inputs: list[int], outputs: list[int], device: str, exact: bool) -> None:
-    """Model's outputs, as doubles: worked out in float64 if `exact`, and else in its own types."""
+    """What Model changes and returns, as doubles: worked out in float64 if `exact`, and else in its own types."""
     own = JOBS[job]
     Row.switch_to_file(own.file)
     host = PyTorch(None)
     tensors = [host.wrap(at, own.buffers[i]) for i, at in enumerate(inputs)]
     results = own.exact_results(tensors, device) if exact else own.results(tensors, device, False)
+    checked = [own.buffers[i] for i in own.signature.changed] + own.signature.outputs
     for i, address in enumerate(outputs):
-        shape, element = (own.buffers[len(inputs) + i][key] for key in ("shape", "type"))
+        shape, element = checked[i]["shape"], checked[i]["type"]
         if results[i].shape != shape:
             raise Refused("usage", "the shape of Model's output depends on the values; give it a fixed shape")
         if not exact and results[i].dtype != host.type_named(element):
@@ -242,19 +260,20 @@ def make_row(job: int, name: str, stream: int | None, threads: int) -> dict[str,
     Row.switch_to_file(file)
     own.torch.set_num_threads(threads)
     arrays = PyTorch(stream, copy.copy(switches) or Switches())
-    if own.first_seed is None:  # An older job gives no answer, but must also choose its mode.
+    if not own.has_mode:  # It has given no answer if it is an older job, or this process only counts accesses.
         Row.switch_to_file(own.file)
-        own.repeatable_results(own.draw(own.seed), arrays.device)
+        own.repeatable_results(own.new_inputs(), arrays.device)
         Row.switch_to_file(file)
     model = own.new_model(kind, arrays.device) if kind else own.copy_of_model(arrays.device)
     if name == "torch-compile":
         own.torch.compiler.reset()
         model = own.torch.compile(model, dynamic=False)
-    count = len(tensors_in(own.arguments))
-    is_flat = count == len(own.arguments) and not any(isinstance(each, (list, tuple, dict)) for each in own.arguments)
+    signature = own.signature
+    count, is_plain, returns = len(signature.inputs), signature.is_plain(), bool(signature.outputs)
 
     def call(*buffers: Any) -> list[Any]:
-        return tensors_in(model(*buffers[:count]) if is_flat else own.forward(model, buffers))
+        return tensors_in(model(*buffers[:count])) if is_plain else signature.call(model, buffers)
 
-    reply = {"row": Row(file, arrays, own.buffers, call, True).number, "returns": True, "loading_ns": file.loading_ns}
+    row = Row(file, arrays, own.buffers, call, returns)
+    reply = {"row": row.number, "returns": returns, "loading_ns": file.loading_ns}
     return {**reply, "note": "; ".join(sorted(own.notes))} if own.notes else reply

@@ -9,7 +9,7 @@ from typing import Any, Callable, Dict, Tuple
 from photofinish_arrays import NumPy
 from photofinish_files import Refused, UsersFile
 
-# Its "name", "type", "shape" and "bytes", and whether it "is_output".
+# Its "name", "type", "shape" and "bytes", and whether it "is_output". A job's input says whether it "is_changed".
 Buffer = Dict[str, Any]
 Addresses = Tuple[int, ...]
 

@@ -25,6 +25,14 @@ def with_tensors(nested: Any, tensors: Any) -> Any:
     return next(tensors) if hasattr(nested, "data_ptr") else nested
 
 
+def are_equal(these: list[Any], those: list[Any]) -> bool:
+    """NaN equals NaN."""
+    return all(
+        each.shape == those[i].shape and each.allclose(those[i], rtol=0, atol=0, equal_nan=True)
+        for i, each in enumerate(these)
+    )
+
+
 @contextlib.contextmanager
 def in_float64(torch: Any, epsilon: float) -> Iterator[None]:
     """A context in which a cast, such as x.float(), or a constant of the file still fits weights of float64."""

@@ -94,7 +94,7 @@ class HostBuffers : public Transfers {
     return time_ns([&] {
       upload(device);
       function(device);
-      download(rotation.returned == nullptr ? device : Call{.buffers = rotation.returned->data()});
+      download(device, rotation.returned);
     });
   }
 
@@ -124,11 +124,13 @@ class HostBuffers : public Transfers {
                : copy_async(from[i], device.buffers[i], stream_);
   }
 
-  void download(const Call& device) {
+  /// An output that a call has `returned` comes from where it lies.
+  void download(const Call& device, const std::vector<std::byte*>* returned = nullptr) {
     const std::vector<Bytes>& to = sets_[downloaded_++ % sets_.size()].downloads;
     for (std::size_t i = 0; i < to.size(); ++i) {
-      staging_ ? staging_->download(device.buffers[i], to[i])
-               : copy_async({device.buffers[i], to[i].size()}, to[i].data(), stream_);
+      const bool is_returned = returned != nullptr && (*returned)[i] != nullptr;
+      std::byte* const from = is_returned ? (*returned)[i] : device.buffers[i];
+      staging_ ? staging_->download(from, to[i]) : copy_async({from, to[i].size()}, to[i].data(), stream_);
     }
   }
 

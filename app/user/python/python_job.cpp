@@ -69,7 +69,10 @@ void declare_shape(Case& c, const nlohmann::json& buffer) {
 class JobCase {
  public:
   JobCase(Case& c, const nlohmann::json& job)
-      : number_(job.at("job")), has_cuda_(job.at("has_cuda")), flops_(job.at("flops")) {
+      : number_(job.at("job")),
+        has_cuda_(job.at("has_cuda")),
+        flops_(job.at("flops")),
+        buffer_count_(job.at("buffers").size()) {
     for (const nlohmann::json& buffer : job.at("buffers")) declare_buffer(c, buffer);
   }
 
@@ -100,7 +103,7 @@ class JobCase {
   }
 
   [[nodiscard]] detail::SetUp row(const std::string& name, std::optional<double> tolerance = {}) const {
-    return [=, number = number_, buffers = inputs_.size() + outputs_.size()](Setup& setup) {
+    return [=, number = number_, buffers = buffer_count_](Setup& setup) {
       if (tolerance) setup.tolerance(*tolerance);
       if (tolerance) setup.note(fmt::format("checked with a tolerance of {:g}", *tolerance));
       const nlohmann::json request{{"job", number},
@@ -116,7 +119,9 @@ class JobCase {
     const ElementType element = element_named(buffer.at("type"));
     Shape shape(1);
     shape.sides = folded(buffer.at("shape"), 2);
+    const std::string name = buffer.at("name");
     const bool is_output = buffer.at("is_output");
+    const bool is_changed = buffer.value("is_changed", false);
     with_element_type(element, [&]<class T>(T) {
       const auto fill = [number = number_, index = inputs_.size()](T* values, std::uint64_t seed) {
         ask_python("job_input", {{"job", number},
@@ -124,10 +129,13 @@ class JobCase {
                                  {"address", reinterpret_cast<std::uintptr_t>(values)},
                                  {"seed", seed}});
       };
-      const Buffer<T> typed =
-          is_output ? c.output<T>(buffer.at("name"), shape) : c.input<T>(buffer.at("name"), shape, fill);
-      (is_output ? outputs_ : inputs_)
-          .push_back({{typed.index, typed.count * sizeof(T)}, element, typed.count});
+      const auto input = [&] {
+        return is_changed ? c.in_out<T>(name, shape, fill) : c.input<T>(name, shape, fill);
+      };
+      const Buffer<T> typed = is_output ? c.output<T>(name, shape) : input();
+      const JobBuffer declared{{typed.index, typed.count * sizeof(T)}, element, typed.count};
+      if (!is_output) inputs_.push_back(declared);
+      if (is_output || is_changed) outputs_.push_back(declared);
     });
   }
 
@@ -147,8 +155,9 @@ class JobCase {
   int number_;
   bool has_cuda_;
   double flops_;
+  std::size_t buffer_count_;
   std::vector<JobBuffer> inputs_;
-  std::vector<JobBuffer> outputs_;
+  std::vector<JobBuffer> outputs_;  ///< With the inputs that Model changes in place.
   std::vector<RoundingCheck> checks_;
 };
 
@@ -156,7 +165,8 @@ void declare_job(Case& c, const PythonJob& files) {
   const nlohmann::json job = ask_python("load_job", {{"path", files.path},
                                                      {"solutions", files.solutions},
                                                      {"constants", declare_constants(c, files.path)},
-                                                     {"seed", c.seed()}});
+                                                     {"seed", c.seed()},
+                                                     {"most_bytes", most_job_bytes}});
   declare_shape(c, job.at("buffers").at(0));
   const auto own = std::make_shared<JobCase>(c, job);
   JobCase::declare_checks(c, own);
@@ -170,6 +180,9 @@ void declare_job(Case& c, const PythonJob& files) {
   if (weight_bytes > 0)
     c.note(fmt::format("the weights, {}, stay where they are, and are not transferred",
                        format_bytes(weight_bytes)));
+  if (job.at("has_permuted_output") == true && !job.at("new_models").empty())
+    c.note(
+        "Model's output is not contiguous; a row that returns another layout is timed with its conversion");
   c.extra_memory(4 * (bytes + weight_bytes), 8 * (bytes + weight_bytes));
   if (bytes + weight_bytes > most_job_bytes)
     throw UsageError(fmt::format(
