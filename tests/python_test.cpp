@@ -128,6 +128,10 @@ def get_init_inputs(): return [16]
           "def f(x: torch.Tensor) -> torch.Tensor: return x + 1\nclass ModelNew: pass\n");
   refused("noise.py --kernel one.py other.py", "another row has the operator my::f");
   refused("job.py --param batch=1000000", "it is too large");
+  write("ragged.py",
+        "import torch\nclass Model(torch.nn.Module):\n  def forward(self, x): return x * 2\n"
+        "sizes = iter(range(1, 99))\ndef get_inputs(): return [torch.rand(next(sizes))]\n");
+  refused("ragged.py --variants torch-cpu", "get_inputs() gives other shapes");
   write("picks.py",
         "import torch\nclass Model(torch.nn.Module):\n  def forward(self, x): return x[x > 0]\n"
         "def get_inputs(): return [torch.randn(9999)]\n");
@@ -217,6 +221,50 @@ def get_inputs(): return [torch.rand(8, 30)]
   for (const char* name : {"torch-cpu", "ModelNew"}) EXPECT_EQ(verdict(name), "ok: ");
   EXPECT_EQ(row(result, "torch-cpu").value("note", ""), "");
   EXPECT_THAT(verdict("ModelNewUnsquared"), HasSubstr("wrong"));
+}
+
+TEST_F(InPython, ANewModelHasTheWeightsHoweverItNamesAndDrawsThem) {
+  write("job.py", R"(import numpy, random, torch
+class Model(torch.nn.Module):
+    def __init__(self, gain):
+        super().__init__()
+        self.gain = gain * numpy.random.rand()
+        self.make()
+    def make(self):
+        self.layer = torch.nn.Linear(32, 32, bias=False)
+        self.last = torch.nn.Parameter(torch.randn(32, 32))
+    def forward(self, x): return self.layer(x) @ self.last * self.gain
+
+class ModelNewFlat(Model):
+    def make(self):
+        self.first = torch.nn.Parameter(torch.nn.Linear(32, 32, bias=False).weight.T.contiguous())
+        self.last = torch.nn.Parameter(torch.randn(32, 32))
+    def forward(self, x): return x @ self.first @ self.last * self.gain
+
+class ModelNewEmpty(Model):
+    def make(self): self.b, self.a = (torch.nn.Parameter(torch.zeros(32, 32)) for _ in "ba")
+    def forward(self, x): return x @ self.a.T @ self.b * self.gain
+
+def get_inputs(): return torch.rand(8, 32)
+def get_init_inputs(): return [random.random()]
+)");
+  race("job.py --variants torch-cpu,ModelNewFlat,ModelNewEmpty", 0);
+  for (const char* name : {"ModelNewFlat", "ModelNewEmpty"}) EXPECT_EQ(verdict(name), "ok: ");
+}
+
+TEST_F(InPython, AWrongSumOrIndexIsToldInItsOwnTerms) {
+  write("job.py", R"(import torch
+class Model(torch.nn.Module):
+    def forward(self, x): return (x ** 4).sum(), x[:50].argsort()
+class ModelNewInSequence(Model):
+    def forward(self, x): return torch.tensor((x ** 4).numpy().cumsum()[-1]), x[:50].argsort()
+class ModelNewReversed(Model):
+    def forward(self, x): return (x ** 4).sum(), x[:50].argsort().flip(0)
+def get_inputs(): return [torch.rand(1 << 20)]
+)");
+  race("job.py --variants ModelNewInSequence,ModelNewReversed", 1);
+  EXPECT_THAT(verdict("ModelNewInSequence"), HasSubstr("adding all terms to one float"));
+  EXPECT_THAT(verdict("ModelNewReversed"), HasSubstr("50 of 50 values are wrong"));
 }
 
 TEST_F(InPython, AModelMayChangeItsInputs) {

@@ -15,6 +15,7 @@ from photofinish_kernels import imported
 from photofinish_rows import Row
 from photofinish_signature import Signature
 from photofinish_tensors import are_equal, in_float64, tensors_in
+from photofinish_weights import copy_weights, is_lazy, seed_all
 
 JOBS: list[Job] = []
 
@@ -90,7 +91,7 @@ class Job:
             self.new_models[name] = (kind, switches, file)
 
     def construct(self, kind: Any) -> Any:
-        self.torch.manual_seed(self.seed)
+        seed_all(self.seed)
         return kind(*getattr(self.file.module, "get_init_inputs", list)())
 
     def trace(self, device: str, counts: bool) -> None:
@@ -107,7 +108,10 @@ class Job:
         self.weight_bytes = sum(each.numel() * each.element_size() for part in dense for each in part.parameters(False))
 
     def new_inputs(self) -> list[Any]:
-        return [each.cpu() for each in self.signature.stored_inputs(self.file.module.get_inputs())]
+        inputs = [each.cpu() for each in self.signature.stored_inputs(self.file.module.get_inputs())]
+        if [each.shape for each in inputs] != [each["shape"] for each in self.signature.inputs]:
+            raise Refused("usage", "get_inputs() gives other shapes in each call; give it fixed ones")
+        return inputs
 
     def forward(self, model: Any, inputs: list[Any], device: str = "cpu", exact: bool = False) -> list[Any]:
         """On copies of the inputs. Returns all that is checked: those that it changes, and then the outputs."""
@@ -122,7 +126,7 @@ class Job:
     def model(self) -> Any:
         model = self.construct(self.file.module.Model).cpu()
         # A layer such as LazyLinear draws its weights in its first call.
-        if any(map(self.torch.nn.parameter.is_lazy, model.state_dict().values())):
+        if any(map(is_lazy, model.state_dict().values())):
             self.forward(model, self.new_inputs())
         return model
 
@@ -130,21 +134,15 @@ class Job:
         return copy.deepcopy(self.model).to(device)
 
     def new_model(self, kind: Any, device: str) -> Any:
-        """It gets Model's weights by name, or else in their order. Otherwise it has the same seed."""
         model = self.construct(kind).train(self.model.training)
-        ours, theirs = self.model.state_dict(), model.state_dict()
-        if ours.keys() != theirs.keys() and len(ours) == len(theirs):
-            ours = {name: list(ours.values())[i] for i, name in enumerate(theirs)}
-        is_lazy = self.torch.nn.parameter.is_lazy
-        if all(name in ours and (is_lazy(each) or ours[name].shape == each.shape) for name, each in theirs.items()):
-            model.load_state_dict({name: ours[name] for name in theirs})
+        copy_weights(self.model, model)
         return model.to(device)
 
     def draw(self, seed: int) -> list[Any]:
         """The case's own inputs are as get_inputs() gives them. Later ones also get random signs, where Model allows,
         since a shortcut may hold only for positive values."""
         torch = self.torch
-        torch.manual_seed(seed)
+        seed_all(seed)
         inputs = self.new_inputs()
         self.first_seed = seed if self.first_seed is None else self.first_seed
         if seed == self.first_seed or self.flips_signs is False:

@@ -49,6 +49,7 @@ class Layout:
 class Signature:
     def __init__(self, model: Any, nested: Any, device: str) -> None:
         """Found by one call of the model, with the arguments that get_inputs() gave."""
+        nested = nested if isinstance(nested, (list, tuple)) else [nested]
         inputs = [each.to(device, copy=True) for each in tensors_in(nested)]
         self.arguments = with_tensors(nested, (each.to("meta", copy=True) for each in inputs))
         self.input_layouts = [Layout(each) for each in inputs]

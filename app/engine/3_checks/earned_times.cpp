@@ -210,7 +210,7 @@ void check_on_new_inputs(VariantRun& run, ChangedCases& cases) {
       !takes_any_values(declared) && declared.output_bytes() > few_bytes) {
     throw UsageError(fmt::format(
         "{}: the reference gives the same answer for other inputs, so keeping it would win; let it "
-        "read its inputs through the Call, and fill them with values that matter",
+        "read its inputs (in C++, through the Call), and fill them with values that matter",
         declared.title()));
   }
 }

@@ -14,6 +14,9 @@ namespace {
 
 using detail::ElementType;
 
+/// A longer sum in sequence has the error of a narrower type, and could not be told from one.
+constexpr double longest_sum = 65536;
+
 /// The spacing of the type's values, at 1.
 double epsilon_of(ElementType element) {
   using enum detail::ElementType;
@@ -36,11 +39,11 @@ double error_between(double found, double exact) {
 }  // namespace
 
 RoundingCheck::RoundingCheck(std::vector<double> exact, ElementType element, double terms)
-    : exact_(std::move(exact)), element_(element) {
+    : exact_(std::move(exact)), element_(element), has_long_sums_(terms > longest_sum) {
   for (const double value : exact_) norm_ += std::isfinite(value) ? value * value : 0;
   norm_ = norm_ > 0 ? std::sqrt(norm_) : 1;
-  // Rounding errors add up like a random walk. No kernel adds more than some ten thousand terms in sequence.
-  const double walk = leeway_of(element) > 3 ? std::min(std::sqrt(terms), 256.0) / 2 : 0;
+  // Rounding errors add up like a random walk.
+  const double walk = leeway_of(element) > 3 ? std::sqrt(std::min(terms, longest_sum)) / 2 : 0;
   relative_limit_ = epsilon_of(element) * std::max(leeway_of(element), walk);
   absolute_limit_ = 4 * relative_limit_ * norm_ / std::sqrt(exact_.size());
 }
@@ -90,8 +93,9 @@ Accuracy RoundingCheck::judge(ConstBytes found, double tolerance) const {
     }
   });
   const double relative = std::sqrt(squares) / norm_;
-  const std::string hint = element_ == ElementType::f32 ? lower_precision_hint(relative) : "";
-  if (relative > limit && std::isfinite(relative))
+  std::string hint = element_ == ElementType::f32 ? lower_precision_hint(relative) : "";
+  if (!hint.empty() && has_long_sums_) hint += ", or of adding all terms to one float, as with atomicAdd";
+  if (limit > 0 && relative > limit && std::isfinite(relative))
     throw WrongAnswer(fmt::format("the relative error is {:.1e}, and rounding explains at most {:.1e}{}",
                                   relative, limit, hint));
   if (wrong == 0) return {relative, largest};
@@ -104,8 +108,8 @@ Accuracy RoundingCheck::judge(ConstBytes found, double tolerance) const {
 
 std::string lower_precision_hint(double relative_error) {
   if (!(relative_error > 1e-5 && relative_error < 1e-2)) return "";
-  return relative_error < 1.2e-3 ? "; an error of that size comes from TF32 or fp16 in place of fp32"
-                                 : "; an error of that size comes from bf16 in place of fp32";
+  return relative_error < 1.2e-3 ? "; an error of that size is typical of TF32 or fp16 in place of fp32"
+                                 : "; an error of that size is typical of bf16 in place of fp32";
 }
 
 }  // namespace photofinish

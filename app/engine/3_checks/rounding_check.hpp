@@ -25,6 +25,7 @@ class RoundingCheck {
  private:
   std::vector<double> exact_;
   detail::ElementType element_;
+  bool has_long_sums_;
   double norm_ = 0;
   double relative_limit_ = 0;  ///< Of the error's norm,
   double absolute_limit_ = 0;  ///< and of one value's error.
