@@ -73,6 +73,19 @@ def mask(image): return numpy.where(image > LEVEL, 255, 0).astype(numpy.uint8) i
               HasSubstr("needs python3"));
 }
 
+TEST_F(InPython, AFilterGetsTheWorkloadsSettingsHoweverItTakesThem) {
+  const std::map<std::string, std::string> files{
+      {"default", "def mask(image, level=128, white=255): return (image > level) * numpy.uint8(white)"},
+      {"unnamed", "def mask(image, t):\n  return (image > t) * numpy.uint8(255)"},
+      {"keywords", "def mask(image, *, out, level): out[:] = (image > level) * 255"},
+      {"fills", "def mask(image, to):\n  to[:] = (image > 50) * 255\n  return to"}};
+  for (const auto& [name, code] : files) write("all/" + name + ".py", "import numpy\n" + code + "\n");
+  race("threshold --size 64x48 --level 50 --kernel all --variants user", 0);
+  for (const auto& [name, code] : files) EXPECT_EQ(verdict("user-" + name), "ok: ");
+  write("mine.ipynb", "{}");
+  refused("threshold --kernel mine.ipynb", "is a notebook");
+}
+
 TEST_F(InPython, AWholeJobIsJudgedAgainstFloat64WithTheSameWeights) {
   write("job.py", R"(import torch
 torch.backends.cuda.matmul.allow_tf32 = False

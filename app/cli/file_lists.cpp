@@ -101,6 +101,10 @@ std::vector<KernelFile> take_kernel_files(const std::string& option, RunOptions&
   };
   std::vector<KernelFile> files;
   for (const fs::path typed : take_list(options, option, is_kernel)) {
+    if (typed.extension() == ".ipynb")
+      throw UsageError(
+          fmt::format("{} is a notebook; save the kernel's cell as a .cu or .py file, as %%writefile does",
+                      typed.string()));
     std::error_code ignored;
     if (!fs::is_directory(typed, ignored)) {
       files.push_back({typed, "user-" + typed.stem().string()});

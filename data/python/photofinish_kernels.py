@@ -1,21 +1,18 @@
-"""`--kernel FILE.py`: which function of the file races, and with which arguments."""
+"""`--kernel FILE.py`: importing the file, and making a row of one of its functions."""
 
 from __future__ import annotations
 
 import ast
 import ctypes
 import functools
-import inspect
 import os
-import re
 import sys
 from typing import Any
 
 from photofinish_arrays import CuPy, NumPy, PyTorch, Switches
-from photofinish_files import Refused, UsersFile
+from photofinish_calls import Names, find_call, parsed_call, python_name
+from photofinish_files import UsersFile
 from photofinish_rows import Buffer, Row
-
-INPUT = "input"  # What stands for the buffer `in`, whose name Python keeps for itself.
 
 
 @functools.lru_cache(maxsize=None)
@@ -61,53 +58,6 @@ def library_of(file: UsersFile) -> type[NumPy]:
     return CuPy if "cupy" in file.imports or "cupyx" in file.imports else NumPy
 
 
-def python_name(name: str) -> str:
-    return INPUT if name == "in" else name
-
-
-def arguments_for(function: Any, inputs: list[str], usual: list[list[str]], known: list[str]) -> list[str] | None:
-    """By the parameters' names if those are all ours. Else the inputs come first, then the rest in the usual order."""
-    parameters = [each for each in inspect.signature(function).parameters.values() if each.kind < each.VAR_POSITIONAL]
-    named = {name.lower(): name for name in known}
-    names = [named.get(each.name.lower()) for each in parameters if each.default is each.empty]
-    if all(names) and set(inputs) <= set(names):
-        return [name for name in names if name]
-    if len(names) < len(inputs):
-        return None
-    for form in sorted(usual, key=lambda each: len(each) != len(names)):
-        free = [name for name in form if name not in inputs and name not in names[len(inputs) :]]
-        rest = [name or (free.pop(0) if free else "") for name in names[len(inputs) :]]
-        if all(rest) and not set(rest) & set(inputs):
-            return inputs + rest
-    return None
-
-
-def find_call(file: UsersFile, entry: str | None, inputs: list[str], usual: list[list[str]], known: list[str]) -> str:
-    module = file.module
-    plain = {
-        name: value
-        for name, value in vars(module).items()
-        if inspect.isfunction(value) and value.__module__ == module.__name__ and (entry or not name.startswith("_"))
-    }
-    if entry and entry not in plain:
-        raise Refused("usage", f"it has no plain function {entry}; it has {', '.join(plain) or 'none'}")
-    fitting = {name: arguments_for(plain[name], inputs, usual, known) for name in ([entry] if entry else plain)}
-    calls = [f"{name}({', '.join(arguments)})" for name, arguments in fitting.items() if arguments]
-    if len(calls) > 1:
-        raise Refused("usage", f"several functions fit: {' and '.join(calls)}; choose with --entry")
-    if not calls:
-        raise Refused("usage", f"it has no plain function such as f({', '.join(inputs)}); write one, or give --call")
-    return calls[0]
-
-
-def parsed_call(call: str) -> ast.Expression:
-    call = call.strip().rstrip(";")
-    try:
-        return ast.parse(call, "--call", "eval")
-    except SyntaxError:
-        return ast.parse(re.sub(r"\bin\b", INPUT, call), "--call", "eval")
-
-
 def load(
     path: str,
     constants: dict[str, str],
@@ -119,9 +69,7 @@ def load(
 ) -> dict[str, Any]:
     """`usual` has the workload's forms of call, and `values` its numbers and weights."""
     file, _ = imported(path, tuple(constants.items()))
-    inputs = [python_name(each["name"]) for each in buffers if not each["is_output"]]
-    known = [python_name(each["name"]) for each in buffers] + list(values)
-    call = call or find_call(file, entry, inputs, [[python_name(name) for name in form] for form in usual], known)
+    call = call or find_call(file, entry, Names(buffers, usual, list(values)))
     function = next((node.id for node in ast.walk(parsed_call(call)) if isinstance(node, ast.Name)), "")
     return {"on_gpu": library_of(file) is not NumPy, "call": call, "entry": function}
 
