@@ -152,7 +152,7 @@ void VariantRun::check_with_fallback(const std::function<void()>& check) {
     if (!prepared.fallback) throw;
     prepared.call = std::exchange(prepared.fallback, nullptr);
     fell_back = true;
-    add_note("its fastest call is wrong here, so its next fastest races");
+    add_note(prepared.fallback_note);
     check();
   }
 }

@@ -9,18 +9,19 @@ import importlib
 import os
 from typing import Any
 
-from photofinish_arrays import PyTorch, Switches
 from photofinish_files import Refused
 from photofinish_kernels import imported
 from photofinish_rows import Row
 from photofinish_signature import Signature
 from photofinish_tensors import are_equal, in_float64, tensors_in
-from photofinish_weights import copy_weights, is_lazy, seed_all
-
-JOBS: list[Job] = []
+from photofinish_weights import is_lazy, seed_all
 
 
 class Job:
+    racing: Job  # The one whose inputs are in the buffers, and so not an older one.
+    signature: Signature
+    weight_bytes: int
+
     def __init__(
         self,
         path: str,
@@ -47,28 +48,21 @@ class Job:
         self.has_mode = False  # Training or eval.
         self.drawn: list[Any] = []
         self.notes: set[str] = set()
-        self.flops = 0
         torch.set_grad_enabled(False)
         Row.switch_to_file(self.file)
-        # "meta" takes no memory and no time, but not all code can run there, or under PyTorch's counter.
-        if self.can_trace("meta"):
-            fits = sum(each["bytes"] for each in self.buffers) + self.weight_bytes <= most_bytes
-            if self.signature.has_layouts and fits:  # "meta" gets some of those wrong, as a convolution's.
-                self.trace("cpu", counts=False)
-        elif not self.can_trace("cpu"):
-            self.trace("cpu", counts=False)
-        self.clear_caches()
-
-    def can_trace(self, device: str) -> bool:
         try:
-            self.trace(device, counts=True)
+            self.trace("meta")  # That takes no memory and no time, but not all code can run there.
         except Refused:
             raise
         except Exception:
-            return False
-        finally:
+            self.trace("cpu")
+        fits = sum(each["bytes"] for each in self.signature.buffers()) + self.weight_bytes <= most_bytes
+        if fits and not self.signature.is_contiguous:
+            # Layouts depend on the mode, and "meta" gets some wrong, as a convolution's.
+            self.repeatable_results(self.new_inputs(), "cpu")
+            self.signature = Signature(self.copy_of_model("cpu"), self.file.module.get_inputs(), "cpu")
             self.clear_caches()
-        return True
+        self.buffers = self.signature.buffers()
 
     def clear_caches(self) -> None:
         """A tensor that the file has made on "meta" has no values."""
@@ -94,24 +88,28 @@ class Job:
         seed_all(self.seed)
         return kind(*getattr(self.file.module, "get_init_inputs", list)())
 
-    def trace(self, device: str, counts: bool) -> None:
-        """Finds the job's buffers, and its operations if it `counts`."""
+    def trace(self, device: str) -> None:
+        """Finds the job's buffers, and its operations where PyTorch can count them."""
         counter = importlib.import_module("torch.utils.flop_counter").FlopCounterMode(display=False)
-        with self.torch.device(device):
-            model = self.construct(self.file.module.Model).to(device)
-            nested = self.file.module.get_inputs()
-            with counter if counts else contextlib.nullcontext():
+        try:
+            with self.torch.device(device):
+                model = self.construct(self.file.module.Model).to(device)
+                nested = self.file.module.get_inputs()
                 self.signature = Signature(model, nested, device)
-        self.buffers = self.signature.inputs + self.signature.outputs
-        self.flops = counter.get_total_flops() if counts else self.flops
+                self.flops = 0
+                with contextlib.suppress(Exception), counter:
+                    self.forward(model.requires_grad_(False), self.signature.stored_inputs(nested), device)
+                    self.flops = counter.get_total_flops()
+        finally:
+            self.clear_caches()
         dense = [each for each in model.modules() if not isinstance(each, self.torch.nn.Embedding)]
         self.weight_bytes = sum(each.numel() * each.element_size() for part in dense for each in part.parameters(False))
 
     def new_inputs(self) -> list[Any]:
-        inputs = [each.cpu() for each in self.signature.stored_inputs(self.file.module.get_inputs())]
-        if [each.shape for each in inputs] != [each["shape"] for each in self.signature.inputs]:
+        inputs = tensors_in(self.file.module.get_inputs())
+        if [each.shape for each in inputs] != [each.shape for each in self.signature.input_layouts]:
             raise Refused("usage", "get_inputs() gives other shapes in each call; give it fixed ones")
-        return inputs
+        return [each.cpu() for each in self.signature.stored_inputs(inputs)]
 
     def forward(self, model: Any, inputs: list[Any], device: str = "cpu", exact: bool = False) -> list[Any]:
         """On copies of the inputs. Returns all that is checked: those that it changes, and then the outputs."""
@@ -120,6 +118,10 @@ class Job:
             for each in inputs
         ]
         outputs = self.signature.call(model, copies)
+        # PyTorch does not count a change through .data, or of batch_norm's statistics.
+        kept = [i for i in range(len(inputs)) if i not in self.signature.changed and device == "cpu" and not exact]
+        if not are_equal([copies[i] for i in kept], [inputs[i].cpu() for i in kept]):
+            raise Refused("usage", "Model changes an input unseen, as through .data; use its own methods, such as add_")
         return [copies[i] for i in self.signature.changed] + outputs
 
     @functools.cached_property
@@ -133,10 +135,8 @@ class Job:
     def copy_of_model(self, device: str) -> Any:
         return copy.deepcopy(self.model).to(device)
 
-    def new_model(self, kind: Any, device: str) -> Any:
-        model = self.construct(kind).train(self.model.training)
-        copy_weights(self.model, model)
-        return model.to(device)
+    def new_model(self, kind: Any) -> Any:
+        return self.construct(kind).train(self.model.training)
 
     def draw(self, seed: int) -> list[Any]:
         """The case's own inputs are as get_inputs() gives them. Later ones also get random signs, where Model allows,
@@ -162,7 +162,7 @@ class Job:
     def results(self, inputs: list[Any], device: str, exact: bool) -> list[Any]:
         torch = self.torch
         model = self.copy_of_model(device).double() if exact else self.copy_of_model(device)
-        usual = torch.float64 if self.buffers[-1]["type"] == "float64" else torch.float32
+        usual = torch.float64 if self.signature.buffers()[-1]["type"] == "float64" else torch.float32
         with in_float64(torch, torch.finfo(usual).eps) if exact else contextlib.nullcontext():
             return self.forward(model, inputs, device, exact)
 
@@ -178,9 +178,11 @@ class Job:
         """Whether a second call differs from the first, though another first call does not."""
         model = self.copy_of_model(device)
         first = [each.clone() for each in self.forward(model, inputs, device)]
-        return not are_equal(self.forward(model, inputs, device), first) and are_equal(
-            self.results(inputs, device, False), first
-        )
+        if are_equal(self.forward(model, inputs, device), first):
+            return False
+        if device != "cpu":  # A GPU's atomics may add in another order in any call.
+            return self.remembers(inputs, "cpu")
+        return are_equal(self.results(inputs, device, False), first)
 
     def repeatable_results(self, inputs: list[Any], device: str) -> list[Any]:
         """Model stays in training mode, as in KernelBench, unless its answer then changes from call to call."""
@@ -190,8 +192,7 @@ class Job:
         results = self.results(inputs, device, False)
         if not all(each.get_rng_state().equal(before[i]) for i, each in enumerate(generators)):
             fault = "draws random numbers"
-        # The CPU confirms it, since a GPU's atomics may add in another order in any call.
-        elif not self.has_mode and self.remembers(inputs, device) and self.remembers(inputs, "cpu"):
+        elif not self.has_mode and self.remembers(inputs, device):
             fault = "changes its own state"
         else:
             self.has_mode = True
@@ -201,77 +202,3 @@ class Job:
         model.eval()
         self.notes.add(f"in eval mode, since it {fault} in training")
         return self.repeatable_results(inputs, device)
-
-
-@functools.lru_cache(maxsize=None)
-def job_number(*arguments: Any) -> int:
-    JOBS.append(Job(*arguments))
-    return len(JOBS) - 1
-
-
-def load(path: str, solutions: list[str], constants: dict[str, str], seed: int, most_bytes: float) -> dict[str, Any]:
-    number = job_number(path, tuple(solutions), tuple(constants.items()), seed, most_bytes)
-    job = JOBS[number]
-    return {
-        "job": number,
-        "buffers": job.buffers,
-        "flops": job.flops,
-        "weight_bytes": job.weight_bytes,
-        "new_models": list(job.new_models),
-        "has_permuted_output": any(each.is_permuted for each in job.signature.output_layouts.values()),
-        "has_cuda": job.torch.cuda.is_available(),
-    }
-
-
-def fill_input(job: int, index: int, address: int, seed: int) -> None:
-    """The inputs are asked for in their order, and are drawn together."""
-    own = JOBS[job]
-    Row.switch_to_file(own.file)
-    if index == 0:
-        own.drawn = own.draw(seed)
-    PyTorch(None).wrap(address, own.buffers[index]).copy_(own.drawn[index])
-
-
-def answer(job: int, inputs: list[int], outputs: list[int], device: str, exact: bool) -> None:
-    """What Model changes and returns, as doubles: worked out in float64 if `exact`, and else in its own types."""
-    own = JOBS[job]
-    Row.switch_to_file(own.file)
-    host = PyTorch(None)
-    tensors = [host.wrap(at, own.buffers[i]) for i, at in enumerate(inputs)]
-    results = own.exact_results(tensors, device) if exact else own.results(tensors, device, False)
-    checked = [own.buffers[i] for i in own.signature.changed] + own.signature.outputs
-    for i, address in enumerate(outputs):
-        shape, element = checked[i]["shape"], checked[i]["type"]
-        if results[i].shape != shape:
-            raise Refused("usage", "the shape of Model's output depends on the values; give it a fixed shape")
-        if not exact and results[i].dtype != host.type_named(element):
-            raise Refused("usage", f"Model returns {results[i].dtype} on {device}, as under autocast; return {element}")
-        host.wrap(address, {"type": "float64", "shape": shape, "bytes": 8 * shape.numel()}).copy_(results[i])
-    if device == "cuda":
-        del results
-        own.torch.cuda.empty_cache()
-
-
-def make_row(job: int, name: str, stream: int | None, threads: int) -> dict[str, Any]:
-    own = JOBS[job]
-    kind, switches, file = own.new_models.get(name, (None, None, own.file))
-    Row.switch_to_file(file)
-    own.torch.set_num_threads(threads)
-    arrays = PyTorch(stream, copy.copy(switches) or Switches())
-    if not own.has_mode:  # It has given no answer if it is an older job, or this process only counts accesses.
-        Row.switch_to_file(own.file)
-        own.repeatable_results(own.new_inputs(), arrays.device)
-        Row.switch_to_file(file)
-    model = own.new_model(kind, arrays.device) if kind else own.copy_of_model(arrays.device)
-    if name == "torch-compile":
-        own.torch.compiler.reset()
-        model = own.torch.compile(model, dynamic=False)
-    signature = own.signature
-    count, is_plain, returns = len(signature.inputs), signature.is_plain(), bool(signature.outputs)
-
-    def call(*buffers: Any) -> list[Any]:
-        return tensors_in(model(*buffers[:count])) if is_plain else signature.call(model, buffers)
-
-    row = Row(file, arrays, own.buffers, call, returns)
-    reply = {"row": row.number, "returns": returns, "loading_ns": file.loading_ns}
-    return {**reply, "note": "; ".join(sorted(own.notes))} if own.notes else reply

@@ -9,7 +9,7 @@ from typing import Any, Callable, Dict, Tuple
 from photofinish_arrays import NumPy
 from photofinish_files import Refused, UsersFile
 
-# Its "name", "type", "shape" and "bytes", and whether it "is_output". A job's input says whether it "is_changed".
+# Its "name", "type", "shape" and "bytes", and whether it "is_output".
 Buffer = Dict[str, Any]
 Addresses = Tuple[int, ...]
 
@@ -19,6 +19,7 @@ ROWS: dict[int, Row] = {}
 class Row:
     numbers = itertools.count()
     current: Row | None = None
+    make_fallback: Callable[[], Callable[..., Any]]  # Gives the function that races if the first is wrong.
 
     def __init__(
         self, file: UsersFile, arrays: NumPy, buffers: list[Buffer], function: Callable[..., Any], returns: bool
@@ -52,6 +53,10 @@ class Row:
         """For its code that is no row's call."""
         Row.switch_to(None)
         file.enter()
+
+    def fall_back(self) -> None:
+        Row.switch_to_file(self.file)
+        self.function = self.make_fallback()
 
     def release(self) -> None:
         Row.switch_to(None)

@@ -25,25 +25,31 @@ def buffers_for(tensors: list[Any], stem: str) -> list[Buffer]:
     return buffers
 
 
-def root_of(tensor: Any) -> Any:
-    """The tensor of which this one is a view, or else itself."""
-    return tensor if tensor._base is None else tensor._base
+def storages_of(tensors: list[Any]) -> set[int]:
+    """A view has the same one as its base."""
+    return {each.untyped_storage()._cdata for each in tensors if str(each.layout) == "torch.strided"}
 
 
 class Layout:
     """A buffer has a tensor's axes in their order in memory. So channels_last, or a transposed matrix, stays so."""
 
-    def __init__(self, tensor: Any, is_kept: bool = True) -> None:
+    def __init__(self, tensor: Any, is_kept: bool = True, is_copied: bool = False) -> None:
         order = sorted(range(tensor.dim()), key=lambda axis: -tensor.stride(axis))
-        self.is_permuted = is_kept and not tensor.is_contiguous() and tensor.permute(order).is_contiguous()
-        self.order = order
+        is_permuted = is_kept and not is_copied and not tensor.is_contiguous() and tensor.permute(order).is_contiguous()
+        self.order = order if is_permuted else None
         self.inverse = [order.index(axis) for axis in range(len(order))]
+        self.shape = tensor.shape
+        self.is_copied = is_copied
 
     def as_stored(self, tensor: Any) -> Any:
-        return tensor.permute(self.order) if self.is_permuted else tensor
+        if self.is_copied:
+            return tensor.new_empty(tensor.shape).copy_(tensor)
+        if self.order is None or tensor.numel() != self.shape.numel():
+            return tensor
+        return (tensor if tensor.shape == self.shape else tensor.reshape(self.shape)).permute(self.order)
 
     def as_given(self, buffer: Any) -> Any:
-        return buffer.permute(self.inverse) if self.is_permuted else buffer
+        return buffer if self.order is None else buffer.permute(self.inverse)
 
 
 class Signature:
@@ -55,41 +61,55 @@ class Signature:
         self.input_layouts = [Layout(each) for each in inputs]
         self.inputs = buffers_for(self.stored_inputs(inputs), "in")
         versions = [each._version for each in inputs]
+        weights = tensors_in([vars(each) for each in model.modules()])
         results = tensors_in(model(*with_tensors(nested, iter(inputs))))
-        if [each.shape for each in inputs] != [each.shape for each in tensors_in(nested)]:
+        if [each.shape for each in inputs] != [each.shape for each in self.input_layouts]:
             raise Refused("usage", "Model reshapes an input in place, as unsqueeze_ does; use a view, as in unsqueeze")
-        for i, buffer in enumerate(self.inputs):
-            buffer["is_changed"] = inputs[i]._version != versions[i]
-        self.changed = [i for i, buffer in enumerate(self.inputs) if buffer["is_changed"]]
+        self.changed = [i for i, each in enumerate(inputs) if each._version != versions[i]]
         if not inputs or not (results or self.changed):
             raise Refused("usage", "get_inputs() must give tensors, and Model return one, or a tuple or dict of them")
 
-        # An input that is changed and returned is checked in its own buffer. Any other view of an input has moved no
-        # data, and so is made contiguous.
-        self.result_count = len(results)
-        self.output_layouts = {
-            place: Layout(each, is_kept=all(root_of(each) is not given for given in inputs))
-            for place, each in enumerate(results)
-            if all(each is not inputs[i] for i in self.changed)
+        # For each result that is a changed input, which one. It is checked in that input's buffer.
+        self.returned_inputs = {
+            place: i for place, each in enumerate(results) for i in self.changed if each is inputs[i]
         }
-        self.outputs = buffers_for(self.stored_outputs(results), "out")
-        self.has_layouts = not all(each.is_contiguous() for each in [*inputs, *model.parameters(), *results])
+        # Any other view of an input has moved no data, so it is made contiguous. One of a weight is also copied, since
+        # a result is poisoned once it is checked.
+        of_inputs, of_weights = storages_of(inputs), storages_of(weights)
+        self.output_layouts = {
+            place: Layout(
+                each, is_kept=not storages_of([each]) & of_inputs, is_copied=bool(storages_of([each]) & of_weights)
+            )
+            for place, each in enumerate(results)
+            if place not in self.returned_inputs
+        }
+        self.outputs = buffers_for(self.stored_outputs(results, inputs), "out")
+        self.is_contiguous = all(each.is_contiguous() for each in [*inputs, *model.parameters(), *results])
+
+    def buffers(self) -> list[Buffer]:
+        return self.inputs + self.outputs
 
     def stored_inputs(self, nested: Any) -> list[Any]:
         return [self.input_layouts[i].as_stored(each) for i, each in enumerate(tensors_in(nested))]
 
-    def stored_outputs(self, results: list[Any]) -> list[Any]:
-        if len(results) != self.result_count:
-            raise Refused("wrong", f"it returns {len(results)} arrays, and should return {self.result_count}")
+    def stored_outputs(self, results: list[Any], inputs: list[Any]) -> list[Any]:
+        count = len(self.returned_inputs) + len(self.output_layouts)
+        if len(results) != count:
+            raise Refused("wrong", f"it returns {len(results)} arrays, and should return {count}")
+        for place, i in self.returned_inputs.items():
+            if results[place].data_ptr() != inputs[i].data_ptr() or results[place].numel() != inputs[i].numel():
+                raise Refused("wrong", f"it should change '{self.inputs[i]['name']}' and return it, as Model does")
         return [layout.as_stored(results[place]) for place, layout in self.output_layouts.items()]
 
     def call(self, model: Any, buffers: Any) -> list[Any]:
         """From the input buffers to a tensor for each output buffer."""
-        inputs = (layout.as_given(buffers[i]) for i, layout in enumerate(self.input_layouts))
-        return self.stored_outputs(tensors_in(model(*with_tensors(self.arguments, inputs))))
+        inputs = [layout.as_given(buffers[i]) for i, layout in enumerate(self.input_layouts)]
+        return self.stored_outputs(tensors_in(model(*with_tensors(self.arguments, iter(inputs)))), inputs)
+
+    def layouts(self) -> list[Layout]:
+        return [*self.input_layouts, *self.output_layouts.values()]
 
     def is_plain(self) -> bool:
         """Whether the buffers themselves are the arguments, and the results the outputs."""
-        layouts = [*self.input_layouts, *self.output_layouts.values()]
         is_flat = all(hasattr(each, "data_ptr") for each in self.arguments)
-        return is_flat and not self.changed and not any(each.is_permuted for each in layouts)
+        return is_flat and not self.changed and not any(each.order or each.is_copied for each in self.layouts())

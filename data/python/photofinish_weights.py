@@ -1,4 +1,4 @@
-"""Giving a ModelNew the weights of Model."""
+"""Giving a ModelNew the weights of Model: by the same seed, as in KernelBench, or else by a copy."""
 
 from __future__ import annotations
 
@@ -20,17 +20,18 @@ def is_lazy(tensor: Any) -> bool:
     return bool(importlib.import_module("torch").nn.parameter.is_lazy(tensor))
 
 
-def fingerprints(weights: dict[str, Any]) -> set[tuple[int, ...]]:
-    """For each, how often each byte occurs in it. That is the same once it is transposed or reshaped."""
-    byte = importlib.import_module("torch").uint8
-    drawn = [each.contiguous().view(-1) for each in weights.values() if not is_lazy(each) and each.numel()]
-    return {tuple(each.view(byte).bincount().tolist()) for each in drawn}
-
-
-def copy_weights(model: Any, new_model: Any) -> None:
-    """By name. Under other names, the same seed has usually drawn the same weights; if not, they go in their order."""
+def missing_weights(model: Any, new_model: Any) -> dict[str, Any] | None:
+    """Model's weights under the new one's names: by name, or else in their order. None if it has them, or none fit."""
     ours, theirs = model.state_dict(), new_model.state_dict()
-    if ours.keys() != theirs.keys() and len(ours) == len(theirs) and fingerprints(ours) != fingerprints(theirs):
+    if ours.keys() != theirs.keys() and len(ours) == len(theirs):
         ours = {name: list(ours.values())[i] for i, name in enumerate(theirs)}
-    if all(name in ours and (is_lazy(each) or ours[name].shape == each.shape) for name, each in theirs.items()):
-        new_model.load_state_dict({name: ours[name] for name in theirs})
+    if not all(name in ours and (is_lazy(each) or ours[name].shape == each.shape) for name, each in theirs.items()):
+        return None
+    if all(not is_lazy(each) and each.cpu().to_dense().equal(ours[name].to_dense()) for name, each in theirs.items()):
+        return None
+    return {name: ours[name] for name in theirs}
+
+
+def with_weights(model: Any, weights: dict[str, Any]) -> Any:
+    model.load_state_dict(weights)
+    return model

@@ -13,7 +13,7 @@ import os
 import sys
 from typing import Any, Callable
 
-import photofinish_jobs
+import photofinish_job_requests
 import photofinish_kernels
 from photofinish_files import Refused, describe, import_packages, whole_constants
 from photofinish_imports import use_older_code
@@ -42,11 +42,12 @@ REQUESTS: dict[str, Callable[..., Any]] = {
     "load_kernel": photofinish_kernels.load,
     "kernel_row": photofinish_kernels.make_row,
     "job_constants": whole_constants,
-    "load_job": photofinish_jobs.load,
-    "job_input": photofinish_jobs.fill_input,
-    "job_answer": photofinish_jobs.answer,
-    "job_row": photofinish_jobs.make_row,
+    "load_job": photofinish_job_requests.load,
+    "job_input": photofinish_job_requests.fill_input,
+    "job_answer": photofinish_job_requests.answer,
+    "job_row": photofinish_job_requests.make_row,
     "adopt": lambda row, pointers: ROWS[row].adopt(tuple(pointers)) and None,
+    "fall_back": lambda row: ROWS[row].fall_back(),
     "release": lambda row: ROWS.pop(row).release(),
     "last_error": lambda: last_error,
 }

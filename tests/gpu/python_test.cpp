@@ -31,14 +31,17 @@ TEST_F(GpuPython, ARowsTimeHoldsItsSideStreamAndItsHostWorkAndItsTf32ReachesNoOt
   EXPECT_TRUE(row(result, "user-plain").contains("end_to_end_ns"));
 }
 
-TEST_F(GpuPython, AJobMayChangeAnInputAndReturnAnotherLayout) {
+TEST_F(GpuPython, AJobMayChangeAnInputReturnAnotherLayoutAndLendItsWeights) {
   write("job.py", R"(import torch
 class Model(torch.nn.Conv2d):
     def forward(self, x): return super().forward(x.sub_(0.5))
+class ModelNew(Model):
+    def reset_parameters(self): self.weight.zero_(), self.bias.zero_()
 def get_inputs(): return [torch.rand(8, 16, 64, 64).to(memory_format=torch.channels_last)]
 def get_init_inputs(): return [16, 16, 3]
 )");
-  race("job.py --variants torch-cpu,torch", 0);
+  race("job.py --variants torch-cpu,torch,ModelNew", 0);
+  EXPECT_THAT(row(result, "ModelNew").value("note", ""), HasSubstr("it got a copy"));
   EXPECT_EQ(row(result, "torch")["timer"], "graph-events") << verdict("torch");
   EXPECT_TRUE(row(result, "torch").contains("end_to_end_ns"));
 }

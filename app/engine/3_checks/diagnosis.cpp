@@ -70,7 +70,7 @@ std::optional<std::string> error_pattern_1d(const ErrorCounts& found) {
   const std::int64_t tail = found.layout.values() - found.first;
   if (tail < 2 || 2 * tail > found.layout.values() || 2 * found.wrong < tail) return std::nullopt;
   return fmt::format(
-      "They lie only in the last {} values: mind the end, which may not fill a block or a vector",
+      "The errors lie only in the last {} values: mind the end, which may not fill a block or a vector",
       format_count(tail));
 }
 
@@ -79,12 +79,12 @@ std::optional<std::string> error_pattern_2d(const ErrorCounts& found, Block tile
   const std::int64_t shorter = std::min(width, height);
   if (found.past_full_tiles == found.wrong && width >= tile.x && height >= tile.y) {
     return fmt::format(
-        "They lie only past the last full tile of {}x{}: mind the tiles that hang over the edge", tile.x,
-        tile.y);
+        "The errors lie only past the last full tile of {}x{}: mind the tiles that hang over the edge",
+        tile.x, tile.y);
   }
   if (found.deepest <= 16 && 8 * found.deepest < shorter && found.wrong > 4) {
     return fmt::format(
-        "They lie only at the border, within {} of an edge: mind the rule for what lies beyond it",
+        "The errors lie only at the border, within {} of an edge: mind the rule for what lies beyond it",
         found.deepest);
   }
   const bool half_beyond = 2 * found.wrong > found.layout.values() - shorter * shorter * channels;
@@ -99,7 +99,7 @@ std::optional<std::string> error_pattern_2d(const ErrorCounts& found, Block tile
 std::vector<std::string> patterns_of(const ErrorCounts& found, Block tile) {
   if (found.unwritten == found.layout.values()) return {"The output was never written"};
   std::vector<std::string> patterns;
-  if (found.unwritten == found.wrong) patterns.emplace_back("They were never written");
+  if (found.unwritten == found.wrong) patterns.emplace_back("The wrong values were never written");
   if (const auto place = found.picture.empty() ? error_pattern_1d(found) : error_pattern_2d(found, tile))
     patterns.push_back(*place);
   if (2 * found.nans > found.wrong) {

@@ -123,11 +123,19 @@ detail::Function python_calls(const nlohmann::json& row, std::size_t buffers, Se
       detail::Interpreted{row.at("loading_ns"), adopt, row.at("returns"), std::vector<std::byte*>(buffers)});
   setup.prepared.interpreted = state;
   if (row.contains("note")) setup.note(row["note"]);
-  return [own, state](const Call& call) {
+  detail::Function calls = [own, state](const Call& call) {
     std::ranges::fill(state->returned, nullptr);
     const bool capturing = call.stream != nullptr && gpu::is_capturing(call.stream);
     if (!interpreter.call(own->number, call.buffers, state->returned.data(), capturing)) throw_python_error();
   };
+  if (row.contains("fallback_note")) {
+    setup.prepared.fallback_note = row["fallback_note"];
+    setup.prepared.fallback = [own, calls, is_made = std::make_shared<bool>()](const Call& call) {
+      if (!std::exchange(*is_made, true)) ask_python("fall_back", {{"row", own->number}});
+      calls(call);
+    };
+  }
+  return calls;
 }
 
 }  // namespace photofinish::user

@@ -4,6 +4,7 @@
 #include <omp.h>
 
 #include <numeric>
+#include <set>
 
 #include "app/engine/3_checks/elements.hpp"
 #include "app/engine/3_checks/rounding_check.hpp"
@@ -54,9 +55,9 @@ nlohmann::json declare_constants(Case& c, const std::filesystem::path& path) {
 }
 
 /// The case is named after the shape of its first input.
-void declare_shape(Case& c, const nlohmann::json& buffer) {
+void declare_shape(Case& c, const std::vector<std::int64_t>& shape) {
   std::vector<int> own;
-  for (const std::int64_t side : folded(buffer.at("shape"), 3))
+  for (const std::int64_t side : folded(shape, 3))
     own.push_back(static_cast<int>(std::min<std::int64_t>(side, INT32_MAX)));
   const bool unchanged = (own.size() == 1 && c.size(own[0]) == own[0]) ||
                          (own.size() == 2 && std::ranges::equal(c.size(own[0], own[1]), own)) ||
@@ -73,7 +74,9 @@ class JobCase {
         has_cuda_(job.at("has_cuda")),
         flops_(job.at("flops")),
         buffer_count_(job.at("buffers").size()) {
-    for (const nlohmann::json& buffer : job.at("buffers")) declare_buffer(c, buffer);
+    const std::set<std::size_t> changed = job.at("changed");
+    for (std::size_t i = 0; i < buffer_count_; ++i)
+      declare_buffer(c, job.at("buffers").at(i), changed.contains(i));
   }
 
   /// Model in float64 is the right answer. In its own types, on each side, it shows what rounding may do.
@@ -115,13 +118,12 @@ class JobCase {
   }
 
  private:
-  void declare_buffer(Case& c, const nlohmann::json& buffer) {
+  void declare_buffer(Case& c, const nlohmann::json& buffer, bool is_changed) {
     const ElementType element = element_named(buffer.at("type"));
     Shape shape(1);
     shape.sides = folded(buffer.at("shape"), 2);
     const std::string name = buffer.at("name");
     const bool is_output = buffer.at("is_output");
-    const bool is_changed = buffer.value("is_changed", false);
     with_element_type(element, [&]<class T>(T) {
       const auto fill = [number = number_, index = inputs_.size()](T* values, std::uint64_t seed) {
         ask_python("job_input", {{"job", number},
@@ -167,7 +169,7 @@ void declare_job(Case& c, const PythonJob& files) {
                                                      {"constants", declare_constants(c, files.path)},
                                                      {"seed", c.seed()},
                                                      {"most_bytes", most_job_bytes}});
-  declare_shape(c, job.at("buffers").at(0));
+  declare_shape(c, job.at("shape"));
   const auto own = std::make_shared<JobCase>(c, job);
   JobCase::declare_checks(c, own);
 
@@ -180,7 +182,7 @@ void declare_job(Case& c, const PythonJob& files) {
   if (weight_bytes > 0)
     c.note(fmt::format("the weights, {}, stay where they are, and are not transferred",
                        format_bytes(weight_bytes)));
-  if (job.at("has_permuted_output") == true && !job.at("new_models").empty())
+  if (job.at("has_permuted_output") == true)
     c.note(
         "Model's output is not contiguous; a row that returns another layout is timed with its conversion");
   c.extra_memory(4 * (bytes + weight_bytes), 8 * (bytes + weight_bytes));

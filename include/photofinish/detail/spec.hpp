@@ -177,6 +177,7 @@ struct Prepared {
   std::size_t scratch_bytes = 0;
   Function call;
   Function fallback;
+  std::string fallback_note = "its fastest call is wrong here, so its next fastest races";
   std::optional<std::string> note;
   std::optional<Tolerance> tolerance;
   std::vector<std::size_t> inputs_read;  ///< By the Setup, which may have packed them.
