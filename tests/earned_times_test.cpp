@@ -257,6 +257,7 @@ TEST(NoInputs, WaitingForACoreIsNotWork) {
 }
 
 TEST(NoInputs, AKeptAnswerIsWrongAndLazySetUpIsNot) {
+  // Only a copy between pointers is sure to be as quick as memcpy, in code that is not optimised.
   const auto kept_in_statics = [](Case& c) {
     const int count = c.size(4096);
     const auto out = c.output<std::uint32_t>("out", count);
@@ -264,21 +265,22 @@ TEST(NoInputs, AKeptAnswerIsWrongAndLazySetUpIsNot) {
     c.cpu("by size", [=](Call call) {
       static std::map<int, std::vector<std::uint32_t>> kept;
       if (!kept.contains(count)) kept[count] = slow_values(count);
-      std::ranges::copy(kept[count], call[out]);
+      std::copy_n(kept[count].data(), count, call[out]);
     });
     c.cpu("once", [=](Call call) {
       static const std::vector<std::uint32_t> kept = slow_values(count);
-      std::copy_n(kept.begin(), std::min<int>(count, 4096), call[out]);
+      std::copy_n(kept.data(), std::min<int>(count, 4096), call[out]);
     });
     c.cpu("in its setup", [=](photofinish::Setup&) {
-      return [=, kept = slow_values(count)](Call call) { std::ranges::copy(kept, call[out]); };
+      return [=, kept = slow_values(count)](Call call) { std::copy_n(kept.data(), count, call[out]); };
     });
   };
   const auto quick = [](Case& c) {
     const auto out = c.output<std::uint32_t>("out", c.size(4096));
     c.reference("with a lazy table", [=](Call call) {
       static const std::vector<std::uint32_t> table = slow_values(1024);
-      for (std::size_t i = 0; i < out.size(); ++i) call[out][i] = table[i % 1024];
+      for (std::size_t i = 0; i < out.size(); i += table.size())
+        std::copy_n(table.data(), std::min(table.size(), out.size() - i), call[out] + i);
     });
   };
   OpenMachine machine(1, std::nullopt, false);
