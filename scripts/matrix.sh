@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds and tests the last commit on stand-ins for machines that people have. It needs Debian 12, root and micromamba, and
-# takes about 15 minutes a row on two cores. The rows' clones stay in build/matrix.
+# takes about ten minutes a row on two cores. The rows' clones stay in build/matrix.
 # Usage: scripts/matrix.sh [ROW...]
 set -euo pipefail
 # shellcheck source=scripts/toolchain.sh
