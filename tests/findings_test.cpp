@@ -266,6 +266,17 @@ TEST(Advice, TurnsToTheKernelOnceTransfersAreCheap) {
   EXPECT_THAT(steps_for(result), testing::IsEmpty());
 }
 
+TEST(Advice, LeavesTheKernelAloneWhereTheHostSetsThePace) {
+  CaseResult result = cpu_and_gpu(8, 1e6, 4e4, 9e4);
+  result.variants[1].kernel = KernelInfo{};
+  timing_of(result, 1).kernel_ns = Latency{within(8e3)};
+  timing_of(result, 1).host_ns = Latency{within(4.3e4)};
+  EXPECT_THAT(steps_for(result), ElementsAre("cut the work on the host"));
+  EXPECT_THAT(printed(result), AllOf(HasSubstr("only 20%"), HasSubstr("includes 40.0 µs")));
+  timing_of(result, 1).kernel_ns = Latency{within(3e4)};
+  EXPECT_THAT(steps_for(result), ElementsAre("stop tuning"));
+}
+
 TEST(Advice, NeverContradictsItself) {
   CaseResult mostly_transfers = cpu_and_gpu(8, 1e6, 2e3, 5e4);
   timing_of(mostly_transfers, 1).ceiling.bound = Bound::launch;

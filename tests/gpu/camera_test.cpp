@@ -31,6 +31,17 @@ TEST_F(GpuCamera, FusesRawFramesWithAnyBytesInThem) {
   EXPECT_TRUE(row(result, "gpu-fused").contains("streams"));
 }
 
+TEST_F(GpuCamera, GivesNppABatchOfMoreRowsThanItsGridHas) {
+  if (!build::has_npp) GTEST_SKIP() << "this build has no NPP";
+  for (const std::string workload : {"gray", "rgb", "threshold"}) {
+    for (const char* depth : {"8", "16", "32f"}) {
+      const auto npp =
+          row(race(workload + " --size 5x600 --batch 1000 --variants npp --depth " + depth), "npp");
+      EXPECT_EQ(npp["status"], "ok") << workload << ", " << depth;
+    }
+  }
+}
+
 TEST_F(GpuCamera, DecodesEachKindOfJpegFile) {
   if (!build::has_nvjpeg) GTEST_SKIP() << "this build has no nvJPEG";
   std::filesystem::create_directory(folder() / "frames");

@@ -42,7 +42,7 @@ def get_init_inputs(): return [16, 16, 3]
 )");
   race("job.py --variants torch-cpu,torch,ModelNew", 0);
   EXPECT_THAT(row(result, "ModelNew").value("note", ""), HasSubstr("it got a copy"));
-  EXPECT_EQ(row(result, "torch")["timer"], "graph-events") << verdict("torch");
+  EXPECT_THAT(row(result, "torch").value("note", ""), testing::Not(HasSubstr("cannot be recorded")));
   EXPECT_TRUE(row(result, "torch").contains("end_to_end_ns"));
 }
 

@@ -50,6 +50,12 @@ std::optional<Advice> advise_on_ladder(const TimedVariant& subject, const CaseRe
 /// None where its causes have been found, since each has its own fix.
 std::vector<Advice> advise_on_kernel(const TimedVariant& subject, const CaseResult& result,
                                      const Machine& machine) {
+  if (const auto& kernel_ns = subject.timing->kernel_ns;
+      kernel_ns && kernel_ns->median < subject.time_ns() / 2)
+    return {{"cut the work on the host",
+             fmt::format("the kernels of {} are only {} of its time. Replay it as a CUDA graph, or give each "
+                         "call more work",
+                         subject.label(), format_share(kernel_ns->median / subject.time_ns()))}};
   if (is_mostly_launch(subject, machine)) {
     const std::string times =
         fmt::format("{} takes {} and an empty launch {}", subject.label(), format_time(subject.time_ns()),

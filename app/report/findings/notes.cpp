@@ -18,8 +18,10 @@ namespace {
 
 std::string host_clause(const Timing& timing) {
   if (!timing.kernel_ns || !timing.host_ns) return "";
+  // The host's part is timed in calls of its own, so it can read longer than the whole.
   return fmt::format("its time includes {} of work on the host, and its kernels alone take {}",
-                     format_time(timing.host_ns->median), format_time(timing.kernel_ns->median));
+                     format_time(std::min(timing.host_ns->median, timing.time_ns.median)),
+                     format_time(timing.kernel_ns->median));
 }
 
 /// The record joins a variant's notes with semicolons.

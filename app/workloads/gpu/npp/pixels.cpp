@@ -12,22 +12,33 @@ Size zero_size(NppStatus (*)(NppiSize, int, Size*, NppStreamContext)) {
   return 0;
 }
 
+/// A batch stacked into one image can be too tall for NPP's grid, which is at most 65,535 blocks of 8 rows.
+/// `call` takes a band's input, output and shape.
+ImageFunction in_bands(ImageShape shape, int input_row_bytes, const auto& call) {
+  return [=](const Npp8u* in, Npp8u* out, Call) {
+    constexpr int most_rows = 65535 * 8;
+    for (int top = 0; top < shape.height; top += most_rows)
+      call(in + row_start(top, input_row_bytes), out + row_start(top, shape.row_bytes()),
+           shape.with_size(shape.width, std::min(most_rows, shape.height - top)));
+  };
+}
+
 }  // namespace
 
 ImageFunction npp_gray(Setup& setup, ImageShape shape) {
   const NppStreamContext context = npp_context(3 * shape.bytes(), setup.stream);
-  return [=](const Npp8u* in, Npp8u* out, Call) {
+  return in_bands(shape, 3 * shape.row_bytes(), [=](const Npp8u* in, Npp8u* out, ImageShape band) {
     constexpr std::array bgr_weights{0.114F, 0.587F, 0.299F};
-    NPP_EACH_DEPTH(shape, nppiColorToGray, C3C1R, Samples{in}, 3 * shape.row_bytes(), Samples{out},
-                   shape.row_bytes(), size_of(shape), bgr_weights.data(), context);
-  };
+    NPP_EACH_DEPTH(band, nppiColorToGray, C3C1R, Samples{in}, 3 * band.row_bytes(), Samples{out},
+                   band.row_bytes(), size_of(band), bgr_weights.data(), context);
+  });
 }
 
 ImageFunction npp_threshold(Setup& setup, ImageShape shape, double level) {
   const NppStreamContext context = npp_context(shape.bytes(), setup.stream);
-  const NppiSize size{shape.row_samples(), shape.height};
   const int step = shape.row_bytes();
-  return [=](const Npp8u* in, Npp8u* out, Call) {
+  return in_bands(shape, step, [=](const Npp8u* in, Npp8u* out, ImageShape band) {
+    const NppiSize size{band.row_samples(), band.height};
     if (shape.depth == Depth::u8) {
       check_npp(nppiCompareC_8u_C1R_Ctx(in, step, static_cast<Npp8u>(level), out, step, size, NPP_CMP_GREATER,
                                         context));
@@ -40,7 +51,7 @@ ImageFunction npp_threshold(Setup& setup, ImageShape shape, double level) {
       check_npp(nppiThreshold_LTValGTVal_32f_C1R_Ctx(Samples{in}, step, Samples{out}, step, size,
                                                      std::nextafter(real, INFINITY), 0, real, 1, context));
     }
-  };
+  });
 }
 
 /// To floats, to planes, and then a product and a sum for each, and at last to halves.
@@ -100,11 +111,11 @@ ImageFunction npp_equalize(Setup& setup, ImageShape shape) {
 
 ImageFunction npp_rgb(Setup& setup, ImageShape shape) {
   const NppStreamContext context = npp_context(shape.bytes(), setup.stream);
-  return [=](const Npp8u* in, Npp8u* out, Call) {
+  return in_bands(shape, shape.row_bytes(), [=](const Npp8u* in, Npp8u* out, ImageShape band) {
     constexpr std::array order{2, 1, 0};
-    NPP_EACH_DEPTH(shape, nppiSwapChannels, C3R, Samples{in}, shape.row_bytes(), Samples{out},
-                   shape.row_bytes(), size_of(shape), order.data(), context);
-  };
+    NPP_EACH_DEPTH(band, nppiSwapChannels, C3R, Samples{in}, band.row_bytes(), Samples{out}, band.row_bytes(),
+                   size_of(band), order.data(), context);
+  });
 }
 
 // NPP's own conversion is for full-range YUV, so it gets OpenCV's matrix. The last column is added first, to
