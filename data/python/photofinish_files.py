@@ -7,6 +7,7 @@ import contextlib
 import importlib
 import os
 import sys
+import threading
 import time
 import traceback
 import types
@@ -60,6 +61,13 @@ def import_packages(paths: list[str]) -> None:
     for name in {name for path in paths for name in imports_of(parse(path))} & {"torch", "triton", "cupy"}:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
+    hash_triton_meanwhile()
+
+
+def hash_triton_meanwhile() -> None:
+    """For its cache's key, Triton's first call would spend half a second on hashing its own library."""
+    if key := getattr(sys.modules.get("triton.runtime.cache"), "triton_key", None):
+        threading.Thread(target=key, daemon=True).start()
 
 
 def names_set_by(statement: ast.stmt) -> list[str]:

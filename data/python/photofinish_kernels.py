@@ -11,7 +11,7 @@ from typing import Any
 
 from photofinish_arrays import CuPy, NumPy, PyTorch, Switches
 from photofinish_calls import Names, find_call, parsed_call, python_name
-from photofinish_files import UsersFile
+from photofinish_files import UsersFile, hash_triton_meanwhile
 from photofinish_rows import Buffer, Row
 
 
@@ -44,6 +44,7 @@ def imported(
     finally:
         if "torch" in sys.modules:
             sys.modules["torch"].set_num_threads(threads)
+    hash_triton_meanwhile()
     if "torch" not in sys.modules:
         return file, None
     switches = Switches().read()

@@ -52,4 +52,15 @@ __device__ __forceinline__ void add_byte_product([[maybe_unused]] int* sums, [[m
 #undef MMA
 }
 
+/// The same with signed bytes on the right, for the first 16 places alone.
+__device__ __forceinline__ void add_half_byte_product(int* sums, uint2 left, uint32_t right) {
+#if __CUDA_ARCH__ >= 800
+  asm("mma.sync.aligned.m16n8k16.row.col.s32.u8.s8.s32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+      : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+      : "r"(left.x), "r"(left.y), "r"(right));
+#else
+  add_byte_product<true>(sums, {left.x, left.y, 0, 0}, {right, 0});
+#endif
+}
+
 }  // namespace photofinish::kernels

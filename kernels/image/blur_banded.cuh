@@ -34,7 +34,7 @@ class BandedBlurStencil : public StripStencil<Radius, Channels, Border::reflect_
       output[group() + 8][x / 4 + member()] = words.y;
     }
     __syncwarp();
-#pragma unroll 4
+#pragma unroll
     for (int y = 0; y < side; ++y) {
       const uint32_t* own = &output[y][threadIdx.x % warp_size * 2];
       strip.write(y, {own[0], own[1]});
@@ -49,19 +49,23 @@ class BandedBlurStencil : public StripStencil<Radius, Channels, Border::reflect_
   __device__ static int group() { return threadIdx.x % warp_size / 4; }
   __device__ static int member() { return threadIdx.x % 4; }
 
-  /// Taps as bytes, with a word of zeros at each end.
+  /// Taps as bytes. Each lane takes one word, and the lanes after the last stand for the zeros at both ends.
+  template <int Bytes>
   struct Line {
-    uint32_t words[warp_size] = {};
+    static constexpr int count = ceil_div(Bytes, 4);
+    static_assert(count <= warp_size - 4);
+    uint32_t words[count] = {};
 
-    void set(int position, uint32_t tap) { words[1 + position / 4] |= tap << position % 4 * 8; }
+    void set(int position, uint32_t tap) { words[position / 4] |= tap << position % 4 * 8; }
 
-    /// From any position on. The whole warp calls this together.
+    /// From a position of -16 to 124 on. The whole warp calls this together.
     __device__ __forceinline__ uint32_t four(int position) const {
-      const uint32_t own = words[threadIdx.x % warp_size];
-      const auto word = [&](int nth) {
-        return __shfl_sync(whole_warp, own, min(max(nth, 0), warp_size - 1));
-      };
-      return __funnelshift_r(word(1 + (position >> 2)), word(2 + (position >> 2)), position * 8);
+      // Lanes that index a parameter differently take turns, so here all read each word.
+      uint32_t own = 0;
+#pragma unroll
+      for (int i = 0; i < count; ++i) own = threadIdx.x % warp_size == i ? words[i] : own;
+      const auto word = [&](int nth) { return __shfl_sync(whole_warp, own, nth); };
+      return __funnelshift_r(word(position >> 2), word((position >> 2) + 1), position * 8);
     }
   };
 
@@ -125,7 +129,8 @@ class BandedBlurStencil : public StripStencil<Radius, Channels, Border::reflect_
     return {collect<Rounding::byte>(totals[0]), collect<Rounding::byte>(totals[1])};
   }
 
-  Line across_, down_;
+  Line<2 * reach + 1> across_;
+  Line<2 * Radius + 1> down_;
   Rounding rounding_;
 };
 

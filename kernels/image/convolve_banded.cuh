@@ -16,12 +16,15 @@
 
 namespace photofinish::kernels {
 
-/// A row of taps as signed bytes. Each seven have a pair of words, whose last byte is zero.
+/// A row of taps as signed bytes. Each seven have a pair of words, whose last byte is zero. Up to four at the
+/// end need only one.
 template <int Count>
 struct ByteTaps {
-  uint32_t words[ceil_div(Count, 7)][2] = {};
+  uint32_t words[Count / 7 * 2 + ceil_div(Count % 7, 4)] = {};
 
-  void set(int tap, int value) { words[tap / 7][tap % 7 / 4] |= uint32_t(value & 0xff) << tap % 7 % 4 * 8; }
+  void set(int tap, int value) {
+    words[tap / 7 * 2 + tap % 7 / 4] |= uint32_t(value & 0xff) << tap % 7 % 4 * 8;
+  }
 
   /// Those that meet four successive samples, from `first` samples after the first tap on.
   __device__ __forceinline__ uint32_t four(int first) const {
@@ -31,7 +34,7 @@ struct ByteTaps {
       uint32_t selector = 0;
 #pragma unroll
       for (int i = 0; i < 4; ++i) selector |= min(unsigned(first + i - 7 * seven), 7U) << 4 * i;
-      taps |= __byte_perm(words[seven][0], words[seven][1], selector);
+      taps |= __byte_perm(words[2 * seven], 7 * seven + 4 < Count ? words[2 * seven + 1] : 0, selector);
     }
     return taps;
   }
@@ -105,7 +108,7 @@ class BandedConvolveStencil : public StripStencil<Size / 2, Channels, Border::re
   __device__ __forceinline__ void operator()(const Strip& strip) const {
     const int group = threadIdx.x % warp_size / 4, member = threadIdx.x % 4;
     const auto position = [&](int piece) { return 16 * (piece % row_pieces) + 4 * member - margin; };
-    uint32_t weights[digits][pieces + 1] = {};
+    uint32_t weights[digits][pieces];
 #pragma unroll
     for (int i = 0; i < digits * pieces; ++i) {
       const int digit = i % digits, piece = i / digits;
@@ -123,21 +126,14 @@ class BandedConvolveStencil : public StripStencil<Size / 2, Channels, Border::re
 #pragma unroll 1
       for (int top = 0; top < Rows; top += rows_at_once) {
         constexpr int loads = (rows_at_once + Size - 1) * row_pieces;
-        uint32_t inputs[loads + 1][2] = {};
+        uint32_t inputs[loads][2];
 #pragma unroll
         for (int i = 0; i < 2 * loads; ++i)
           inputs[i / 2][i % 2] = segments[i % 2].read(strip, top + i / 2 / row_pieces, position(i / 2));
 #pragma unroll
         for (int y = 0; y < rows_at_once; ++y) {
           int sums[digits][4] = {};
-#pragma unroll
-          for (int piece = 0; piece < pieces; piece += 2) {
-            const auto* own = &inputs[y * row_pieces + piece];
-#pragma unroll
-            for (int digit = 0; digit < digits; ++digit)
-              add_byte_product<true>(sums[digit], {own[0][0], own[0][1], own[1][0], own[1][1]},
-                                     {weights[digit][piece], weights[digit][piece + 1]});
-          }
+          add_window(sums, &inputs[y * row_pieces], weights);
 #pragma unroll
           for (int i = 0; i < 2; ++i)
             segments[i].write_two(outputs[top + y], 2 * member, sample(sums, 2 * i), sample(sums, 2 * i + 1));
@@ -158,6 +154,27 @@ class BandedConvolveStencil : public StripStencil<Size / 2, Channels, Border::re
  private:
   static constexpr int digits = 3;
 
+  /// A product takes two pieces, in four successive registers. Where rows share their loads, a piece is the
+  /// first of one such pair and the second of another. Made to look like another value, it is copied once,
+  /// and not for each product.
+  __device__ __forceinline__ void add_window(int (&sums)[digits][4], const uint32_t (*inputs)[2],
+                                             const uint32_t (&weights)[digits][pieces]) const {
+    const uint32_t one = row_pieces == 1 ? one_ : 1;
+#pragma unroll
+    for (int i = 0; i < pieces; i += 2) {
+#pragma unroll
+      for (int digit = 0; digit < digits; ++digit) {
+        if (i + 1 == pieces) {
+          add_half_byte_product(sums[digit], {inputs[i][0], inputs[i][1]}, weights[digit][i]);
+        } else {
+          add_byte_product<true>(sums[digit],
+                                 {inputs[i][0], inputs[i][1], inputs[i + 1][0] * one, inputs[i + 1][1] * one},
+                                 {weights[digit][i], weights[digit][i + 1]});
+        }
+      }
+    }
+  }
+
   /// Added to 1.5 · 2^23, a float is rounded to a whole number, which is then in its last bits.
   __device__ __forceinline__ uint32_t sample(const int (&sums)[digits][4], int i) const {
     constexpr float large = 0x1.8p23F;
@@ -166,6 +183,7 @@ class BandedConvolveStencil : public StripStencil<Size / 2, Channels, Border::re
   }
 
   ByteTaps<Size> taps_[digits][Size];  ///< The lowest byte first.
+  uint32_t one_ = 1;
   float unit_;
   float worst_error_ = 0;  ///< Of an output, from rounding the taps.
 };

@@ -11,11 +11,10 @@ void median_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, int window,
   if (window > max_sorted_window) return median_counted(in, out, shape, window, stream);
   if (window <= most_small_median && is_small(shape, window))
     return median_small(in, out, shape, window, stream);
+  const bool is_large = shape.batch_samples() > std::size_t{16384} * multiprocessor_count();
+  if (window == 3 && is_large && suits_flat_median(shape)) return median_flat(in, out, shape, stream);
+  // Long strips share more of their work, and short ones give a small image enough threads.
   with_channels(shape, [&](auto channels) {
-    // Long strips share more of their work, and short ones give a small image enough threads.
-    const bool is_large = shape.batch_samples() > std::size_t{16384} * multiprocessor_count();
-    if (window == 3 && is_large && shape.row_samples() % 16 != 0)
-      return launch_tiled_strips<false>(MedianStencil<3, channels(), 8, 4>(), in, out, shape, stream);
     if (window == 3) return launch_strips(MedianStencil<3, channels(), 4, 4>(), in, out, shape, stream);
     if (window == 5 && is_large)
       return launch_strips(MedianStencil<5, channels(), 12, 4, 2>(), in, out, shape, stream);

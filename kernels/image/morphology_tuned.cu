@@ -55,7 +55,10 @@ void launch(const uint8_t* in, uint8_t* out, ImageShape shape, uint32_t flip, St
 void morphology_tuned(const uint8_t* in, uint8_t* out, ImageShape shape, Morphology morphology,
                       Stream stream) {
   if (is_small(shape, morphology.window)) return morphology_small(in, out, shape, morphology, stream);
-  if (morphology.window > 5) return morphology_wide(in, out, shape, morphology, stream);
+  if (morphology.window > 5) {
+    const bool strips = suits_morphology_strips(shape, morphology.window);
+    return (strips ? morphology_strips : morphology_wide)(in, out, shape, morphology, stream);
+  }
   with_sample(shape, [&]<class T>(T) {
     (morphology.window == 3 ? launch<T, 1> : launch<T, 2>)(in, out, shape, flip_for<T>(morphology), stream);
   });

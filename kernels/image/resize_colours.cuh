@@ -5,6 +5,7 @@
 #include "kernels/image/frames.cuh"
 #include "kernels/image/image_words.cuh"
 #include "kernels/image/packed_row.cuh"
+#include "kernels/image/prefetch.cuh"
 #include "operators/resize.hpp"
 
 namespace photofinish::kernels {
@@ -13,11 +14,14 @@ inline bool suits_colours(const Resize& resize) {
   return resize.in.depth == Depth::u8 && resize.in.channels == 3;
 }
 
-inline constexpr int colour_threads = 128, colour_rows = 8;
+inline constexpr int colour_threads = 64, colour_rows = 6;
 
-template <bool WholeWords>
-__global__ void __launch_bounds__(colour_threads, 8)
-    blend_colours(const uint8_t* __restrict__ in, uint8_t* __restrict__ out, Resize resize) {
+/// With WholeRows, each input row starts on a word, so that a thread shifts all its rows alike.
+template <bool WholeRows>
+__global__ void __launch_bounds__(colour_threads, 16)
+    blend_colours(const uint8_t* __restrict__ in, uint8_t* __restrict__ out, Resize resize,
+                  Prefetch prefetch) {
+  prefetch.start(in);
   in += frame_start(resize.in), out += frame_start(resize.out);
   const int x = blockIdx.x * colour_threads + threadIdx.x, top = block_row(resize.out) * colour_rows;
   const int width = resize.out.width, lane = threadIdx.x % warp_size;
@@ -25,11 +29,12 @@ __global__ void __launch_bounds__(colour_threads, 8)
   const Blend columns = resize.across.at(min(x, width - 1));
   const uint32_t weights = (256 - columns.weight) | columns.weight << 16;
   const Blend lanes_rows = resize.down.at(top + lane);
-  const ImageWords<WholeWords> words(in, resize.in.samples());
+  const ImageWords<WholeRows> words(in, resize.in.samples());
   const unsigned left = words.skew() + 3 * columns.first;
   const auto pairs_in = [&](const auto& source, int row, int y) {
-    const unsigned first = __shfl_sync(whole_warp, row * unsigned(3 * resize.in.width), y) + left;
-    const auto word = [&](int i) { return source(first / 4, i); };
+    const unsigned start = __shfl_sync(whole_warp, row * (3U * resize.in.width / (WholeRows ? 4 : 1)), y);
+    const unsigned first = WholeRows ? left : start + left;
+    const auto word = [&](int i) { return source(first / 4 + (WholeRows ? start : 0), i); };
     const uint32_t low = __funnelshift_r(word(0), word(1), first * 8);
     const uint32_t high = __funnelshift_r(word(1), word(2), first * 8);
     return uint2{pick(low, high, 0, 3, 1, 4), pick(low, high, 2, 5)};

@@ -65,9 +65,11 @@ void resize_tuned(const uint8_t* in, uint8_t* out, const Resize& resize, Stream 
                     0, stream>>>(in, out, resize);
   }
   if (suits_colours(resize)) {
-    const auto kernel = resize.in.samples() % 4 == 0 ? blend_colours<true> : blend_colours<false>;
-    return kernel<<<grid_covering(resize.out.width, resize.out, {colour_threads, colour_rows}),
-                    colour_threads, 0, stream>>>(in, out, resize);
+    const auto kernel = resize.in.width % 4 == 0 ? blend_colours<true> : blend_colours<false>;
+    const dim3 grid = grid_covering(resize.out.width, resize.out, {colour_threads, colour_rows});
+    const bool prefetches = resize.down.step < 2;  // Beyond that, some rows are never read.
+    return kernel<<<grid, colour_threads, 0, stream>>>(
+        in, out, resize, prefetches ? Prefetch(in, resize.in.batch_samples(), grid) : Prefetch());
   }
   const dim3 grid = grid_covering(resize.out.row_samples(), resize.out, {threads, thread_rows});
   with_sample(resize.in, [&]<class T>(T) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/image/frames.cuh"
+#include "kernels/image/prefetch.cuh"
 #include "kernels/image/stencil.cuh"
 
 namespace photofinish::kernels {
@@ -64,32 +65,19 @@ struct TiledStrip {
   }
 };
 
-/// Memory is quickest when read in order, which tiles are not. So each block first has the L2 cache fetch its
-/// share of the image taken as one long row. The blocks that run together then ask for the same bytes as
-/// their tiles.
-__device__ __forceinline__ void prefetch_share([[maybe_unused]] const uint8_t* in,
-                                               [[maybe_unused]] ImageShape shape,
-                                               [[maybe_unused]] int bytes) {
-#if __CUDA_ARCH__ >= 900
-  const size_t first = row_start(block_row(shape) * gridDim.x + blockIdx.x, bytes);
-  if (threadIdx.x == blockDim.x - 1 && bytes > 0 && first + bytes <= shape.samples())
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(in + first), "r"(bytes));
-#endif
-}
-
 template <class Stencil, bool Aligned>
 __global__ void __launch_bounds__(Stencil::warps* warp_size, Aligned ? Stencil::blocks_per_sm : 0)
     walk_tiled_strips(const GRID_CONSTANT Stencil stencil, const uint8_t* in, uint8_t* out, ImageShape shape,
-                      int share_bytes) {
+                      Prefetch prefetch) {
   constexpr int block_rows = Stencil::warps * Stencil::rows;
   using Tile = typename Stencil::template Tile<block_rows + 2 * Stencil::radius, Aligned>;
   using Storing = StoringLanes<Stencil, Aligned>;
   __shared__ Tile tile;
 
+  prefetch.start(in);
   in += Stencil::inputs_each * frame_start(shape), out += frame_start(shape);
   const int left = blockIdx.x * Storing::bytes - Storing::first * strip_bytes;
   const int top = block_row(shape) * block_rows;
-  prefetch_share(in, shape, share_bytes);
   tile.template fetch<Stencil::warps * warp_size>(in, shape, left, top - Stencil::radius);
 
   const int first_row = threadIdx.x / warp_size * Stencil::rows;
@@ -107,13 +95,10 @@ void launch_tiled_strips(const Stencil& stencil, const uint8_t* in, uint8_t* out
   using Storing = StoringLanes<Stencil, Aligned>;
   const dim3 grid =
       grid_covering(shape.row_samples(), shape, {Storing::bytes, Stencil::warps * Stencil::rows});
-  // From mapped host memory, there is no order to gain, and the bytes might cross the bus twice.
-  const bool frames_are_aligned = shape.frames == 1 || shape.samples() % 16 == 0;
-  const bool prefetches = Stencil::inputs_each == 1 && frames_are_aligned && is_on_card(in);
-  const int share_bytes =
-      prefetches ? round_up<size_t>(shape.batch_samples() / (size_t{grid.x} * grid.y * grid.z), 128) : 0;
-  walk_tiled_strips<Stencil, Aligned>
-      <<<grid, Stencil::warps * warp_size, 0, stream>>>(stencil, in, out, shape, share_bytes);
+  // A tall tile's own asynchronous copies are enough to keep memory busy.
+  const bool prefetches = Stencil::inputs_each == 1 && (Stencil::rows < 16 || !Aligned);
+  walk_tiled_strips<Stencil, Aligned><<<grid, Stencil::warps * warp_size, 0, stream>>>(
+      stencil, in, out, shape, prefetches ? Prefetch(in, shape.batch_samples(), grid) : Prefetch());
 }
 
 }  // namespace photofinish::kernels

@@ -28,7 +28,12 @@ struct TileModel {
   int blocks_per_sm;       ///< Zero for a kernel that the card cannot hold.
   int number_bytes;        ///< Of A and B.
   double products_per_ns;  ///< Of one busy multiprocessor.
-  bool splits = true;      ///< Whether it can take K in parts.
+  int cluster_blocks = 1;  ///< So many multiprocessors share the tile.
+  int left_over = 0;       ///< Multiprocessors that no such cluster can use.
+
+  [[nodiscard]] int clusters(int multiprocessors) const {
+    return (multiprocessors - left_over) / cluster_blocks;
+  }
 };
 
 struct Schedule {
@@ -47,10 +52,11 @@ inline double estimate_ns(MatmulShape shape, const TileModel& model, Parts parts
   constexpr double sum_launch_ns = 1600, sum_bytes_per_ns = 3500;
   // With fewer blocks than it could hold, a multiprocessor hides fewer of their waits.
   constexpr double slack = 0.15;
-  const int each = ceil_div(tile_count(shape, model.rows, model.columns) * parts.count, multiprocessors);
+  const int each =
+      ceil_div(tile_count(shape, model.rows, model.columns) * parts.count, model.clusters(multiprocessors));
   const double tiles = each + (each % model.blocks_per_sm == 0 ? 0 : slack);
-  const double tile_ns =
-      model.rows * model.columns * (parts.depth / model.products_per_ns + 1 / outputs_per_ns);
+  const double tile_ns = model.rows * model.columns *
+                         (parts.depth / model.products_per_ns + 1 / outputs_per_ns) / model.cluster_blocks;
   const double input_ns =
       (1.0 * shape.m + shape.n) * shape.k * model.number_bytes / (input_bytes_per_ns * multiprocessors);
   const double unused = 1 - std::min(1.0, 1.0 * each / model.blocks_per_sm);
@@ -62,11 +68,10 @@ inline double estimate_ns(MatmulShape shape, const TileModel& model, Parts parts
 }
 
 inline Schedule best_schedule(MatmulShape shape, const TileModel& model, int multiprocessors) {
-  constexpr int most_waves = 4;
-  const int most_parts = model.splits ? 256 : 1;
+  constexpr int most_waves = 4, most_parts = 256;
   const int slices = ceil_div(shape.k, model.depth);
-  const int room =
-      most_waves * multiprocessors * model.blocks_per_sm / tile_count(shape, model.rows, model.columns);
+  const int room = most_waves * model.clusters(multiprocessors) * model.blocks_per_sm /
+                   tile_count(shape, model.rows, model.columns);
   Schedule best{{1, shape.k}, std::numeric_limits<double>::infinity()};
   if (model.blocks_per_sm == 0) return best;
   for (int wanted = 1; wanted <= std::max(1, std::min({room, slices, most_parts})); ++wanted) {

@@ -90,6 +90,7 @@ class GpuVariants : public OnCard<testing::TestWithParam<std::string>> {
     expect_right({.size = size}, std::nullopt);
     if (GetParam() == "median") expect_right({size, {{"window", "5"}, {"channels", "3"}}}, std::nullopt);
     if (GetParam() == "erode") expect_tuned_right({Size{3 * size[0], 2 * size[1]}, {{"window", "51"}}});
+    if (GetParam() == "dilate") expect_tuned_right({Size{2 * size[0], size[1]}, {{"window", "13"}}});
     if (GetParam() == "resize") {
       for (const char* scale : {"0.5", "0.501", "1.13"}) {
         expect_right({size, {{"scale", scale}}}, std::nullopt);
@@ -163,6 +164,25 @@ TEST_P(GpuStencils, MatchTheReference) {
   }
 }
 
+// Only a large image gets the median with no strips, and the strips for wide erosions.
+TEST_P(GpuStencils, MatchTheReferenceOnLargeImages) {
+  if (GetParam() == "median") {
+    for (int width = 1500; width < 1516; ++width) {
+      expect_tuned_right({Size{width, 1501}});
+      expect_tuned_right({Size{width - 1200, 257}, {{"channels", "3"}, {"batch", "11"}}});
+    }
+    return;
+  }
+  const std::vector<int> windows = GetParam() == "erode" ? std::vector{7, 9, 11, 13, 15, 17} : std::vector{7};
+  for (const int window : windows) {
+    for (const Size& size : {Size{912, 803}, Size{899, 830}}) {
+      Request request{size, {{"batch", "3"}}};
+      if (GetParam() != "sobel") request.params["window"] = std::to_string(window);
+      expect_tuned_right(request);
+    }
+  }
+}
+
 // Few enough threads and calls for compute-sanitizer's racecheck, which watches all of shared memory.
 TEST_P(GpuVariants, ShareMemorySafely) {
   for (const Request& request : test_requests(workload_named(GetParam()), 6)) {
@@ -185,15 +205,26 @@ TEST_P(GpuVariants, ShareMemorySafely) {
 
 class GpuProducts : public GpuVariants {};
 
-// On an H100 the first sizes get each turned tile, hanging over the edge. Then come a cluster of four, a
-// split K, and several tiles to a block, alone and in pairs.
 TEST_P(GpuProducts, MatchTheReferenceInEachTiling) {
-  const std::vector<Size> sizes{{500, 504, 600},   {637, 960, 500},   {761, 768, 300},   {889, 896, 200},
-                                {1275, 1024, 200}, {1141, 1152, 200}, {1275, 1280, 200}, {1530, 1536, 200},
-                                {1600, 1664, 130}, {1000, 1000, 300}, {250, 760, 9000},  {2551, 2560, 2100},
-                                {2551, 2552, 520}, {2999, 3000, 300}};
+  // As a card of 132 multiprocessors chooses. None is a whole number of tiles.
+  const std::vector<Size> each_tile{
+      {111, 200, 136},   {507, 520, 136},   {519, 936, 200},   {525, 512, 136},   {639, 1032, 136},
+      {687, 1152, 136},  {693, 1056, 136},  {721, 1168, 136},  {885, 1184, 304},  {899, 1088, 136},
+      {943, 1072, 200},  {953, 1856, 136},  {961, 1904, 136},  {963, 1688, 136},  {1029, 1864, 136},
+      {1039, 1088, 136}, {1071, 1424, 136}, {1125, 1152, 136}, {1165, 1960, 136}, {1197, 1216, 136},
+      {1205, 1600, 136}, {1235, 1704, 136}, {1241, 2112, 136}, {1317, 1856, 136}, {1553, 1568, 136},
+      {1599, 1952, 136}, {1773, 1856, 136}, {1799, 2072, 136}};
+  const std::vector<Size> clusters{{515, 512, 520},   {177, 256, 1224}, {583, 984, 520},  {675, 1328, 1000},
+                                   {391, 568, 520},   {385, 504, 520},  {541, 944, 520},  {587, 992, 1000},
+                                   {171, 216, 520},   {199, 208, 1000}, {301, 544, 1000}, {677, 1096, 1000},
+                                   {1195, 1824, 1224}};
+  const std::vector<Size> split_k{{131, 200, 4104}, {197, 368, 4104}, {117, 216, 1000},
+                                  {217, 320, 4104}, {221, 264, 9000}, {20, 760, 9000}};
+  const std::vector<Size> several_tiles_each{{2551, 2560, 2100}, {2551, 2552, 520}, {2999, 3000, 300}};
   for (const char* precision : {"bf16", "fp16"}) {
-    for (const Size& size : sizes) expect_tuned_right({size, {{"precision", precision}}});
+    for (const auto& sizes : {each_tile, clusters, split_k, several_tiles_each}) {
+      for (const Size& size : sizes) expect_tuned_right({size, {{"precision", precision}}});
+    }
   }
 }
 

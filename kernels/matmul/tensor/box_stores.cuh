@@ -58,8 +58,10 @@ __device__ __forceinline__ void store_turned(const float (&sums)[Count], Box* bo
   meet_warpgroup();
   const int piece = warp % 4 * 2 + lane / 8 % 2, row = lane / 16 * 8 + lane % 8;
 #pragma unroll
-  for (int top = 0; top < 2 * Count; top += 16)
+  for (int done = 0; done < 2 * Count; done += 16) {
+    const int top = min(done, 2 * Count - 16);  // The last rows may be stored twice.
     store_pieces<Number, true>(&sums[top / 2], &boxes[group][top + row][(piece ^ row % 8) * 8]);
+  }
   publish_to_copy_engine();
   meet_warpgroup();
   if (stores) store_box(boxes[group], map, {corner.x + group * box_columns, corner.y});

@@ -18,7 +18,7 @@ SplitMatrix room_for(int rows, int columns, int lines, Scratch& scratch) {
 
 struct HalvesPlan {
   HalvesPlan(MatmulShape shape, CodePath path, std::byte* buffer)
-      : choice(shape, path),
+      : choice(decltype(choice)::of(shape, path)),
         scratch(buffer),
         a(room_for(shape.m, shape.k, shape.m, scratch)),
         b(room_for(shape.k, shape.n, shape.n, scratch)),

@@ -105,6 +105,19 @@ __device__ __forceinline__ void store_to_sink(Sum (&sums)[Count], const Sink& si
   }
 }
 
+/// The sums of one part of K, where the warp holds 16 columns and not 16 rows.
+template <int Count, class Product>
+__device__ __forceinline__ void store_turned_part(const float (&sums)[Count], const Product& product,
+                                                  int part, int2 corner) {
+  const MatmulShape shape = product.shape();
+  float* const to = product.partial_sums + part * row_start(shape.m, shape.n);
+#pragma unroll
+  for (int i = 0; i < Count; ++i) {
+    const auto [row, column] = place_of_sum({corner.y, corner.x}, i);
+    if (row < shape.m && column < shape.n) to[row * shape.n + column] = sums[i];
+  }
+}
+
 template <class Sum, int Count, class Product>
 __device__ __forceinline__ void store_sums(Sum (&sums)[Count], const Product& product, int part,
                                            int2 corner) {

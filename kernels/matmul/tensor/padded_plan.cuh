@@ -47,7 +47,7 @@ template <class T>
 class PaddedPlan {
  public:
   PaddedPlan(MatmulShape shape, CodePath path, std::byte* buffer)
-      : choice_(shape, path),
+      : choice_(decltype(choice_)::of(shape, path)),
         scratch_(buffer),
         a_(shape.m, shape.k, scratch_),
         b_(shape.k, shape.n, scratch_),

@@ -28,10 +28,11 @@ struct WarpgroupTiling {
   static constexpr int warp_boxes = consumer_warps > 8 ? 1 : 2;
   static constexpr int output_rows = turned ? rows : warp_rows;
   using OutputBox = uint16_t[output_rows][box_columns];
-  static constexpr int stages = 192 * 1024 / sizeof(Stage);
+  using Outputs = OutputBox[turned ? boxes_across : warp_boxes * consumer_warps];
+  static constexpr int stages = std::min<int>(192 * 1024, 225 * 1024 - sizeof(Outputs)) / sizeof(Stage);
   struct Shared {
     Stage ring[stages];
-    OutputBox outputs[turned ? boxes_across : warp_boxes * consumer_warps];
+    Outputs outputs;
     Barrier full[stages], empty[stages];
   };
   static constexpr int shared_bytes = sizeof(Shared) + swizzle_bytes;
@@ -44,7 +45,7 @@ struct BoxMaps {
   int a_rows;  ///< Of a box, which need not be higher than A.
 };
 
-/// A small tile's slice is multiplied in a few hundred clocks, so this loop must stay short. Two blocks that
+/// A small tile's slice is multiplied in a few hundred clocks, so this loop must stay short. Blocks that
 /// share a box take turns to fetch it.
 template <class Tiling, bool InCluster>
 __device__ __forceinline__ void produce(typename Tiling::Shared& shared, const BoxMaps& maps,
@@ -52,6 +53,7 @@ __device__ __forceinline__ void produce(typename Tiling::Shared& shared, const B
   RingPlace<Tiling::stages> place;
   const Cluster cluster = jobs.cluster;
   const int stage_bytes = Tiling::planes * (maps.a_rows + Tiling::columns) * Tiling::depth * sizeof(uint16_t);
+  int turn_for_b = cluster.row(), turn_for_a = cluster.column();
   bool has_met = false;
   jobs.for_each<Tiling>(parts, depth, [&](const TileJob& job) {
     // This late, so that the first tile is found while other warps start the barriers. Nothing else in the
@@ -60,17 +62,18 @@ __device__ __forceinline__ void produce(typename Tiling::Shared& shared, const B
 #pragma unroll 1
     for (int slice = 0; slice < job.slices; ++slice, place.advance()) {
       shared.empty[place.stage].wait(place.parity ^ 1);  // On the first lap this passes at once.
-      if (!is_elected()) continue;
+      if (!is_elected()) continue;                       // Always the same lane, which so keeps the turns.
       auto& stage = shared.ring[place.stage];
       Barrier& full = shared.full[place.stage];
       full.arrive_and_expect(stage_bytes);
       const int k = job.part * parts.depth + slice * Tiling::depth;
-      const auto fetch = [&](void* to, const CUtensorMap& map, int3 at, bool is_shared, uint16_t blocks,
-                             int turn) {
-        if (!InCluster || !is_shared) {
+      const auto fetch = [&](void* to, const CUtensorMap& map, int3 at, int sharing, uint16_t blocks,
+                             int& turn) {
+        if (!InCluster || sharing == 1) {
           load_box(to, map, at, full);
-        } else if ((turn + slice) % 2 == 0) {
+        } else if (--turn < 0) {
           broadcast_box(to, map, at, full, blocks);
+          turn += sharing;
         }
       };
 #pragma unroll
@@ -78,11 +81,11 @@ __device__ __forceinline__ void produce(typename Tiling::Shared& shared, const B
 #pragma unroll
         for (int box = 0; box < Tiling::boxes_across; ++box)
           fetch(stage.b[plane][box], maps.b, {job.corner.x + box * box_columns, k, plane}, cluster.down,
-                cluster.own_column(), plane + box + cluster.row());
+                cluster.own_column(), turn_for_b);
 #pragma unroll
         for (int box = 0; box < Tiling::boxes_deep; ++box)
           fetch(stage.a[plane][box], maps.a, {k + box * box_columns, job.corner.y, plane}, cluster.across,
-                cluster.own_row(), plane + box + cluster.column());
+                cluster.own_row(), turn_for_a);
       }
     }
   });

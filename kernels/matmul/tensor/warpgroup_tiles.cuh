@@ -2,7 +2,7 @@
 //
 // Operands never pass through registers, and no barrier stops the whole block. Blocks stay and take one tile
 // after another, so the next tile's slices arrive while the last one's sums are stored. Neighbouring blocks
-// may form a cluster, in which each fetches half of what two need.
+// may form a cluster, and then take turns to fetch what they share.
 #pragma once
 
 #include "kernels/matmul/tensor/box_stores.cuh"
@@ -38,6 +38,9 @@ __global__ void __launch_bounds__(Tiling::threads, 1)
       float sums[Consumer<Tiling>::sum_count] = {};
       consumer.accumulate(sums, job.slices);
       if constexpr (Tiling::turned) {
+        if (!maps.has_c)
+          return store_turned_part(sums, product, job.part,
+                                   {job.corner.x + warp * Tiling::warp_rows, job.corner.y});
         store_turned<typename Tiling::Number>(sums, shared.outputs, maps.c, job.corner, warp);
       } else {
         const int2 corner{job.corner.x, job.corner.y + warp * Tiling::warp_rows};
@@ -57,7 +60,7 @@ __global__ void __launch_bounds__(Tiling::threads, 1)
 }
 
 template <class Tiling, class Product>
-void launch_warpgroup_tiles(const Product& product, Stream stream) {
+void launch_warpgroup_tiles(const Product& product, Cluster cluster, Stream stream) {
   const MatmulShape shape = product.shape();
   BoxMaps maps{.a_rows = std::min(Tiling::rows, round_up(shape.m, 8))};
   describe_boxes(maps.a, product.a, maps.a_rows);
@@ -70,17 +73,15 @@ void launch_warpgroup_tiles(const Product& product, Stream stream) {
 
   const auto kernel = warpgroup_tiled_product<Tiling, Product>;
   if (!allow_shared_bytes(kernel, Tiling::shared_bytes)) return;
-  const TileJobs jobs = jobs_for<Tiling>(shape, product.parts, multiprocessor_count());
-  const int cluster_blocks = jobs.cluster.size();
-  const int clusters =
-      std::min(jobs.order.count() * product.parts.count, multiprocessor_count() / cluster_blocks);
+  const TileJobs jobs = jobs_for<Tiling>(shape, cluster, multiprocessor_count());
+  const dim3 grid(cluster.down, cluster.across,
+                  std::min(jobs.order.count() * product.parts.count, clusters_that_fit(cluster.size())));
   cudaLaunchAttribute attributes[2]{};
   // Only the passes that split floats are sure to come before it in the same call.
   if (Tiling::planes == 2) attributes[0] = early_start(kernel);
-  if (cluster_blocks > 1) attributes[1].id = cudaLaunchAttributeClusterDimension;
-  attributes[1].val.clusterDim = {unsigned(cluster_blocks), 1, 1};
-  const cudaLaunchConfig_t launch{
-      dim3(clusters * cluster_blocks), dim3(Tiling::threads), Tiling::shared_bytes, stream, attributes, 2};
+  if (cluster.size() > 1) attributes[1].id = cudaLaunchAttributeClusterDimension;
+  attributes[1].val.clusterDim = {grid.x, grid.y, 1};
+  const cudaLaunchConfig_t launch{grid, dim3(Tiling::threads), Tiling::shared_bytes, stream, attributes, 2};
   cudaLaunchKernelEx(&launch, kernel, maps, product, jobs);
 }
 

@@ -17,48 +17,70 @@ __device__ __forceinline__ uint64_t in_full(uint32_t operand) {
 
 // PTX wants every register by name. The sums come after the two operands and the flag.
 #define NAMES_16 "%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18"
-#define NAMES_24 NAMES_16 ",%19,%20,%21,%22,%23,%24,%25,%26"
-#define NAMES_32 NAMES_24 ",%27,%28,%29,%30,%31,%32,%33,%34"
-#define NAMES_40 NAMES_32 ",%35,%36,%37,%38,%39,%40,%41,%42"
-#define NAMES_48 NAMES_40 ",%43,%44,%45,%46,%47,%48,%49,%50"
-#define NAMES_56 NAMES_48 ",%51,%52,%53,%54,%55,%56,%57,%58"
-#define NAMES_64 NAMES_56 ",%59,%60,%61,%62,%63,%64,%65,%66"
-#define NAMES_72 NAMES_64 ",%67,%68,%69,%70,%71,%72,%73,%74"
-#define NAMES_80 NAMES_72 ",%75,%76,%77,%78,%79,%80,%81,%82"
+#define NAMES_32 NAMES_16 ",%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34"
+#define NAMES_36 NAMES_32 ",%35,%36,%37,%38"
+#define NAMES_40 NAMES_36 ",%39,%40,%41,%42"
+#define NAMES_44 NAMES_40 ",%43,%44,%45,%46"
+#define NAMES_48 NAMES_44 ",%47,%48,%49,%50"
+#define NAMES_52 NAMES_48 ",%51,%52,%53,%54"
+#define NAMES_56 NAMES_52 ",%55,%56,%57,%58"
+#define NAMES_60 NAMES_56 ",%59,%60,%61,%62"
+#define NAMES_64 NAMES_60 ",%63,%64,%65,%66"
+#define NAMES_68 NAMES_64 ",%67,%68,%69,%70"
+#define NAMES_72 NAMES_68 ",%71,%72,%73,%74"
+#define NAMES_76 NAMES_72 ",%75,%76,%77,%78"
+#define NAMES_80 NAMES_76 ",%79,%80,%81,%82"
 #define NAMES_88 NAMES_80 ",%83,%84,%85,%86,%87,%88,%89,%90"
 #define NAMES_96 NAMES_88 ",%91,%92,%93,%94,%95,%96,%97,%98"
-#define NAMES_112 NAMES_96 ",%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,%112,%113,%114"
-#define NAMES_128 NAMES_112 ",%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127,%128,%129,%130"
-#define SUMS_4(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
-#define SUMS_8(i) SUMS_4(i), SUMS_4(i + 4)
-#define SUMS_16(i) SUMS_8(i), SUMS_8(i + 8)
-#define SUMS_24(i) SUMS_16(i), SUMS_8(i + 16)
-#define SUMS_32(i) SUMS_16(i), SUMS_16(i + 16)
-#define SUMS_40(i) SUMS_32(i), SUMS_8(i + 32)
-#define SUMS_48(i) SUMS_32(i), SUMS_16(i + 32)
-#define SUMS_56(i) SUMS_32(i), SUMS_24(i + 32)
-#define SUMS_64(i) SUMS_32(i), SUMS_32(i + 32)
-#define SUMS_72(i) SUMS_64(i), SUMS_8(i + 64)
-#define SUMS_80(i) SUMS_64(i), SUMS_16(i + 64)
-#define SUMS_96(i) SUMS_64(i), SUMS_32(i + 64)
-#define SUMS_128(i) SUMS_64(i), SUMS_64(i + 64)
+#define NAMES_104 NAMES_96 ",%99,%100,%101,%102,%103,%104,%105,%106"
+#define NAMES_128                                                                    \
+  NAMES_104                                                                          \
+  ",%107,%108,%109,%110,%111,%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122" \
+  ",%123,%124,%125,%126,%127,%128,%129,%130"
+#define FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
+#define SUMS_16 FOUR(0), FOUR(4), FOUR(8), FOUR(12)
+#define SUMS_32 SUMS_16, FOUR(16), FOUR(20), FOUR(24), FOUR(28)
+#define SUMS_36 SUMS_32, FOUR(32)
+#define SUMS_40 SUMS_36, FOUR(36)
+#define SUMS_44 SUMS_40, FOUR(40)
+#define SUMS_48 SUMS_44, FOUR(44)
+#define SUMS_52 SUMS_48, FOUR(48)
+#define SUMS_56 SUMS_52, FOUR(52)
+#define SUMS_60 SUMS_56, FOUR(56)
+#define SUMS_64 SUMS_60, FOUR(60)
+#define SUMS_68 SUMS_64, FOUR(64)
+#define SUMS_72 SUMS_68, FOUR(68)
+#define SUMS_76 SUMS_72, FOUR(72)
+#define SUMS_80 SUMS_76, FOUR(76)
+#define SUMS_88 SUMS_80, FOUR(80), FOUR(84)
+#define SUMS_96 SUMS_88, FOUR(88), FOUR(92)
+#define SUMS_104 SUMS_96, FOUR(96), FOUR(100)
+#define SUMS_128 SUMS_104, FOUR(104), FOUR(108), FOUR(112), FOUR(116), FOUR(120), FOUR(124)
 // The last four numbers: neither operand is negated, and which of them has rows that do not run along K.
 #define WGMMA(n, count, type, across_k)                                                            \
   if constexpr (Count == count)                                                                    \
   asm volatile("{ .reg .pred add; setp.ne.b32 add, %2, 0;\nwgmma.mma_async.sync.aligned.m64n" #n   \
                "k16.f32." type "." type " {" NAMES_##count "}, %0, %1, add, 1, 1, " across_k "; }" \
-               : "+l"(left), "+l"(right), "+r"(adds), SUMS_##count(0))
+               : "+l"(left), "+l"(right), "+r"(adds), SUMS_##count)
 #define WGMMA_OF(type)           \
   WGMMA(64, 32, type, "0, 1");   \
   WGMMA(128, 64, type, "0, 1");  \
   WGMMA(192, 96, type, "0, 1");  \
   WGMMA(256, 128, type, "0, 1"); \
   WGMMA(32, 16, type, "1, 0");   \
+  WGMMA(72, 36, type, "1, 0");   \
   WGMMA(80, 40, type, "1, 0");   \
+  WGMMA(88, 44, type, "1, 0");   \
   WGMMA(96, 48, type, "1, 0");   \
+  WGMMA(104, 52, type, "1, 0");  \
   WGMMA(112, 56, type, "1, 0");  \
+  WGMMA(120, 60, type, "1, 0");  \
+  WGMMA(136, 68, type, "1, 0");  \
   WGMMA(144, 72, type, "1, 0");  \
-  WGMMA(160, 80, type, "1, 0")
+  WGMMA(152, 76, type, "1, 0");  \
+  WGMMA(160, 80, type, "1, 0");  \
+  WGMMA(176, 88, type, "1, 0");  \
+  WGMMA(208, 104, type, "1, 0")
 
 /// Starts a product that is added to the sums, or replaces them. Turned, it is that of the transposes.
 template <class Number, bool Turned, int Count>
