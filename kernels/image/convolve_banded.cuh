@@ -121,23 +121,19 @@ class BandedConvolveStencil : public StripStencil<Size / 2, Channels, Border::re
     for (int first = 0; first < warp_size; first += 16) {
       const Segment<Channels> segments[]{Segment<Channels>(first + group),
                                          Segment<Channels>(first + 8 + group)};
-      // Unrolled, the rows share their loads, as long as there are registers to hold them.
-      constexpr int rows_at_once = row_pieces == 1 ? Rows : 4;
-#pragma unroll 1
-      for (int top = 0; top < Rows; top += rows_at_once) {
-        constexpr int loads = (rows_at_once + Size - 1) * row_pieces;
-        uint32_t inputs[loads][2];
+      // Unrolled, the rows share their loads.
+      constexpr int loads = (Rows + Size - 1) * row_pieces;
+      uint32_t inputs[loads][2];
 #pragma unroll
-        for (int i = 0; i < 2 * loads; ++i)
-          inputs[i / 2][i % 2] = segments[i % 2].read(strip, top + i / 2 / row_pieces, position(i / 2));
+      for (int i = 0; i < 2 * loads; ++i)
+        inputs[i / 2][i % 2] = segments[i % 2].read(strip, i / 2 / row_pieces, position(i / 2));
 #pragma unroll
-        for (int y = 0; y < rows_at_once; ++y) {
-          int sums[digits][4] = {};
-          add_window(sums, &inputs[y * row_pieces], weights);
+      for (int y = 0; y < Rows; ++y) {
+        int sums[digits][4] = {};
+        add_window(sums, &inputs[y * row_pieces], weights);
 #pragma unroll
-          for (int i = 0; i < 2; ++i)
-            segments[i].write_two(outputs[top + y], 2 * member, sample(sums, 2 * i), sample(sums, 2 * i + 1));
-        }
+        for (int i = 0; i < 2; ++i)
+          segments[i].write_two(outputs[y], 2 * member, sample(sums, 2 * i), sample(sums, 2 * i + 1));
       }
     }
     // Each lane takes the outputs that lie in its strip.

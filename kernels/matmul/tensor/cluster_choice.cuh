@@ -17,8 +17,9 @@ namespace photofinish::kernels {
 struct RowCosts {
   explicit RowCosts(MatmulShape shape) {
     const auto pitch = [](int columns) { return columns % 8 == 0 ? columns : padded_pitch<Half>(columns); };
-    // A's boxes follow each other along its rows, which hides the cost unless they split a sector too.
-    if (pitch(shape.k) % 16 != 0 && shape.k > box_columns) a = 2.1;
+    // As fitted to measurements. A's boxes follow each other along its rows, which hides most of the cost
+    // unless they split a sector too.
+    if (pitch(shape.k) % box_columns != 0 && shape.k > box_columns) a = pitch(shape.k) % 16 == 0 ? 1.2 : 2.1;
     if (pitch(shape.n) % box_columns != 0 && shape.n > box_columns) b = pitch(shape.n) % 16 == 0 ? 2.5 : 2.15;
   }
 
@@ -61,7 +62,9 @@ inline ClusterSchedule best_cluster(MatmulShape shape, const TileModel& model, i
   ClusterSchedule best = schedule_in({}, shape, model, multiprocessors);
   for (int rows = 1; rows <= std::min(down, most_cluster_blocks); ++rows) {
     for (int columns = 1; columns <= std::min(across, most_cluster_blocks / rows); ++columns) {
-      if (clusters_that_fit(rows * columns) == 0) continue;
+      // More than four are too slow to keep in step over several waves.
+      const int needed = rows * columns > 4 ? ceil_div(down, rows) * ceil_div(across, columns) : 1;
+      if (clusters_that_fit(rows * columns) < needed) continue;
       const ClusterSchedule other = schedule_in({rows, columns}, shape, model, multiprocessors);
       if (other.estimate_ns < best.estimate_ns) best = other;
     }
