@@ -14,7 +14,7 @@ __device__ __forceinline__ void let_next_kernel_start() {
 #endif
 }
 
-/// A kernel that starts early calls this before it touches memory.
+/// A kernel that starts early calls this before it writes, or reads what the last kernel writes.
 __device__ __forceinline__ void wait_for_last_kernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");

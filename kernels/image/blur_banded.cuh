@@ -58,7 +58,8 @@ class BandedBlurStencil : public StripStencil<Radius, Channels, Border::reflect_
 
     void set(int position, uint32_t tap) { words[position / 4] |= tap << position % 4 * 8; }
 
-    /// From a position of -16 to 124 on. The whole warp calls this together.
+    /// From a position of -16 to 124 on. The whole warp calls this together. A shuffle takes its lane
+    /// modulo 32, so a negative position finds zeros too.
     __device__ __forceinline__ uint32_t four(int position) const {
       // Lanes that index a parameter differently take turns, so here all read each word.
       uint32_t own = 0;

@@ -150,9 +150,9 @@ class BandedConvolveStencil : public StripStencil<Size / 2, Channels, Border::re
  private:
   static constexpr int digits = 3;
 
-  /// A product takes two pieces, in four successive registers. Where rows share their loads, a piece is the
-  /// first of one such pair and the second of another. Made to look like another value, it is copied once,
-  /// and not for each product.
+  /// A product takes two pieces, in four successive registers. A piece may be the first of one such pair and
+  /// the second of another, and the compiler would copy it for each product. Multiplied by `one_`, which the
+  /// compiler cannot know, it is copied once.
   __device__ __forceinline__ void add_window(int (&sums)[digits][4], const uint32_t (*inputs)[2],
                                              const uint32_t (&weights)[digits][pieces]) const {
     const uint32_t one = row_pieces == 1 ? one_ : 1;

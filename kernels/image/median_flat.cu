@@ -38,7 +38,8 @@ struct SortedColumns {
   }
 };
 
-/// A row is WordsOver words and a few bytes longer than a line.
+/// A row is WordsOver words and a few bytes longer than a line. A funnel shift counts modulo 32 bits, so a
+/// shift by the whole row is one by those few bytes.
 template <int Channels, int WordsOver>
 __global__ void __launch_bounds__(warps* warp_size)
     median_chunks(const uint8_t* __restrict__ in, uint8_t* __restrict__ out, Lines lines, PairSorter sorter) {

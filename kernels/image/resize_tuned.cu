@@ -67,7 +67,7 @@ void resize_tuned(const uint8_t* in, uint8_t* out, const Resize& resize, Stream 
   if (suits_colours(resize)) {
     const auto kernel = resize.in.width % 4 == 0 ? blend_colours<true> : blend_colours<false>;
     const dim3 grid = grid_covering(resize.out.width, resize.out, {colour_threads, colour_rows});
-    const bool prefetches = resize.down.step < 2;  // Beyond that, some rows are never read.
+    const bool prefetches = resize.down.step < 2 && resize.across.step < 8;  // Else much is never read.
     return kernel<<<grid, colour_threads, 0, stream>>>(
         in, out, resize, prefetches ? Prefetch(in, resize.in.batch_samples(), grid) : Prefetch());
   }

@@ -66,7 +66,8 @@ class TensorChoice {
       by_warpgroups<128, 64, 64>(2850);
       by_warpgroups<64, 64, 128>(2000);
       if (shape.n % piece_numbers<Number> == 0) {
-        // These heights share out what the others leave uneven. Only the copy engine can store them.
+        // These heights share out what the others leave uneven. They need rows of C that the copy engine can
+        // store.
         by_warpgroups<208, 128, 64>(3240);
         by_warpgroups<176, 128, 64>(3250);
         by_warpgroups<160, 128, 64>(3250);

@@ -35,8 +35,8 @@ struct Cluster {
 template <int>
 __global__ void do_nothing() {}
 
-/// Of blocks that each take a whole multiprocessor. A cluster lies within one group of those, so a large one
-/// leaves some of each group over.
+/// How many clusters run at once, if each block fills a multiprocessor. A cluster must lie within one group
+/// of multiprocessors (a GPC), so a large one leaves some of each group over.
 inline int clusters_that_fit(int blocks) {
   static const auto counts = [] {
     const CardSize card = card_size();
@@ -46,7 +46,9 @@ inline int clusters_that_fit(int blocks) {
       cudaLaunchAttribute cluster{.id = cudaLaunchAttributeClusterDimension};
       cluster.val.clusterDim = {size, 1, 1};
       const cudaLaunchConfig_t launch{size, warp_size, size_t(card.block_shared_bytes), nullptr, &cluster, 1};
-      cudaOccupancyMaxActiveClusters(&found[size], do_nothing<0>, &launch);
+      // A part of a card may refuse a size, which must not count against the next launch.
+      if (cudaOccupancyMaxActiveClusters(&found[size], do_nothing<0>, &launch) != cudaSuccess)
+        cudaGetLastError();
     }
     return found;
   }();

@@ -48,7 +48,7 @@ inline ClusterSchedule schedule_in(Cluster cluster, MatmulShape shape, TileModel
   return {schedule, cluster};
 }
 
-/// `model` is of one block. Two planes are our own copies, whose rows begin on a line.
+/// `model` is of one block. Two planes are our own copies, whose long rows begin on a line.
 inline ClusterSchedule best_cluster(MatmulShape shape, const TileModel& model, int planes,
                                     int multiprocessors) {
   const int down = ceil_div(shape.m, model.rows), across = ceil_div(shape.n, model.columns);
