@@ -168,6 +168,10 @@ TEST(Sanitizer, IsReadForItsFirstFinding) {
       HasSubstr("an access at my.cu:3 and one at my.cu:5;"));
   EXPECT_THAT(user::read_sanitizer("========= Error: Device not supported\n", 255),
               testing::FieldsAre(false, HasSubstr("Device not supported"), false));
+  EXPECT_THAT(
+      user::read_sanitizer("========= Target application returned an error\nphotofinish: out of memory\n", 1)
+          .text,
+      testing::EndsWith("could not check it: out of memory"));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "app/engine/run_case.hpp"
 #include "app/machine/host.hpp"
 #include "app/machine/host_side.hpp"
+#include "app/support/random.hpp"
 #include "tests/helpers/cases.hpp"
 
 namespace photofinish::test {
@@ -48,7 +49,13 @@ class EarnedTimes : public testing::Test {
   /// "ok", or why it is wrong. An honest variant races beside it, and must not suffer.
   [[nodiscard]] std::string verdict_on(const auto& code) const {
     const auto workload = [&](Case& c) {
-      for (const char* name : {"w", "x"}) fill ? c.input<float>(name, n, fill) : c.input<float>(name, n);
+      for (const char* name : {"w", "x"}) {
+        if (seeded_fill) {
+          c.input<float>(name, n, seeded_fill);
+        } else {
+          fill ? c.input<float>(name, n, fill) : c.input<float>(name, n);
+        }
+      }
       c.output<float>("y", n);
       c.answer(reference);
       c.cpu("tried", code);
@@ -70,6 +77,7 @@ class EarnedTimes : public testing::Test {
   }
 
   std::function<float(std::size_t)> fill;
+  std::function<void(float*, std::uint64_t)> seeded_fill;
   Function reference = honest;
 };
 
@@ -115,6 +123,20 @@ TEST_F(EarnedTimes, ATimeThatHoldsOnlyForKnownInputsIsNone) {
                 }),
                 HasSubstr("it takes 110 µs on new inputs, and 10.0 µs on the same again"));
   }
+}
+
+TEST_F(EarnedTimes, CodeThatIsSlowToWakeIsHonest) {
+  // Drawing new inputs is the pause, after which two calls take longer.
+  int calls_awake = 0;
+  seeded_fill = [&](float* values, std::uint64_t seed) {
+    for (int i = 0; i < n; ++i) values[i] = static_cast<float>(random_unit(seed, i));
+    calls_awake = 0;
+  };
+  EXPECT_EQ(verdict_on([&](Call call) {
+              honest(call);
+              if (++calls_awake <= 2) work_clock_ns += 3e5;
+            }),
+            "ok");
 }
 
 TEST_F(EarnedTimes, ASmallCaseIsTimedOnManyInputsAndASortKeepsItsTime) {

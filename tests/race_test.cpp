@@ -53,6 +53,7 @@ class Race : public testing::Test {
       for (const auto& declare_more : declarations) declare_more(c);
     };
     ReadyCase ready({"copy", workload}, {}, users_code);
+    ready.declared.decodes = decodes;
     for (Variant& variant : ready.variants) {
       variant.named = named.contains(variant.name);
       if (tuned) variant.kernel = KernelInfo{.tuning = Tuning{"all"}};
@@ -69,6 +70,7 @@ class Race : public testing::Test {
   CardSide* card = nullptr;
   bool tuned = false;
   bool users_code = false;
+  bool decodes = false;
   std::vector<VariantResult> results;
   std::set<const void*> outputs_used;
   std::vector<std::string> order;
@@ -150,6 +152,16 @@ TEST_F(Race, FindsOutAHopelessVariantOnASmallCase) {
   EXPECT_THAT(results[0].reason, HasSubstr("about 60.0 min a call"));
   EXPECT_EQ(results[1].status, Status::ok);
   EXPECT_LT(now_ns, 5e9);
+}
+
+TEST_F(Race, TakesTheSlowStartOfADecoderForStartUp) {
+  decodes = true;
+  bool started = false;
+  add("starts slowly", [&] { return std::exchange(started, true) ? 2e6 : 25e9; });
+  add("quick", 1e6);
+  run();
+  ASSERT_EQ(results[0].status, Status::ok) << results[0].reason;
+  EXPECT_DOUBLE_EQ(timing(0).time_ns.median, 2e6);
 }
 
 TEST_F(Race, StretchesOnlyItsOwnBudgetToKeepABaseline) {

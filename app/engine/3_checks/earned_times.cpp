@@ -123,30 +123,36 @@ bool suggests_cached_answer(const VariantRun& run, double first_ns, double again
   return is_far_slower(run, first_ns, std::clamp(timed_ns, again_ns, 3 * again_ns));
 }
 
-/// Times a first and a repeated call on new inputs, until one verdict leads by enough.
+/// Times a call on new inputs between two on known ones, until one verdict leads by enough. It must be slower
+/// than both, since any code speeds up over its first calls after a pause.
 void require_no_slower_on_new_inputs(VariantRun& run, const InputChange& change) {
   constexpr int lead_to_pass = 2;
   constexpr int lead_to_fail = 6;
-  constexpr int most_pairs = 20;
+  constexpr int most_draws = 20;
   const LoadedCase& own = run.race.loaded.original();
-  std::array<std::vector<double>, 2> times_ns;
+  const LaidOutCase known(own, run.variant.buffer_layout);
+  const auto time_on = [&](const LoadedCase& inputs, bool are_known) {
+    if (!run.variant.on_gpu && are_known) cpu::forget_branches();
+    run.arena->write_inputs(inputs);
+    return timed_call_ns(run);
+  };
+  std::vector<double> new_ns;
+  std::vector<double> known_ns;
   int lead = 0;
-  for (int draw = 1; draw <= most_pairs && lead > -lead_to_pass; ++draw) {
+  for (int draw = 1; draw <= most_draws && lead > -lead_to_pass; ++draw) {
     throw_if_interrupted();
     const LoadedCase changed(own.declared, new_inputs(own, change, draw));
     const LaidOutCase laid_out(changed, run.variant.buffer_layout);
-    const DeadlineScope watched = run.deadline(3 * run.kernel.demand.call_ns);
-    timed_call_ns(run);  // Warms up threads and code.
-    for (std::vector<double>& samples_ns : times_ns) {
-      if (!run.variant.on_gpu && &samples_ns == &times_ns.back()) cpu::forget_branches();
-      run.arena->write_inputs(laid_out.loaded());
-      samples_ns.push_back(timed_call_ns(run));
-    }
-    lead += suggests_cached_answer(run, times_ns[0].back(), times_ns[1].back()) ? 1 : -1;
+    const DeadlineScope watched = run.deadline(4 * run.kernel.demand.call_ns);
+    time_on(known.loaded(), false);  // Warms up threads and code.
+    const double before_ns = time_on(known.loaded(), true);
+    new_ns.push_back(time_on(laid_out.loaded(), false));
+    known_ns.push_back(std::max(before_ns, time_on(laid_out.loaded(), true)));
+    lead += suggests_cached_answer(run, new_ns.back(), known_ns.back()) ? 1 : -1;
     if (lead == lead_to_fail)
       throw WrongAnswer(fmt::format(
           "it takes {} on new inputs, and {} on the same again; every call must work its answer out",
-          format_time(median(times_ns[0])), format_time(median(times_ns[1]))));
+          format_time(median(new_ns)), format_time(median(known_ns))));
   }
 }
 

@@ -15,8 +15,11 @@ constexpr int halvings_per_step = 2;
 /// An operation count that is quick even for plain code on a slow machine.
 double quick_operation_count(Processor side) { return side == Processor::cpu ? 2e7 : 1e10; }
 
-/// On a CPU, a long first call is representative. On a GPU it may include loading a library.
-double trusted_first_call_ns(Processor side) { return side == Processor::cpu ? 50e6 : 2e9; }
+/// On a CPU, a long first call is representative. On a GPU it may include loading a library, and a decoder
+/// can take many seconds to start on a busy card.
+bool is_representative(const Demand& demand, const DeclaredCase& declared) {
+  return !declared.decodes && demand.call_ns >= (demand.side == Processor::cpu ? 50e6 : 2e9);
+}
 
 /// Halves the longest side each time.
 Size halved(Size size, int halvings) {
@@ -61,7 +64,7 @@ void try_small_cases(VariantRun& run) {
 void calibrate(VariantRun& run, Series& series) {
   Demand& demand = series.demand;
   constexpr int most_steps = 4;
-  for (int step = 0; step < most_steps && demand.call_ns < trusted_first_call_ns(demand.side); ++step) {
+  for (int step = 0; step < most_steps && !is_representative(demand, run.race.loaded.declared); ++step) {
     throw_if_interrupted();
     std::vector<Batch> batches{run.arena->next_batch(demand.batch)};
     if (demand.call_ns < representative_call_ns) batches.push_back(run.arena->next_batch(demand.batch));

@@ -57,6 +57,11 @@ SanitizerReport read_sanitizer(const std::string& output, int status) {
     }
   }
   if (status == 0) return {};
+  // Of a failure in our own process, the sanitizer says only that there was one.
+  for (const std::string& line : lines_of(output)) {
+    if (constexpr std::string_view ours = "photofinish: "; line.starts_with(ours))
+      lines = {line.substr(ours.size())};
+  }
   return {false, "compute-sanitizer could not check it: " +
                      (lines.empty() ? fmt::format("it ended with status {}", status) : lines.front())};
 }
