@@ -255,6 +255,9 @@ TEST(Advice, TurnsToTheKernelOnceTransfersAreCheap) {
   EXPECT_THAT(steps_for(result), ElementsAre("stop tuning"));
   timing_of(result, 1).ceiling.fraction = 0.3;
   EXPECT_THAT(steps_for(result), ElementsAre("explain"));
+  timing_of(result, 1).decode_ns = 7e3;
+  EXPECT_THAT(steps_for(result), testing::IsEmpty());
+  timing_of(result, 1).decode_ns.reset();
   result.variants[1].block = "10x10";
   result.variants[1].launches = {{.block = {10, 10, 1}, .idle_lanes = 0.22}};
   EXPECT_THAT(steps_for(result), ElementsAre("explain"));  // No other block was measured to be faster.

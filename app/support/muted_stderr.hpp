@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdio>
-#include <utility>
 
 namespace photofinish {
 
@@ -11,16 +10,17 @@ namespace photofinish {
 class MutedStderr {
  public:
   MutedStderr() {
-    if (std::FILE* const nowhere = std::fopen("/dev/null", "we")) usual_ = std::exchange(stderr, nowhere);
+    // Never closed: a library that is loaded meanwhile, as nvJPEG is, may keep the pointer and use it at
+    // exit.
+    static std::FILE* const nowhere = std::fopen("/dev/null", "we");
+    if (nowhere != nullptr) stderr = nowhere;
   }
   MutedStderr(const MutedStderr&) = delete;
   MutedStderr& operator=(const MutedStderr&) = delete;
-  ~MutedStderr() {
-    if (usual_ != nullptr) std::fclose(std::exchange(stderr, usual_));
-  }
+  ~MutedStderr() { stderr = usual_; }
 
  private:
-  std::FILE* usual_ = nullptr;
+  std::FILE* usual_ = stderr;
 };
 
 }  // namespace photofinish

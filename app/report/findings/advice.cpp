@@ -56,6 +56,7 @@ std::vector<Advice> advise_on_kernel(const TimedVariant& subject, const CaseResu
              fmt::format("the kernels of {} are only {} of its time. Replay it as a CUDA graph, or give each "
                          "call more work",
                          subject.label(), format_share(kernel_ns->median / subject.time_ns()))}};
+  if (subject.timing->decode_ns > subject.time_ns() / 2) return {};  // No kernel of ours would change that.
   if (is_mostly_launch(subject, machine)) {
     const std::string times =
         fmt::format("{} takes {} and an empty launch {}", subject.label(), format_time(subject.time_ns()),
