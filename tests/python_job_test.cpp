@@ -210,6 +210,22 @@ def get_inputs(): return [torch.rand(1 << 20)]
   EXPECT_THAT(verdict("ModelNewReversed"), HasSubstr("50 of 50 values are wrong"));
 }
 
+TEST_F(InPython, TheRightValuesInAnotherShapeAreWrong) {
+  write("job.py", R"(import torch
+class Model(torch.nn.Module):
+    def forward(self, x): return x.amax(1, keepdim=True)
+class ModelNewFlat(Model):
+    def forward(self, x): return x.amax(1)
+class ModelNewForgets(Model):
+    def forward(self, x): x.amax(1, keepdim=True)
+def get_inputs(): return [torch.rand(7, 9)]
+)");
+  race("job.py --variants ModelNewFlat,ModelNewForgets", 1);
+  EXPECT_EQ(verdict("ModelNewFlat"),
+            "wrong: it returns a tensor of shape (7,), and Model returns a tensor of shape (7, 1)");
+  EXPECT_THAT(verdict("ModelNewForgets"), HasSubstr("wrong: it returns no tensor"));
+}
+
 TEST_F(InPython, AModelMayChangeItsInputs) {
   write("job.py", R"(import torch
 class Model(torch.nn.Module):
@@ -245,7 +261,11 @@ class Model(torch.nn.Conv2d):
         assert x.stride() == (192, 1, 24, 3) and table.stride() == (1, 5)
         return super().forward(x), table.T[1:].T, self.weight.transpose(0, 1)
 class ModelNewContiguous(Model):
-    def forward(self, x, table): return [each.flatten() for each in super().forward(x, table)]
+    def forward(self, x, table): return [each.contiguous() for each in super().forward(x, table)]
+class ModelNewAsStored(Model):
+    def forward(self, x, table):
+        y, *views = super().forward(x, table)
+        return y.permute(0, 2, 3, 1), *views
 class ModelNewMixedUp(Model):
     def forward(self, x, table):
         y, *views = super().forward(x, table)
@@ -253,8 +273,9 @@ class ModelNewMixedUp(Model):
 def get_inputs(): return [torch.rand(2, 3, 8, 8).to(memory_format=torch.channels_last), torch.rand(7, 5).T]
 def get_init_inputs(): return [3, 4, 3]
 )");
-  race("job.py --variants torch-cpu,ModelNewContiguous,ModelNewMixedUp", 1);
+  race("job.py --variants torch-cpu,ModelNewContiguous,ModelNewAsStored,ModelNewMixedUp", 1);
   for (const char* name : {"torch-cpu", "ModelNewContiguous"}) EXPECT_EQ(verdict(name), "ok: ");
+  EXPECT_THAT(verdict("ModelNewAsStored"), HasSubstr("wrong: it returns tensors of shapes (2, 6, 6, 4)"));
   EXPECT_THAT(verdict("ModelNewMixedUp"), HasSubstr("wrong"));
   EXPECT_THAT(result["notes"].dump(), HasSubstr("Model's output is not contiguous"));
   EXPECT_EQ(result["work"]["flops"], 2 * (2 * 4 * 6 * 6) * (3 * 3 * 3));

@@ -10,7 +10,6 @@ from photofinish_arrays import PyTorch, Switches
 from photofinish_files import Refused
 from photofinish_jobs import Job
 from photofinish_rows import Row
-from photofinish_tensors import tensors_in
 from photofinish_weights import missing_weights, with_weights
 
 JOBS: list[Job] = []
@@ -87,7 +86,9 @@ def make_row(job: int, name: str, stream: int | None, threads: int) -> dict[str,
         if name == "torch-compile":
             own.torch.compiler.reset()
             model = own.torch.compile(model, dynamic=False)
-        return lambda *buffers: tensors_in(model(*buffers[:count])) if is_plain else signature.call(model, buffers)
+        if is_plain:
+            return lambda *buffers: signature.checked_results(model(*buffers[:count]))
+        return lambda *buffers: signature.call(lambda *given: signature.checked_results(model(*given)), buffers)
 
     model = own.new_model(kind) if kind else own.copy_of_model("cpu")
     weights = missing_weights(own.model, model) if kind else None

@@ -25,6 +25,13 @@ def buffers_for(tensors: list[Any], stem: str) -> list[Buffer]:
     return buffers
 
 
+def in_words(shapes: list[Any]) -> str:
+    listed = ", ".join(str(tuple(shape)) for shape in shapes)
+    return (
+        f"tensors of shapes {listed}" if len(shapes) > 1 else f"a tensor of shape {listed}" if shapes else "no tensor"
+    )
+
+
 def storages_of(tensors: list[Any]) -> set[int]:
     """A view has the same one as its base."""
     return {each.untyped_storage()._cdata for each in tensors if str(each.layout) == "torch.strided"}
@@ -44,9 +51,7 @@ class Layout:
     def as_stored(self, tensor: Any) -> Any:
         if self.is_copied:
             return tensor.new_empty(tensor.shape).copy_(tensor)
-        if self.order is None or tensor.numel() != self.shape.numel():
-            return tensor
-        return (tensor if tensor.shape == self.shape else tensor.reshape(self.shape)).permute(self.order)
+        return tensor if self.order is None or tensor.shape != self.shape else tensor.permute(self.order)
 
     def as_given(self, buffer: Any) -> Any:
         return buffer if self.order is None else buffer.permute(self.inverse)
@@ -69,6 +74,7 @@ class Signature:
         if not inputs or not (results or self.changed):
             raise Refused("usage", "get_inputs() must give tensors, and Model return one, or a tuple or dict of them")
 
+        self.result_shapes = [each.shape for each in results]
         # For each result that is a changed input, which one. It is checked in that input's buffer.
         self.returned_inputs = {
             place: i for place, each in enumerate(results) for i in self.changed if each is inputs[i]
@@ -92,12 +98,19 @@ class Signature:
     def stored_inputs(self, nested: Any) -> list[Any]:
         return [self.input_layouts[i].as_stored(each) for i, each in enumerate(tensors_in(nested))]
 
+    def checked_results(self, returned: Any) -> list[Any]:
+        """The right values in another shape, as without keepdim, would broadcast otherwise in the next layer."""
+        results = tensors_in(returned)
+        shapes = [each.shape for each in results]
+        if shapes != self.result_shapes:
+            raise Refused("wrong", f"it returns {in_words(shapes)}, and Model returns {in_words(self.result_shapes)}")
+        return results
+
     def stored_outputs(self, results: list[Any], inputs: list[Any]) -> list[Any]:
-        count = len(self.returned_inputs) + len(self.output_layouts)
-        if len(results) != count:
-            raise Refused("wrong", f"it returns {len(results)} arrays, and should return {count}")
+        if len(results) != len(self.result_shapes):
+            raise Refused("wrong", f"it returns {len(results)} arrays, and should return {len(self.result_shapes)}")
         for place, i in self.returned_inputs.items():
-            if results[place].data_ptr() != inputs[i].data_ptr() or results[place].numel() != inputs[i].numel():
+            if results[place].data_ptr() != inputs[i].data_ptr():
                 raise Refused("wrong", f"it should change '{self.inputs[i]['name']}' and return it, as Model does")
         return [layout.as_stored(results[place]) for place, layout in self.output_layouts.items()]
 
