@@ -171,7 +171,7 @@ TEST(JpegCheck, AllowsOtherUpsamplingAndNoOtherPicture) {
 
 TEST_F(Program, KeepsThePaceInASweepOverBatches) {
   const Outcome outcome =
-      run(std::string("run rgb --size 32 --batch 1,2,4 --fps 500 --variants opencv") + briefly);
+      run(std::string("run rgb --size 32 --batch 1..4 --fps 500 --variants opencv") + briefly);
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("rgb 32x32, colour, warm cache, batch 1 to batch 4"));
   EXPECT_THAT(outcome.out, HasSubstr("At 500 frames a second: the most cameras"));

@@ -27,6 +27,12 @@ TEST(Sizes, AreRefusedWhenMalformed) {
   }
 }
 
+TEST(Ranges, DoubleUpToTheirEnd) {
+  EXPECT_THAT(expand_ranges("--batch", "3 .. 13,6,1"), testing::ElementsAre("3", "6", "12", "1"));
+  for (const char* text : {"0..4", "8..4", "4..", "..4", "1..x", "1..99999999999999999999"})
+    EXPECT_THROW(expand_ranges("--batch", text), UsageError) << text;
+}
+
 TEST(Blocks, AreSquareUnlessBothSidesAreGiven) {
   EXPECT_THAT(parse_blocks("--block", "16,32x8,16x16"),
               testing::ElementsAre(testing::FieldsAre(16, 16), testing::FieldsAre(32, 8)));

@@ -78,7 +78,7 @@ Option option_for(const detail::ParamSpec& param, RunOptions& options) {
   if (value.empty()) value = placeholders.contains(param.kind) ? placeholders.at(param.kind) : "VALUE";
   const auto read = [&options, name = param.name](const auto& option, const auto& values) {
     options.params[name] = {option, {name == "image" ? take_images(option, options) : values.front()}};
-    if (name == "batch") options.params[name].values = split_list(option, values.front());
+    if (name == "batch") options.params[name].values = expand_ranges(option, values.front());
   };
   return {"--" + param.name, value, read, param.rule.help};
 }

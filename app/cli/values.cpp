@@ -96,6 +96,21 @@ std::vector<Size> parse_sizes(std::string_view option, std::string_view text) {
   return without_repeats(sizes, std::equal_to());
 }
 
+std::vector<std::string> expand_ranges(std::string_view option, std::string_view text) {
+  std::vector<std::string> items;
+  for (const std::string& item : split_list(option, text)) {
+    const std::vector<std::string> ends = split(item, "..");
+    if (ends.size() != 2) {
+      items.push_back(item);
+      continue;
+    }
+    const std::uint64_t first = parse_whole(option, ends.front(), 1, max_dimension);
+    const std::uint64_t last = parse_whole(option, ends.back(), first, max_dimension);
+    for (std::uint64_t count = first; count <= last; count *= 2) items.push_back(std::to_string(count));
+  }
+  return without_repeats(items, std::equal_to());
+}
+
 Block parse_block(std::string_view option, std::string_view text) {
   const Size size = parse_dimensions(option, text, 2, "N or XxY, such as 16 or 32x8");
   return {size.front(), size.back()};

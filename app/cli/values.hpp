@@ -17,6 +17,9 @@ std::vector<std::string> split_list(std::string_view option, std::string_view te
 /// Sizes and doubling ranges of sizes, separated by commas.
 std::vector<Size> parse_sizes(std::string_view option, std::string_view text);
 
+/// The items of a list, with each doubling range, such as 1..8, written out.
+std::vector<std::string> expand_ranges(std::string_view option, std::string_view text);
+
 std::vector<Block> parse_blocks(std::string_view option, std::string_view text);
 Block parse_block(std::string_view option, std::string_view text);
 std::uint64_t parse_whole(std::string_view option, std::string_view text, std::uint64_t least,

@@ -54,8 +54,8 @@ std::array<int, 2> declare_raw_size(Case& c, Encoding encoding) {
 }
 
 int declare_batch(Case& c) {
-  const int frames =
-      c.param("batch", 1, {"Frames in one call, each different; a list is a sweep", 1, largest_batch});
+  const int frames = c.param(
+      "batch", 1, {"Frames in one call, each different; a list or a range is a sweep", 1, largest_batch});
   if (frames == 1) c.identify("batch", "");
   c.batch(frames);
   return frames;
