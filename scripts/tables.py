@@ -8,6 +8,7 @@ file. With --check, nothing is written, and a page that is out of date is an err
 import functools
 import json
 import re
+import statistics
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -186,7 +187,13 @@ def other_products() -> str:
         + [ratio(own[shape], "gpu-tuned", "cublas") if shape in own else "" for own in precisions.values()]
         for shape, case in precisions["bf16"].items()
     ]
-    return table(["`gpu-tuned` against cuBLAS", "cuBLAS in bf16, TFLOP/s"] + list(precisions), rows)
+    mean = statistics.geometric_mean(
+        speedup_of(case, "gpu-tuned", "cublas")["median"]
+        for shape, case in precisions["bf16"].items()
+        if shape != "4095³"
+    )
+    header = ["`gpu-tuned` against cuBLAS", "cuBLAS in bf16, TFLOP/s", *precisions]
+    return f"{table(header, rows)}\n\nWithout 4095³, the geometric mean in bf16 is {digits(mean)}×."
 
 
 @figures
