@@ -104,9 +104,10 @@ std::vector<std::string> expand_ranges(std::string_view option, std::string_view
       items.push_back(item);
       continue;
     }
-    const std::uint64_t first = parse_whole(option, ends.front(), 1, max_dimension);
-    const std::uint64_t last = parse_whole(option, ends.back(), first, max_dimension);
-    for (std::uint64_t count = first; count <= last; count *= 2) items.push_back(std::to_string(count));
+    const int first = parse_number<int>(ends.front()).value_or(0);
+    const int last = parse_number<int>(ends.back()).value_or(0);
+    if (first < 1 || last < first) refuse(option, item, "a range goes up from 1 or more, as in 1..64");
+    for (std::int64_t count = first; count <= last; count *= 2) items.push_back(std::to_string(count));
   }
   return without_repeats(items, std::equal_to());
 }
