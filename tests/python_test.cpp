@@ -41,7 +41,7 @@ TEST_F(InPython, AFunctionReturnsItsResultOrFillsItsOutputAndCannotCheat) {
   EXPECT_THAT(verdict("user-prints"), HasSubstr("skipped: it prints"));
   EXPECT_THAT(verdict("user-needs"), HasSubstr("needs.py:2: it needs the package no_such_package"));
   EXPECT_THAT(verdict("user-misspelt"), HasSubstr("No module named 'numpy.linalgg'"));
-  EXPECT_THAT(verdict("user-writes"), HasSubstr("PermissionError"));
+  EXPECT_THAT(verdict("user-writes"), ContainsRegex("PermissionError.*; with --kernel, code writes only in"));
 }
 
 TEST_F(InPython, ImagesComeAsOpenCvHasThemAndAViewIsMadeToMoveItsData) {

@@ -38,7 +38,10 @@ def describe(error: BaseException) -> str:
     lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
     # Triton quotes the kernel first, and gives its reason last.
     reason = lines[-1] if type(error).__module__.startswith("triton") else lines[0]
-    return f"{where}{type(error).__name__}: {reason}"[:500].rstrip(": ")
+    message = f"{where}{type(error).__name__}: {reason}"[:500].rstrip(": ")
+    if isinstance(error, PermissionError) and UsersFile.is_confined:
+        message += "; with --kernel, code writes only in tempfile's folder, and cannot connect or use multiprocessing"
+    return message
 
 
 def parse(path: str) -> ast.Module:
@@ -97,6 +100,7 @@ class UsersFile:
 
     count = 0
     current: UsersFile | None = None
+    is_confined = False  # That holds for all the files of a race, or for none.
 
     def __init__(self, path: str, constants: dict[str, str], job: UsersFile | None) -> None:
         """Each of `constants` is an expression, which takes the place of the file's own value for that name."""

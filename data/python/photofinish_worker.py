@@ -15,14 +15,16 @@ from typing import Any, Callable
 
 import photofinish_job_requests
 import photofinish_kernels
-from photofinish_files import Refused, describe, import_packages, whole_constants
+from photofinish_files import Refused, UsersFile, describe, import_packages, whole_constants
 from photofinish_imports import use_older_code
 from photofinish_rows import ROWS
 
 Pointers = ctypes.POINTER(ctypes.c_void_p)
 
 
-def use_caches(folder: str, scratch: str) -> None:
+def prepare_to_confine(folder: str, scratch: str) -> None:
+    """Only these two folders will be writable, so the compilers' caches move there."""
+    UsersFile.is_confined = True
     for name in "TRITON_CACHE", "TORCHINDUCTOR_CACHE", "TORCH_EXTENSIONS", "CUPY_CACHE", "NUMBA_CACHE":
         os.environ[name + "_DIR"] = os.path.join(folder, name.lower())
     # Compiling in other processes would take semaphores in /dev/shm.
@@ -36,7 +38,7 @@ def use_caches(folder: str, scratch: str) -> None:
 
 
 REQUESTS: dict[str, Callable[..., Any]] = {
-    "use_caches": use_caches,
+    "prepare_to_confine": prepare_to_confine,
     "use_older_code": use_older_code,
     "import_packages": import_packages,
     "load_kernel": photofinish_kernels.load,

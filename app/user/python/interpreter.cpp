@@ -88,7 +88,7 @@ fs::path use_own_python_caches(const std::vector<std::string>& files, const fs::
   fs::path folder = cache_folder("python") / content_hash(paths);
   if (folder.is_absolute()) fs::create_directories(folder, failed);
   if (failed || !folder.is_absolute()) folder = scratch;
-  ask_python("use_caches", {{"folder", folder}, {"scratch", scratch}});
+  ask_python("prepare_to_confine", {{"folder", folder}, {"scratch", scratch}});
   return folder;
 }
 
