@@ -74,8 +74,19 @@ check::Ending count_kernels(const std::vector<std::string>& command,
   }
 }
 
+/// One sighting may be a desktop drawing its screen.
+bool is_shared(CardSide& card) {
+  constexpr int watches = 8;
+  int sightings = 0;
+  for (int i = 0; i < watches; ++i) {
+    card.begin_watch();
+    sightings += card.end_watch() ? 1 : 0;
+  }
+  return sightings > 1;
+}
+
 ExplainedKernel explained(const ChosenKernel& chosen, std::optional<Profile> profile,
-                          const std::string& why_not, OpenMachine& machine) {
+                          const std::string& why_not, OpenMachine& machine, bool card_is_shared) {
   ExplainedKernel kernel{{std::vector<Cause>(), std::vector<LineCounts>()},
                          check::function_name(chosen.symbol),
                          chosen.launches,
@@ -94,7 +105,8 @@ ExplainedKernel explained(const ChosenKernel& chosen, std::optional<Profile> pro
   }
   machine.peaks(Processor::gpu);
   profile->card = machine.description().gpu.value();
-  if (const double bytes = profile->touched_bytes(); bytes > 0) {
+  // Another process's turns would count towards the copy, and make a slow kernel look as quick as it.
+  if (const double bytes = profile->touched_bytes(); bytes > 0 && !card_is_shared) {
     const double copied =
         std::min({bytes, 1e9, static_cast<double>(machine.sides().gpu->available_bytes()) / 4});
     profile->copy_ns =
@@ -103,7 +115,7 @@ ExplainedKernel explained(const ChosenKernel& chosen, std::optional<Profile> pro
   static_cast<Explanation&>(kernel) = explanation_of(*profile);
   if (profile->knows_its_bytes()) {
     kernel.bytes = profile->touched_bytes();
-    kernel.ceiling = profile->copy_ns / chosen.time_ns;
+    if (!card_is_shared) kernel.ceiling = profile->copy_ns / chosen.time_ns;
   }
   return kernel;
 }
@@ -146,11 +158,16 @@ Record explain_program(const std::vector<std::string>& command,
   OpenMachine machine(1, std::nullopt, true);
   if (machine.sides().gpu == nullptr)
     throw UsageError("explain needs a GPU: " + machine.sides().no_gpu_reason);
+  const bool card_is_shared = is_shared(*machine.sides().gpu);
+  if (card_is_shared)
+    program.caveats.emplace_back(
+        "Another process is using this GPU, which can lengthen these times and hide a cause. Find it with "
+        "nvidia-smi, and run this again without it.");
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     program.kernels_ns += kernels[i].total_ns;
     if (i < most_listed)
       program.kernels.push_back(
-          explained(kernels[i], read_profile(folder.path(), kernels, i), why_not, machine));
+          explained(kernels[i], read_profile(folder.path(), kernels, i), why_not, machine, card_is_shared));
   }
   record.machine = machine.description();
   record.complete = interruption == 0;

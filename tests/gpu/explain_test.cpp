@@ -45,6 +45,7 @@ TEST_F(GpuExplain, CountsExactlyAndReplaysTheInput) {
   auto kernels = explained("echo transposes | photofinish explain --json why.json -- ./slow");
   EXPECT_EQ(kernels["turn<true>"]["bytes"], 2 * 4 << 24);
   EXPECT_EQ(first_cause(kernels["turn<true>"]), "");
+  EXPECT_THAT(read("why.json"), testing::Not(testing::HasSubstr("Another process")));
   EXPECT_EQ(first_cause(kernels["scatter"]), "uncoalesced");
   EXPECT_EQ(kernels["turn<false>"]["causes"][0]["fix"], "Pad each row by one: tile[32][33].");
   std::vector<std::int64_t> counts;
@@ -67,6 +68,16 @@ TEST_F(GpuExplain, CountsAKernelOfAGraphOnlyIfItIsAlsoLaunchedDirectly) {
   EXPECT_EQ(kernels["turn<false>"]["launches"], 4);
   EXPECT_EQ(first_cause(kernels["turn<false>"]), "bank-conflict");
   EXPECT_THAT(kernels["turn<true>"].value("not_counted", ""), testing::HasSubstr("only a graph launches it"));
+}
+
+TEST_F(GpuExplain, SaysThatTheCardIsSharedAndCallsNoSlowKernelDone) {
+  build_slow_kernels();
+  write("busy", "");
+  auto kernels =
+      explained("./slow neighbour & photofinish explain --json why.json -- ./slow transposes && rm busy");
+  EXPECT_THAT(read("why.json"), testing::HasSubstr("Another process is using this GPU"));
+  EXPECT_EQ(kernels["turn<false>"]["done"], false);
+  EXPECT_FALSE(kernels["turn<false>"].contains("ceiling"));
 }
 
 TEST_F(GpuExplain, CountsADebugBuildToItsEnd) {

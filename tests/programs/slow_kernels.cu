@@ -1,5 +1,8 @@
 // A kernel for each cause that `explain` knows, and its mended twin. The argument chooses the pair.
+#include <unistd.h>
+
 #include <cstdio>
+#include <ctime>
 #include <string>
 
 constexpr int count = 1 << 24;
@@ -119,6 +122,12 @@ void launch(const std::string& name, float* a, float* b, float* c) {
     for (int i = 0; i < 1000; ++i) twice<false><<<4, 256>>>(a, c, 1024);
   } else if (name == "million") {
     for (int i = 0; i < 1000000; ++i) twice<false><<<4, 256>>>(a, c, 1024);
+  } else if (name == "neighbour") {  // Keeps the card busy while a file is there, for a minute at most.
+    for (const auto start = std::time(nullptr);
+         access("busy", F_OK) == 0 && std::time(nullptr) < start + 60;) {
+      for (int i = 0; i < 100; ++i) scatter<<<tiles, tile>>>(a, c);
+      cudaDeviceSynchronize();
+    }
   } else if (name == "wide-reads") {
     wide_reads<float4, 1, 1><<<1024, 256>>>(c);
     wide_reads<float4, 2, 1><<<1024, 256>>>(c);
