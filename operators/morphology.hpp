@@ -24,12 +24,9 @@ struct Extreme : AnyReach {
   template <class Window>
   HOST_DEVICE Out operator()(const Window& at) const {
     T best = at(0, 0);
-    for (int dy = -radius_y; dy <= radius_y; ++dy) {
-      for (int dx = -radius_x; dx <= radius_x; ++dx) {
-        const T value = at(dx, dy);
-        if (greatest ? value > best : value < best) best = value;
-      }
-    }
+    const auto take = [&](T value) { best = (greatest ? value > best : value < best) ? value : best; };
+    for (int dx = 1; dx <= radius_x; ++dx) take(at(-dx, 0)), take(at(dx, 0));
+    for (int dy = 1; dy <= radius_y; ++dy) take(at(0, -dy)), take(at(0, dy));
     return best;
   }
 };

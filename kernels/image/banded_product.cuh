@@ -12,7 +12,7 @@ inline constexpr int banded_architecture = 750;
 
 template <class Stencil>
 bool card_multiplies_bytes() {
-  return compiled_architecture(walk_tiled_strips<Stencil, true>) >= banded_architecture;
+  return compiled_architecture(walk_tiled_strips<Stencil, true, true>) >= banded_architecture;
 }
 
 /// Adds the product of 16×32 unsigned bytes and 32×8 bytes. Lanes come in groups of four, and group g has

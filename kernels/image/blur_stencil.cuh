@@ -15,6 +15,7 @@ template <int Radius, int Channels, int Rows, int Warps, class Rounding = Gaussi
 class BlurStencil : public StripStencil<Radius, Channels, Border::reflect_101, Rows, Warps> {
  public:
   static_assert(Rows % 2 == 0, "rows are taken in pairs");
+  static constexpr bool is_brief = Radius == 2 && Channels == 1;
 
   explicit BlurStencil(const BlurTaps& taps, Rounding rounding = {}) : rounding_(rounding) {
     const auto tap = [&](int position) -> uint32_t {

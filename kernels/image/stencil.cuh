@@ -29,6 +29,8 @@ struct StripStencil {
   static constexpr bool fits_registers = false;
   /// How few are enough on aligned rows, so that the compiler spends registers on loads. Zero leaves it free.
   static constexpr int blocks_per_sm = 0;
+  /// Whether a thread does so little that, on unaligned rows, it mostly waits for its tile.
+  static constexpr bool is_brief = false;
   template <int TileRows, bool Aligned>
   using Tile = StripTile<TileRows, Radius, Channels, Rule, Aligned>;
 };

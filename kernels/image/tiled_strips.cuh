@@ -65,8 +65,17 @@ struct TiledStrip {
   }
 };
 
+/// A brief stencil gives up registers for more warps, on the cards that have room for them.
 template <class Stencil, bool Aligned>
-__global__ void __launch_bounds__(Stencil::warps* warp_size, Aligned ? Stencil::blocks_per_sm : 0)
+constexpr int least_blocks_per_sm() {
+#if __CUDA_ARCH__ >= 800
+  if (!Aligned && Stencil::is_brief) return 40 / Stencil::warps;
+#endif
+  return Aligned ? Stencil::blocks_per_sm : 0;
+}
+
+template <class Stencil, bool Aligned, bool Batch>
+__global__ void __launch_bounds__(Stencil::warps* warp_size, least_blocks_per_sm<Stencil, Aligned>())
     walk_tiled_strips(const GRID_CONSTANT Stencil stencil, const uint8_t* in, uint8_t* out, ImageShape shape,
                       Prefetch prefetch) {
   constexpr int block_rows = Stencil::warps * Stencil::rows;
@@ -74,6 +83,7 @@ __global__ void __launch_bounds__(Stencil::warps* warp_size, Aligned ? Stencil::
   using Storing = StoringLanes<Stencil, Aligned>;
   __shared__ Tile tile;
 
+  assume_frames<Batch>(shape);
   prefetch.start(in);
   in += Stencil::inputs_each * frame_start(shape), out += frame_start(shape);
   const int left = blockIdx.x * Storing::bytes - Storing::first * strip_bytes;
@@ -97,7 +107,10 @@ void launch_tiled_strips(const Stencil& stencil, const uint8_t* in, uint8_t* out
       grid_covering(shape.row_samples(), shape, {Storing::bytes, Stencil::warps * Stencil::rows});
   // A tall tile's own asynchronous copies are enough to keep memory busy.
   const bool prefetches = Stencil::inputs_each == 1 && (Stencil::rows < 16 || !Aligned);
-  walk_tiled_strips<Stencil, Aligned><<<grid, Stencil::warps * warp_size, 0, stream>>>(
+  const auto kernel =
+                 shape.frames > 1 ? walk_tiled_strips<Stencil, Aligned, true> : walk_tiled_strips < Stencil,
+             Aligned, Aligned || !Stencil::is_brief > ;
+  kernel<<<grid, Stencil::warps * warp_size, 0, stream>>>(
       stencil, in, out, shape, prefetches ? Prefetch(in, shape.batch_samples(), grid) : Prefetch());
 }
 
