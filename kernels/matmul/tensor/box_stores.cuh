@@ -45,31 +45,37 @@ __device__ __forceinline__ void store_in_boxes(const float (&sums)[Count], Box* 
   }
 }
 
-/// In a turned tile a warp has 16 columns of C, so the four of a warpgroup fill one box between them.
-template <class Number, int Count, class Box>
-__device__ __forceinline__ void store_turned(const float (&sums)[Count], Box* boxes, const CUtensorMap& map,
-                                             int2 corner, int warp) {
+/// In a turned tile a warp has 16 columns of each product, so the four of a warpgroup fill a box between
+/// them.
+template <class Number, int Products, int Count, class Box>
+__device__ __forceinline__ void store_turned(const float (&sums)[Products][Count], Box* boxes,
+                                             const CUtensorMap& map, int2 corner, int warp) {
   const int group = warp / 4, lane = threadIdx.x % warp_size;
   const bool stores = warp % 4 == 0 && lane == 0;
   // Barrier 0 is that of __syncthreads().
   const auto meet_warpgroup = [&] { asm volatile("bar.sync %0, 128;" ::"r"(1 + group) : "memory"); };
   const int piece = warp % 4 * 2 + lane / 8 % 2, row = lane / 16 * 8 + lane % 8;
   constexpr int rows = 2 * Count, box_rows = std::extent_v<Box>;
-  // In both loops, the last step moves back inside, and stores some rows twice.
+  // In both loops over rows, the last step moves back inside, and stores some rows twice.
 #pragma unroll
   for (int stored = 0; stored < rows; stored += box_rows) {
     const int box_top = min(stored, rows - box_rows);
-    if (stores) wait_for_stored_boxes<0>();
-    __syncwarp();
-    meet_warpgroup();
 #pragma unroll
-    for (int filled = 0; filled < box_rows; filled += 16) {
-      const int top = min(filled, box_rows - 16);
-      store_pieces<Number, true>(&sums[(box_top + top) / 2], &boxes[group][top + row][(piece ^ row % 8) * 8]);
+    for (int product = 0; product < Products; ++product) {
+      const int box = group * Products + product;
+      if (stores) wait_for_stored_boxes<Products - 1>();
+      __syncwarp();
+      meet_warpgroup();
+#pragma unroll
+      for (int filled = 0; filled < box_rows; filled += 16) {
+        const int top = min(filled, box_rows - 16);
+        store_pieces<Number, true>(&sums[product][(box_top + top) / 2],
+                                   &boxes[box][top + row][(piece ^ row % 8) * 8]);
+      }
+      publish_to_copy_engine();
+      meet_warpgroup();
+      if (stores) store_box(boxes[box], map, {corner.x + box * box_columns, corner.y + box_top});
     }
-    publish_to_copy_engine();
-    meet_warpgroup();
-    if (stores) store_box(boxes[group], map, {corner.x + group * box_columns, corner.y + box_top});
   }
   __syncwarp();
 }

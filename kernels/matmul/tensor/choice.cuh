@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <utility>
 
 #include "kernels/matmul/tensor/cluster_choice.cuh"
 #include "kernels/matmul/tensor/tf32_sums.cuh"
@@ -35,11 +34,9 @@ class TensorChoice {
   }
 
  private:
-  static constexpr double copy_engine_start_ns = 250;
+  static constexpr double copy_engine_start_ns = 150;
 
   using Launch = void (*)(const Product&, Cluster, Stream);
-  template <int... Rows>
-  using Heights = std::integer_sequence<int, Rows...>;
 
   /// The number after a tiling is its TileModel::products_per_ns.
   TensorChoice(MatmulShape shape, CodePath path) : shape_(shape), on_hopper_(path.hopper_instructions) {
@@ -61,20 +58,15 @@ class TensorChoice {
       by_warpgroups_in_planes<128, 128, 64>(950);
       by_warpgroups_in_planes<128, 64, 64>(790);
     } else {
-      by_warpgroups<256, 64>(Heights<128>());
-      by_warpgroups<192, 64>(Heights<192, 128, 64>());
-      by_warpgroups<128, 64>(Heights<128, 64>());
-      by_warpgroups<64, 64>(Heights<128>());
-      by_warpgroups<64, 128>(Heights<64>());
-      if (shape.n % piece_numbers<Number> == 0) {
-        // These heights share out what the others leave uneven. They need rows of C that the copy engine can
-        // store.
-        by_warpgroups<256, 64>(Heights<136, 120>());
-        by_warpgroups<192, 64>(Heights<200, 184, 176, 168, 152, 144, 120, 112, 104, 88, 72>());
-        by_warpgroups<128, 64>(Heights<208, 184, 168, 160, 152, 144, 136, 120, 112, 104, 96, 88, 80, 72>());
-        by_warpgroups<64, 64>(Heights<144, 112, 96, 88>());
-        by_warpgroups<64, 128>(Heights<80, 32>());
-      }
+      // Every height that wgmma takes, so that some tile shares out any shape evenly among the
+      // multiprocessors.
+      by_warpgroups<208, 200, 256, 64>();
+      by_warpgroups<184, 88, 256, 64>();  // 192 rows are not turned, and would need too many registers.
+      by_warpgroups<200, 64, 192, 64>();
+      by_warpgroups<248, 64, 128, 64>();
+      by_warpgroups<160, 88, 64, 64>();
+      by_warpgroups<80, 64, 64, 128>();
+      by_warpgroups<32, 32, 64, 128>();
       best_.estimate_ns += copy_engine_start_ns;
       by_warps<32, 32, 64, 16, 16, 4, 4>(400);
     }
@@ -89,13 +81,15 @@ class TensorChoice {
         [](const Product& product, Cluster, Stream stream) { launch_warp_tiles<Tiling>(product, stream); });
   }
 
-  template <int Columns, int Depth, int... Rows>
-  void by_warpgroups(Heights<Rows...>) {
-    (consider(
-         best_cluster(shape_, {Rows, Columns, Depth, WarpgroupTiling<Product, Rows, Columns, Depth>::stages},
-                      card_.multiprocessors),
-         launch_warpgroup_tiles<WarpgroupTiling<Product, Rows, Columns, Depth>, Product>),
-     ...);
+  template <int Rows, int FewestRows, int Columns, int Depth>
+  void by_warpgroups() {
+    using Tiling = WarpgroupTiling<Product, Rows, Columns, Depth>;
+    // A turned tile needs rows of C that the copy engine can store.
+    if (!Tiling::turned || shape_.n % piece_numbers<Number> == 0)
+      consider(best_cluster(shape_, {Rows, Columns, Depth, Tiling::stages, Tiling::fillings},
+                            card_.multiprocessors),
+               launch_warpgroup_tiles<Tiling, Product>);
+    if constexpr (Rows > FewestRows) by_warpgroups<Rows - 8, FewestRows, Columns, Depth>();
   }
 
   template <int... Sizes>

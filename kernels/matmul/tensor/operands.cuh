@@ -105,16 +105,17 @@ __device__ __forceinline__ void store_to_sink(Sum (&sums)[Count], const Sink& si
   }
 }
 
-/// The sums of one part of K, where the warp holds 16 columns and not 16 rows.
-template <int Count, class Product>
-__device__ __forceinline__ void store_turned_part(const float (&sums)[Count], const Product& product,
-                                                  int part, int2 corner) {
+/// The sums of one part of K, where the warp holds 16 columns and not 16 rows, and the next 16 lie 64
+/// further.
+template <int Products, int Count, class Product>
+__device__ __forceinline__ void store_turned_part(const float (&sums)[Products][Count],
+                                                  const Product& product, int part, int2 corner) {
   const MatmulShape shape = product.shape();
   float* const to = product.partial_sums + part * row_start(shape.m, shape.n);
 #pragma unroll
-  for (int i = 0; i < Count; ++i) {
-    const auto [row, column] = place_of_sum({corner.y, corner.x}, i);
-    if (row < shape.m && column < shape.n) to[row * shape.n + column] = sums[i];
+  for (int i = 0; i < Count * Products; ++i) {
+    const auto [row, column] = place_of_sum({corner.y, corner.x + i % Products * 64}, i / Products);
+    if (row < shape.m && column < shape.n) to[row * shape.n + column] = sums[i % Products][i / Products];
   }
 }
 

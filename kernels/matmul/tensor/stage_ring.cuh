@@ -3,44 +3,10 @@
 #pragma once
 
 #include "kernels/matmul/tensor/tile_jobs.cuh"
+#include "kernels/matmul/tensor/warpgroup_tiling.cuh"
 #include "kernels/matmul/tensor/wgmma.cuh"
 
 namespace photofinish::kernels {
-
-/// wgmma takes exactly 64 rows, but nearly any number of columns, while our columns must be whole boxes. So a
-/// tile of another height is *turned*: it computes its transpose, in which each warpgroup has 64 columns of
-/// C.
-template <class Product, int Rows, int Columns, int Depth>
-struct WarpgroupTiling {
-  using Number = typename Product::Number;
-  static constexpr int planes = Product::planes, rows = Rows, columns = Columns, depth = Depth;
-  static constexpr int boxes_across = Columns / box_columns, boxes_deep = Depth / box_columns;
-  static constexpr bool turned = Rows % 64 != 0;
-  static constexpr int warp_rows = 16, consumer_warps = (turned ? columns : rows) / warp_rows;
-  static constexpr int sum_count = (turned ? rows : columns) / 2;
-
-  struct Stage {
-    uint16_t a[planes][boxes_deep][rows][box_columns];
-    uint16_t b[planes][boxes_across][depth][box_columns];
-  };
-
-  static constexpr int room = 225 * 1024;
-  /// One or two for each warp. A turned tile has a tall one for each warpgroup, which it fills several times
-  /// if the ring would otherwise have under four stages.
-  static constexpr int warp_boxes = consumer_warps > 8 ? 1 : 2;
-  static constexpr int fillings = turned ? ceil_div<int>(2 * rows * columns, room - 4 * sizeof(Stage)) : 1;
-  static constexpr int output_rows = turned ? round_up(ceil_div(rows, fillings), 8) : warp_rows;
-  using OutputBox = uint16_t[output_rows][box_columns];
-  using Outputs = OutputBox[turned ? boxes_across : warp_boxes * consumer_warps];
-  static constexpr int stages = std::min<int>(200 * 1024, room - sizeof(Outputs)) / sizeof(Stage);
-  struct Shared {
-    Stage ring[stages];
-    Outputs outputs;
-    Barrier full[stages], empty[stages];
-  };
-  static constexpr int shared_bytes = sizeof(Shared) + swizzle_bytes;
-  static constexpr int threads = (consumer_warps + 1) * warp_size;
-};
 
 struct BoxMaps {
   CUtensorMap a, b, c;
@@ -99,13 +65,13 @@ __device__ __forceinline__ void produce(typename Tiling::Shared& shared, const B
 template <class Tiling>
 class Consumer {
  public:
-  static constexpr int sum_count = Tiling::sum_count;
+  using Sums = typename Tiling::Sums;
 
   __device__ Consumer(typename Tiling::Shared& shared, int warp, Cluster cluster)
       : shared_(shared),
         first_a_(describe_operand(shared.ring[0].a[0][0][Tiling::turned ? 0 : warp / 4 * 64],
                                   sizeof shared.ring[0].a[0][0])),
-        first_b_(describe_operand(shared.ring[0].b[0][Tiling::turned ? warp / 4 : 0],
+        first_b_(describe_operand(shared.ring[0].b[0][Tiling::turned ? warp / 4 * Tiling::products_each : 0],
                                   sizeof shared.ring[0].b[0][0])) {
     // A product ends for its whole warpgroup at once, so the four warps share out the blocks to tell.
     const int block = threadIdx.x % warp_size;
@@ -115,7 +81,7 @@ class Consumer {
   }
 
   /// All of K stays in the tensor core, and one slice is always under way.
-  __device__ __forceinline__ void accumulate(float (&sums)[sum_count], int slices)
+  __device__ __forceinline__ void accumulate(Sums& sums, int slices)
     requires(Tiling::planes == 1)
   {
     pin_in_place(sums);
@@ -134,10 +100,10 @@ class Consumer {
 
   /// A tensor core cuts its sums off where an addition would round them, and that bias builds up. So it sums
   /// one slice only. While this warpgroup adds that to its total, the other has the tensor cores.
-  __device__ __forceinline__ void accumulate(float (&sums)[sum_count], int slices)
+  __device__ __forceinline__ void accumulate(Sums& sums, int slices)
     requires(Tiling::planes == 2)
   {
-    float slice_sums[sum_count] = {};
+    Sums slice_sums = {};
     for (int slice = 0; slice < slices; ++slice) {
       pin_in_place(slice_sums);
       const int running = start_slice(slice_sums, false);
@@ -145,13 +111,13 @@ class Consumer {
       release(running);
       pin_in_place(slice_sums);
 #pragma unroll
-      for (int i = 0; i < sum_count; ++i) sums[i] += slice_sums[i];
+      for (int i = 0; i < Tiling::sum_count; ++i) sums[0][i] += slice_sums[0][i];
     }
   }
 
  private:
   /// Returns the stage that the products read.
-  __device__ __forceinline__ int start_slice(float (&sums)[sum_count], bool add) {
+  __device__ __forceinline__ int start_slice(Sums& sums, bool add) {
     const int index = place_.stage;
     shared_.full[index].wait(place_.parity);
     place_.advance();
@@ -164,8 +130,11 @@ class Consumer {
                       k % box_columns * sizeof(uint16_t);
         const int b = b_plane * sizeof stage.b[0] + k * sizeof stage.b[0][0][0];
         const uint32_t ring = index * (sizeof stage / 16);
-        start_product<typename Tiling::Number, Tiling::turned>(sums, first_a_ + ring + a / 16,
-                                                               first_b_ + ring + b / 16, add);
+#pragma unroll
+        for (int box = 0; box < Tiling::products_each; ++box)
+          start_product<typename Tiling::Number, Tiling::turned>(
+              sums[box], first_a_ + ring + a / 16, first_b_ + ring + (b + box * sizeof stage.b[0][0]) / 16,
+              add);
       }
     });
     close_products();

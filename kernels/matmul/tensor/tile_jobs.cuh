@@ -39,6 +39,11 @@ struct TileJobs {
   }
 };
 
+/// A matrix lower than the tile has lower boxes, with fewer zeros to fill in.
+inline Shares a_shares(MatmulShape shape, int tile_rows, Cluster cluster) {
+  return {std::min(tile_rows, round_up(shape.m, 8)), cluster.across};
+}
+
 /// Over many waves, a tall patch of tiles reads the least from memory. Within a few, a low one is read faster
 /// from the cache.
 inline constexpr int tall_patch = 16, low_patch = 4, few_waves = 3;

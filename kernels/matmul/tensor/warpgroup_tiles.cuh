@@ -33,26 +33,33 @@ __global__ void __launch_bounds__(Tiling::threads, 1)
   let_next_kernel_start();
 
   if (warp < Tiling::consumer_warps) {
+    if constexpr (Tiling::lends_registers) take_registers<Tiling::consumer_registers>();
     jobs.cluster.meet();
     Consumer<Tiling> consumer(shared, warp, jobs.cluster);
     jobs.for_each<Tiling>(product.parts, product.a.columns, [&](const TileJob& job) {
-      float sums[Consumer<Tiling>::sum_count] = {};
+      typename Tiling::Sums sums = {};
       consumer.accumulate(sums, job.slices);
       if constexpr (Tiling::turned) {
-        if (!maps.has_c)
-          return store_turned_part(sums, product, job.part,
-                                   {job.corner.x + warp * Tiling::warp_rows, job.corner.y});
-        store_turned<typename Tiling::Number>(sums, shared.outputs, maps.c, job.corner, warp);
+        if (maps.has_c)
+          return store_turned<typename Tiling::Number>(sums, shared.outputs, maps.c, job.corner, warp);
+        const int left = warp / 4 * Tiling::products_each * box_columns + warp % 4 * Tiling::warp_rows;
+        store_turned_part(sums, product, job.part, {job.corner.x + left, job.corner.y});
       } else {
         const int2 corner{job.corner.x, job.corner.y + warp * Tiling::warp_rows};
         if (Tiling::planes == 1 && maps.has_c)
           return store_in_boxes<typename Tiling::Number, Tiling::warp_boxes>(
-              sums, &shared.outputs[Tiling::warp_boxes * warp], maps.c, corner);
-        store_sums(sums, product, job.part, corner);
+              sums[0], &shared.outputs[Tiling::warp_boxes * warp], maps.c, corner);
+        store_sums(sums[0], product, job.part, corner);
       }
     });
-    wait_for_stored_boxes<0>();
-  } else if (jobs.cluster.size() == 1) {
+    return wait_for_stored_boxes<0>();
+  }
+
+  if constexpr (Tiling::lends_registers) {
+    give_up_registers<Tiling::producer_registers>();
+    if (warp > Tiling::consumer_warps) return;
+  }
+  if (jobs.cluster.size() == 1) {
     produce<Tiling, false, false>(shared, maps, jobs, product.parts, product.a.columns);
   } else if (jobs.cluster.across == 1) {
     produce<Tiling, false, true>(shared, maps, jobs, product.parts, product.a.columns);
@@ -67,8 +74,7 @@ __global__ void __launch_bounds__(Tiling::threads, 1)
 template <class Tiling, class Product>
 void launch_warpgroup_tiles(const Product& product, Cluster cluster, Stream stream) {
   const MatmulShape shape = product.shape();
-  BoxMaps maps{.a_shares = {std::min(Tiling::rows, round_up(shape.m, 8)), cluster.across},
-               .b_shares = {Tiling::depth, cluster.down}};
+  BoxMaps maps{.a_shares = a_shares(shape, Tiling::rows, cluster), .b_shares = {Tiling::depth, cluster.down}};
   describe_boxes(maps.a, product.a, maps.a_shares.rows);
   describe_boxes(maps.b, product.b, maps.b_shares.rows);
   if constexpr (Tiling::planes == 1) {

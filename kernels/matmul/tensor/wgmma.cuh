@@ -36,10 +36,12 @@ __device__ __forceinline__ uint64_t in_full(uint32_t operand) {
 #define NAMES_96 NAMES_92 ",%95,%96,%97,%98"
 #define NAMES_100 NAMES_96 ",%99,%100,%101,%102"
 #define NAMES_104 NAMES_100 ",%103,%104,%105,%106"
-#define NAMES_128                                                                    \
-  NAMES_104                                                                          \
-  ",%107,%108,%109,%110,%111,%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122" \
-  ",%123,%124,%125,%126,%127,%128,%129,%130"
+#define NAMES_108 NAMES_104 ",%107,%108,%109,%110"
+#define NAMES_112 NAMES_108 ",%111,%112,%113,%114"
+#define NAMES_116 NAMES_112 ",%115,%116,%117,%118"
+#define NAMES_120 NAMES_116 ",%119,%120,%121,%122"
+#define NAMES_124 NAMES_120 ",%123,%124,%125,%126"
+#define NAMES_128 NAMES_124 ",%127,%128,%129,%130"
 #define FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #define SUMS_16 FOUR(0), FOUR(4), FOUR(8), FOUR(12)
 #define SUMS_32 SUMS_16, FOUR(16), FOUR(20), FOUR(24), FOUR(28)
@@ -61,7 +63,12 @@ __device__ __forceinline__ uint64_t in_full(uint32_t operand) {
 #define SUMS_96 SUMS_92, FOUR(92)
 #define SUMS_100 SUMS_96, FOUR(96)
 #define SUMS_104 SUMS_100, FOUR(100)
-#define SUMS_128 SUMS_104, FOUR(104), FOUR(108), FOUR(112), FOUR(116), FOUR(120), FOUR(124)
+#define SUMS_108 SUMS_104, FOUR(104)
+#define SUMS_112 SUMS_108, FOUR(108)
+#define SUMS_116 SUMS_112, FOUR(112)
+#define SUMS_120 SUMS_116, FOUR(116)
+#define SUMS_124 SUMS_120, FOUR(120)
+#define SUMS_128 SUMS_124, FOUR(124)
 // The last four numbers: neither operand is negated, and which of them has rows that do not run along K.
 #define WGMMA(n, count, type, across_k)                                                            \
   if constexpr (Count == count)                                                                    \
@@ -89,7 +96,12 @@ __device__ __forceinline__ uint64_t in_full(uint32_t operand) {
   WGMMA(176, 88, type, "1, 0");  \
   WGMMA(184, 92, type, "1, 0");  \
   WGMMA(200, 100, type, "1, 0"); \
-  WGMMA(208, 104, type, "1, 0")
+  WGMMA(208, 104, type, "1, 0"); \
+  WGMMA(216, 108, type, "1, 0"); \
+  WGMMA(224, 112, type, "1, 0"); \
+  WGMMA(232, 116, type, "1, 0"); \
+  WGMMA(240, 120, type, "1, 0"); \
+  WGMMA(248, 124, type, "1, 0")
 
 /// Starts a product that is added to the sums, or replaces them. Turned, it is that of the transposes.
 template <class Number, bool Turned, int Count>
@@ -115,11 +127,22 @@ __device__ __forceinline__ void wait_for_products() {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PendingGroups) : "memory");
 }
 
-/// The compiler cannot see sums change in the background. This keeps their uses on the right side of a wait.
+/// A whole warpgroup calls these, with the number of registers that each thread is to have. Taking waits
+/// until others of the block have given up enough.
 template <int Count>
-__device__ __forceinline__ void pin_in_place(float (&sums)[Count]) {
+__device__ __forceinline__ void give_up_registers() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Count));
+}
+template <int Count>
+__device__ __forceinline__ void take_registers() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count));
+}
+
+/// The compiler cannot see sums change in the background. This keeps their uses on the right side of a wait.
+template <int Products, int Count>
+__device__ __forceinline__ void pin_in_place(float (&sums)[Products][Count]) {
 #pragma unroll
-  for (float& sum : sums) asm volatile("" : "+f"(sum)::"memory");
+  for (int i = 0; i < Products * Count; ++i) asm volatile("" : "+f"(sums[i / Count][i % Count])::"memory");
 }
 
 }  // namespace photofinish::kernels
