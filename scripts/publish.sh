@@ -30,7 +30,7 @@ publish matmul-ladder run matmul --size 4096 --variants ladder,gpu-tensor --base
 # Squares, two thin shapes, and those of a language model.
 shapes=128,512,1000,2048,4096,8192,16384x64x4096,256x256x65536
 shapes+=,1x4096x4096,16x4096x11008,64x4096x4096,256x4096x4096,4096x14336x4096
-nearby=768,1024,1200,1536,3000,4095,384x4096x4096,1024x1024x8192,1024x1024x8200,512x512x16384,504x504x16000
+nearby=768,1024,1200,1536,3000,4095,8192x8192x512,384x4096x4096,1024x1024x8192,1024x1024x8200,512x512x16384,504x504x16000
 drawn=$(python3 -c 'import random
 random.seed(1)
 print(*("x".join(str(8 * random.randint(64, 400)) for side in "mnk") for shape in range(40)), sep=",")')

@@ -34,7 +34,7 @@ class TensorChoice {
   }
 
  private:
-  static constexpr double copy_engine_start_ns = 150;
+  static constexpr double copy_engine_start_ns = 190;
 
   using Launch = void (*)(const Product&, Cluster, Stream);
 

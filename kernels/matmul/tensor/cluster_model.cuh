@@ -1,7 +1,7 @@
 // The time of warpgroup_tiles.cuh for 16-bit inputs, from five limits of the card. Large tiles meet that of
 // the tensor cores, and small ones those of the way from the L2 cache.
 //
-// The constants are fitted to an H100's timings of the likely tilings and clusters on 1,247 shapes.
+// The constants are fitted to timings of the likely tilings and clusters on 1,693 shapes, most on an H100.
 #pragma once
 
 #include <cmath>
@@ -12,7 +12,8 @@
 namespace photofinish::kernels {
 
 struct RingSize {
-  int rows, columns, depth, stages, fillings;
+  int rows, columns, depth, stages;
+  int fillings;  ///< Zero unless the tile is turned.
 };
 
 /// The longest of times that overlap, and a little more where others are close to it.
@@ -35,34 +36,35 @@ inline double estimate_ns(MatmulShape shape, RingSize ring, Cluster cluster, Par
   const int at_once = std::min(jobs, clusters_that_fit(cluster.size())), waves = ceil_div(jobs, at_once);
 
   // What a block fetches for one step along K, and by how much its rows straddle cache lines.
-  const double a = a_shares(shape, ring.rows, cluster).rows, a_straddling = straddling(shape.k, 0.27);
+  const double a = a_shares(shape, ring.rows, cluster).rows, a_straddling = straddling(shape.k, 0.28);
   const double b = 1.0 * ring.columns * Shares(ring.depth, cluster.down).rows / ring.depth;
-  const double b_straddling = straddling(shape.n, 0.41);
-  const double slow_zeros = shape.n < 2 * box_columns && shape.n % box_columns != 0 ? 2.5 * b : 0;
+  const double b_straddling = straddling(shape.n, 0.38);
+  const double slow_zeros = shape.n < 2 * box_columns && shape.n % box_columns != 0 ? 2.6 * b : 0;
   // Lone blocks that ask for a line together get one answer from the cache, until they drift apart.
   const bool in_step = cluster.size() == 1 && waves <= few_waves;
-  const double crowding = (in_step ? 1 : 1.61) * std::sqrt(1.0 * at_once * cluster.size() / multiprocessors);
+  const double crowding = (in_step ? 1 : 1.58) * std::sqrt(1.0 * at_once * cluster.size() / multiprocessors);
   const auto if_broadcast = [](int blocks) { return blocks > 1 ? 1.5 : 1; };
 
   const double area = ring.rows * ring.columns;
-  const double multiplying_ns = area / 3810;
+  const double multiplying_ns = area / 3680;
   const double fetching_ns =
-      (a * (1 + 1.79 * a_straddling) + b * (1 + 1.79 * b_straddling) + slow_zeros) / 74.9;
+      (a * (1 + 1.75 * a_straddling) + b * (1 + 1.75 * b_straddling) + slow_zeros) / 73.1;
   const double receiving_ns =
-      (a * cluster.across * (1 + 2.27 * a_straddling) + b * cluster.down * (1 + 2.27 * b_straddling)) / 199;
+      (a * cluster.across * (1 + 1.98 * a_straddling) + b * cluster.down * (1 + 1.98 * b_straddling)) / 173;
   const double cache_ns =
-      crowding * (a * if_broadcast(cluster.across) + b * if_broadcast(cluster.down)) / 72.3;
-  const double refilling_ns = 1010.0 / ((ring.stages - 1) * ring.depth);
+      crowding * (a * if_broadcast(cluster.across) + b * if_broadcast(cluster.down)) / 70.4;
+  const double refilling_ns = 1030.0 / ((ring.stages - 1) * ring.depth);
   // Traffic draws power, and so lowers the clock even where it is hidden.
   const double step_ns =
-      overlapped({multiplying_ns, fetching_ns, receiving_ns, cache_ns, refilling_ns}, 8) + 0.065 * cache_ns;
+      overlapped({multiplying_ns, fetching_ns, receiving_ns, cache_ns, refilling_ns}, 8) + 0.038 * cache_ns;
 
   // The stores of all but the last tile are partly hidden.
+  const double unhidden = ring.fillings == 0 ? 0.455 : 0.54;
   const double storing_ns =
-      (1 + 0.55 * (waves - 1)) * area / 8.8 + (parts.count == 1 ? 90 * waves * ring.fillings : 0);
+      (1 + unhidden * (waves - 1)) * area / 10.3 + (parts.count == 1 ? 90 * waves * ring.fillings : 0);
   const double tiles_ns = waves * parts.depth * step_ns + storing_ns;
-  const double memory_ns = (1.0 * shape.m + shape.n) * shape.k / (10.9 * multiprocessors);
-  const double meeting_ns = cluster.size() > 1 ? 350 : 0;
+  const double memory_ns = (1.0 * shape.m + shape.n) * shape.k / (11.0 * multiprocessors);
+  const double meeting_ns = cluster.size() > 1 ? 445 : 0;
   return meeting_ns + overlapped({tiles_ns, memory_ns}, 4) + sum_parts_ns(shape, parts);
 }
 

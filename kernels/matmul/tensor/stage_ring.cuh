@@ -80,10 +80,10 @@ class Consumer {
     first_empty_ = __shfl_sync(whole_warp, tells ? shared.empty[0].twin(block) : 0, block);
   }
 
-  /// All of K stays in the tensor core, and one slice is always under way.
-  __device__ __forceinline__ void accumulate(Sums& sums, int slices)
-    requires(Tiling::planes == 1)
-  {
+  /// All of K stays in the tensor core, and one slice is always under way. If there are several, `meanwhile`
+  /// is called halfway.
+  template <class Work>
+  __device__ __forceinline__ void accumulate(Sums& sums, int slices, const Work& meanwhile) {
     pin_in_place(sums);
     int running = start_slice(sums, true);
 #pragma unroll 1
@@ -92,6 +92,7 @@ class Consumer {
       wait_for_products<1>();
       release(running);
       running = next;
+      if (slice == slices / 2) meanwhile();
     }
     wait_for_products<0>();
     release(running);
@@ -100,9 +101,7 @@ class Consumer {
 
   /// A tensor core cuts its sums off where an addition would round them, and that bias builds up. So it sums
   /// one slice only. While this warpgroup adds that to its total, the other has the tensor cores.
-  __device__ __forceinline__ void accumulate(Sums& sums, int slices)
-    requires(Tiling::planes == 2)
-  {
+  __device__ __forceinline__ void accumulate_planes(Sums& sums, int slices) {
     Sums slice_sums = {};
     for (int slice = 0; slice < slices; ++slice) {
       pin_in_place(slice_sums);

@@ -11,6 +11,33 @@
 namespace photofinish::kernels {
 
 template <class Tiling, class Product>
+__device__ __forceinline__ void consume(typename Tiling::Shared& shared, const BoxMaps& maps,
+                                        const Product& product, const TileJobs& jobs, int warp) {
+  Consumer<Tiling> consumer(shared, warp, jobs.cluster);
+  [[maybe_unused]] WarpStores<Tiling> stores(&shared.outputs[Tiling::turned ? 0 : Tiling::warp_boxes * warp],
+                                             maps.c);
+  jobs.for_each<Tiling>(product.parts, product.a.columns, [&](const TileJob& job) {
+    typename Tiling::Sums sums = {};
+    [[maybe_unused]] const int2 corner{job.corner.x, job.corner.y + warp * Tiling::warp_rows};
+    if constexpr (Tiling::planes == 2) {
+      consumer.accumulate_planes(sums, job.slices);
+      store_sums(sums[0], product, job.part, corner);
+    } else if constexpr (Tiling::turned) {
+      consumer.accumulate(sums, job.slices, [] {});
+      if (maps.has_c)
+        return store_turned<typename Tiling::Number>(sums, shared.outputs, maps.c, job.corner, warp);
+      const int left = warp / 4 * Tiling::products_each * box_columns + warp % 4 * Tiling::warp_rows;
+      store_turned_part(sums, product, job.part, {job.corner.x + left, job.corner.y});
+    } else {
+      consumer.accumulate(sums, job.slices, [&] { stores.finish(); });
+      maps.has_c ? stores.start(sums[0], corner) : store_sums(sums[0], product, job.part, corner);
+    }
+  });
+  stores.finish();
+  wait_for_stored_boxes<0>();
+}
+
+template <class Tiling, class Product>
 __global__ void __launch_bounds__(Tiling::threads, 1)
     warpgroup_tiled_product([[maybe_unused]] const GRID_CONSTANT BoxMaps maps,
                             [[maybe_unused]] const GRID_CONSTANT Product product,
@@ -35,24 +62,7 @@ __global__ void __launch_bounds__(Tiling::threads, 1)
   if (warp < Tiling::consumer_warps) {
     if constexpr (Tiling::lends_registers) take_registers<Tiling::consumer_registers>();
     jobs.cluster.meet();
-    Consumer<Tiling> consumer(shared, warp, jobs.cluster);
-    jobs.for_each<Tiling>(product.parts, product.a.columns, [&](const TileJob& job) {
-      typename Tiling::Sums sums = {};
-      consumer.accumulate(sums, job.slices);
-      if constexpr (Tiling::turned) {
-        if (maps.has_c)
-          return store_turned<typename Tiling::Number>(sums, shared.outputs, maps.c, job.corner, warp);
-        const int left = warp / 4 * Tiling::products_each * box_columns + warp % 4 * Tiling::warp_rows;
-        store_turned_part(sums, product, job.part, {job.corner.x + left, job.corner.y});
-      } else {
-        const int2 corner{job.corner.x, job.corner.y + warp * Tiling::warp_rows};
-        if (Tiling::planes == 1 && maps.has_c)
-          return store_in_boxes<typename Tiling::Number, Tiling::warp_boxes>(
-              sums[0], &shared.outputs[Tiling::warp_boxes * warp], maps.c, corner);
-        store_sums(sums[0], product, job.part, corner);
-      }
-    });
-    return wait_for_stored_boxes<0>();
+    return consume<Tiling>(shared, maps, product, jobs, warp);
   }
 
   if constexpr (Tiling::lends_registers) {

@@ -22,10 +22,15 @@ struct WarpgroupTiling {
   static constexpr int sum_count = (turned ? rows : columns) / 2;
   using Sums = float[products_each][sum_count];
 
-  /// One thread of each warpgroup has 512 registers between them, in equal shares at launch. If that is too
-  /// few for the sums and 28 other values, the producer is a whole warpgroup, which lends most of its share.
+  /// Unless the tile is turned, a warp has boxes of its own for its sums, and holds back up to as many more.
+  static constexpr int warp_boxes = consumer_warps > 8 ? 1 : 2;
+  static constexpr int held_boxes = turned ? 0 : std::clamp(boxes_across - warp_boxes, 0, warp_boxes);
+
+  /// A multiprocessor has 512 registers for each thread of a warpgroup, which a launch shares equally among
+  /// the warpgroups. If that is too few for the sums and 28 other values, the producer is a whole warpgroup,
+  /// which lends most of its share.
   static constexpr int groups = consumer_warps / 4, equal_registers = 512 / (groups + 1) / 8 * 8;
-  static constexpr bool lends_registers = products_each * sum_count + 28 > equal_registers;
+  static constexpr bool lends_registers = products_each * sum_count + 16 * held_boxes + 28 > equal_registers;
   static constexpr int producer_registers = 24;
   static constexpr int consumer_registers =
       equal_registers + (equal_registers - producer_registers) / groups / 8 * 8;
@@ -44,8 +49,6 @@ struct WarpgroupTiling {
       std::min(std::clamp(stages_beside(round_up(rows / 2, 8)), 4, 6), stages_beside(16));
   static constexpr int fillings =
       turned ? ceil_div<int>(rows, (room - least_stages * sizeof(Stage)) / row_bytes / 8 * 8) : 0;
-  /// In any other tile, a warp has boxes of its own.
-  static constexpr int warp_boxes = consumer_warps > 8 ? 1 : 2;
   static constexpr int output_rows = turned ? round_up(ceil_div(rows, fillings), 8) : warp_rows;
   using OutputBox = uint16_t[output_rows][box_columns];
   using Outputs = OutputBox[turned ? boxes_across : warp_boxes * consumer_warps];
