@@ -34,7 +34,7 @@ class TensorChoice {
   }
 
  private:
-  static constexpr double copy_engine_start_ns = 190;
+  static constexpr double copy_engine_start_ns = 200;
 
   using Launch = void (*)(const Product&, Cluster, Stream);
 
