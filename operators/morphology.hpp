@@ -24,7 +24,10 @@ struct Extreme : AnyReach {
   template <class Window>
   HOST_DEVICE Out operator()(const Window& at) const {
     T best = at(0, 0);
-    const auto take = [&](T value) { best = (greatest ? value > best : value < best) ? value : best; };
+    const auto take = [&](T value) {
+      const bool is_better = greatest ? value > best : value < best;
+      best = is_better ? value : best;
+    };
     for (int dx = 1; dx <= radius_x; ++dx) take(at(-dx, 0)), take(at(dx, 0));
     for (int dy = 1; dy <= radius_y; ++dy) take(at(0, -dy)), take(at(0, dy));
     return best;
