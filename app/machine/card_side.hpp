@@ -56,6 +56,9 @@ class CardSide : public Side {
   virtual std::optional<std::string> fault() = 0;
   /// Brings the clocks up, if the card has been idle.
   virtual void warm_up() = 0;
+  /// Moves the blocks of the next kernels to other SMs. The card deals blocks to its groups of SMs (GPCs) in
+  /// turn, from where the last kernel of several waves left off, so one placement can last a whole run.
+  virtual void move_blocks(std::uint64_t seed) = 0;
   /// Starts to watch for another process on the card. The host is free meanwhile.
   virtual void begin_watch() = 0;
   /// Returns whether it saw one.

@@ -49,7 +49,7 @@ __global__ void hold(volatile Gate* gate, uint64_t timeout_ns) {
 
 }  // namespace
 
-void launch_empty(Stream stream) { empty<<<1, 1, 0, stream>>>(); }
+void launch_empty(Stream stream, int blocks) { empty<<<blocks, 1, 0, stream>>>(); }
 
 void spin(uint64_t duration_ns, SpinReading* reading, Stream stream) {
   if (reading == nullptr) {

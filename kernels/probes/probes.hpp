@@ -21,7 +21,7 @@ struct Gate {
   int timed_out;
 };
 
-void launch_empty(Stream stream);
+void launch_empty(Stream stream, int blocks = 1);
 
 /// A kernel of known duration: one thread watches the card's nanosecond clock. `reading` may be null.
 void spin(std::uint64_t duration_ns, SpinReading* reading, Stream stream);

@@ -57,6 +57,36 @@ TEST_F(GpuWorkloadFile, NoWayOfLaunchingEscapesTheTimer) {
   }
 }
 
+TEST_F(GpuWorkloadFile, BlocksMoveToOtherSmsBetweenRounds) {
+  if (card.info.compute_capability != "9.0") GTEST_SKIP() << "this card may number its SMs in another way";
+  write("placed.cu", R"(
+    #include <photofinish/photofinish.hpp>
+    using photofinish::Call;
+    // Its time tells where one block ran. A grid of one wave does not move the blocks of the next.
+    __global__ void placed(int* y) {
+      unsigned sm;
+      asm("mov.u32 %0, %%smid;" : "=r"(sm));
+      const long long cycles = 20000 * (blockIdx.x == 20 ? 1 + sm % 16 : 1);
+      for (long long start = clock64(); clock64() - start < cycles;) {}
+      *y = 1;
+    }
+    void workload(photofinish::Case& c) {
+      const auto y = c.output<int>("y", 1);
+      c.answer([=](Call call) { *call[y] = 1; });
+      c.gpu("placed", [=](photofinish::Setup&) {
+        int sms = 0;
+        cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0);
+        return [=](Call call) { placed<<<sms, 1, 0, call.stream>>>(call[y]); };
+      });
+    })");
+  const auto placed = row(record("run placed.cu --max-time 0.5 --cache warm")["cases"][0], "placed");
+  std::vector<double> times_ns;
+  for (const auto& turn : placed["turns"]) times_ns.push_back(turn["samples_ns"][0]);
+  ASSERT_EQ(times_ns.size(), 24U);
+  std::ranges::sort(times_ns);
+  EXPECT_GT(times_ns[19], 1.3 * times_ns[4]) << testing::PrintToString(times_ns);
+}
+
 TEST_F(GpuWorkloadFile, WorkOnTheHostIsTimedAndWorkThatIsNotDoneIsWrong) {
   write("hidden.cu", R"(
     #include <chrono>

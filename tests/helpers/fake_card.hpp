@@ -43,6 +43,7 @@ class FakeCard : public CardSide {
   void wait() override {}
   std::optional<std::string> fault() override { return std::nullopt; }
   void warm_up() override {}
+  void move_blocks(std::uint64_t /*seed*/) override {}
   void begin_watch() override {}
   bool end_watch() override { return false; }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <random>
+
 #include "app/engine/4_timing/calibration.hpp"
 #include "app/engine/4_timing/timer_choice.hpp"
 #include "app/record/statistics.hpp"
@@ -42,13 +44,15 @@ std::vector<Candidate> calibrated_candidates(VariantRun& run) {
 
 /// They take turns, as in a race. Only those that may yet win go on.
 void time_the_close_ones(VariantRun& run, std::vector<Candidate>& candidates) {
-  constexpr int passes = 3;
+  constexpr int passes = 5;
   const double best_ns = std::ranges::min_element(candidates, {}, &Candidate::time_ns)->time_ns();
   const auto is_close = [&](const Candidate& each) { return each.series.demand.call_ns < 1.5 * best_ns; };
+  std::mt19937_64 random(run.race.conditions.seed);
   for (int pass = 0; pass < passes && std::ranges::count_if(candidates, is_close) > 1; ++pass) {
     for (Candidate& candidate : candidates) {
       if (!is_close(candidate)) continue;
       throw_if_interrupted();
+      if (run.card != nullptr) run.card->move_blocks(random());
       const std::uint64_t calls = candidate.series.demand.batch;
       const std::array batches{run.arena->next_batch(calls), run.arena->next_batch(calls)};
       const DeadlineScope watched = run.deadline(2 * candidate.series.demand.batch_ns());

@@ -119,6 +119,7 @@ bool run_round(std::span<VariantRun> runs, const RaceContext& race, HostSide* cp
       first.attempt([&] {
         shared = watches && first.card->end_watch();
         first.card->warm_up();
+        first.card->move_blocks(seed);
       });
     } else {
       HostSide::move_threads(seed);

@@ -174,6 +174,12 @@ void GpuSide::warm_up() {
   last_busy_ns_ = wall_ns();
 }
 
+void GpuSide::move_blocks(std::uint64_t seed) {
+  constexpr int several_waves = 10'000;
+  kernels::launch_empty(stream(), several_waves + static_cast<int>(seed % 1000));
+  finish(stream());
+}
+
 void GpuSide::begin_watch() {
   // Processes take turns on a card in slices of a millisecond or two, so this long a watch sees another's.
   constexpr std::uint64_t watch_ns = 3'000'000;

@@ -39,6 +39,7 @@ class GpuSide : public CardSide {
   void wait() override;
   std::optional<std::string> fault() override;
   void warm_up() override;
+  void move_blocks(std::uint64_t seed) override;
   void begin_watch() override;
   bool end_watch() override;
   void end_turn(Turn& turn) override;
