@@ -46,6 +46,42 @@ TEST(BreakEven, MayBeNeverOrAlwaysOrNeither) {
   EXPECT_THAT(break_even_of(cases), ElementsAre("at 1 and 4", "undecided at 4", "not timed"));
 }
 
+/// Products in order of their work. The GPU loses at the first, and wins at the others.
+std::vector<CaseResult> products(const std::vector<std::string>& sizes) {
+  std::vector<CaseResult> cases;
+  for (const std::string& size : sizes) {
+    CaseResult result = cpu_and_gpu(static_cast<int>(cases.size()) + 1, cases.empty() ? 5 : 20, 10, 30);
+    result.workload = "matmul";
+    result.params.size = size;
+    cases.push_back(result);
+  }
+  return cases;
+}
+
+TEST(BreakEven, IsOneSizeOnlyWhereNoSideShrinks) {
+  EXPECT_EQ(break_even_of(products({"8x8x8", "64x64x64", "64x64x512", "512x512x512"})).at(0), "from 64");
+  EXPECT_EQ(break_even_of(products({"8x8x8", "64x64x64", "1x1024x1024", "512x512x512"})).at(0),
+            "at 64, 1x1024x1024 and 512");
+}
+
+TEST(SizesText, GivesARangeOnlyWhereNoSideShrinks) {
+  const std::vector cases =
+      products({"8x8x8", "16x16x16", "96x96x96", "128x128x128", "64x64x1024", "256x256x256"});
+  const Sweep sweep = sweeps_of(cases).at(0);
+  EXPECT_EQ(sizes_text({sweep.begin() + 1, sweep.end()}, sweep), "16 to 128, 64x64x1024 and 256");
+  EXPECT_EQ(sweep_title(sweep), "matmul at 6 shapes");
+  EXPECT_EQ(sweep_title({sweep.begin(), sweep.begin() + 4}), "matmul 8 to 128");
+}
+
+TEST(SizesText, CountsWhatALongListLeavesOut) {
+  std::vector<std::string> sizes;
+  for (int side = 1; side <= 12; ++side) sizes.push_back(fmt::format("{}x{}", side, 30 - side));
+  const std::vector cases = products(sizes);
+  const Sweep sweep = sweeps_of(cases).at(0);
+  EXPECT_THAT(sizes_text({sweep.begin(), sweep.begin() + 9}, sweep), testing::EndsWith(" 8x22 and 9x21"));
+  EXPECT_THAT(sizes_text({sweep.begin(), sweep.begin() + 11}, sweep), testing::EndsWith(" 8x22 and 3 more"));
+}
+
 TEST(BreakEven, NeedsBothSides) {
   std::vector cases{cpu_and_gpu(1, 20, 10, 30), cpu_and_gpu(2, 20, 10, 30)};
   for (CaseResult& result : cases) result.variants.pop_back();

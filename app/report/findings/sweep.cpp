@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <tuple>
 
 #include "app/report/findings/answer.hpp"
@@ -36,6 +37,17 @@ auto order_in_sweep(const CaseResult* result) {
   return std::tuple(result->work.flops, result->work.bytes, result);
 }
 
+/// Whether a side shrinks from one case to the next, as from 2048 to 64x4096x65536. No range spans that.
+bool changes_shape(const CaseResult* one, const CaseResult* next) {
+  const auto side = [](const std::string& text) { return parse_number<std::uint64_t>(text); };
+  return !std::ranges::equal(split(one->params.size, "x"), split(next->params.size, "x"), std::less_equal(),
+                             side, side);
+}
+
+bool only_grows(const Sweep& cases) {
+  return std::ranges::adjacent_find(cases, changes_shape) == cases.end();
+}
+
 }  // namespace
 
 std::vector<Sweep> sweeps_of(std::span<const CaseResult> cases) {
@@ -57,7 +69,8 @@ std::string size_of(const CaseResult* result, const Sweep& sweep) {
 
 std::string sweep_title(const Sweep& sweep) {
   if (sweep.size() == 1) return case_title(*sweep.front());
-  if (!is_over_batches(sweep)) return case_title(*sweep.front(), sizes_text(sweep, sweep));
+  if (!is_over_batches(sweep))
+    return case_title(*sweep.front(), (only_grows(sweep) ? "" : "at ") + sizes_text(sweep, sweep));
   CaseResult first{.workload = sweep.front()->workload,
                    .params = sweep.front()->params,
                    .image = sweep.front()->image,
@@ -67,10 +80,18 @@ std::string sweep_title(const Sweep& sweep) {
 }
 
 std::string sizes_text(const Sweep& some, const Sweep& sweep) {
+  if (some.size() == sweep.size() && sweep.size() > 3 && !only_grows(sweep))
+    return fmt::format("{} shapes", sweep.size());
+  constexpr std::size_t most_parts = 8;
   std::vector<std::string> parts;
   for (auto first = some.begin(); first != some.end();) {
+    if (parts.size() >= most_parts && some.end() - first > 1) {
+      parts.push_back(fmt::format("{} more", some.end() - first));
+      break;
+    }
     const auto place = std::ranges::lower_bound(sweep, order_in_sweep(*first), {}, order_in_sweep);
-    const auto end = std::mismatch(first, some.end(), place, sweep.end()).first;
+    auto end = std::mismatch(first, some.end(), place, sweep.end()).first;
+    if (const auto last = std::adjacent_find(first, end, changes_shape); last != end) end = last + 1;
     const bool is_range = end - first > 2;
     parts.push_back(is_range ? size_of(*first, sweep) + " to " + size_of(*(end - 1), sweep)
                              : size_of(*first, sweep));
@@ -103,8 +124,8 @@ std::string break_even_phrase(const BreakEven& found, const Sweep& sweep) {
   if (found.wins.size() == sweep.size()) {
     text = "at every size";
   } else if (!found.wins.empty()) {
-    text = found.wins.front() == found.from ? "from " + size_of(found.from, sweep)
-                                            : "at " + sizes_text(found.wins, sweep);
+    const bool from_one_size = found.wins.front() == found.from && only_grows(found.wins);
+    text = from_one_size ? "from " + size_of(found.from, sweep) : "at " + sizes_text(found.wins, sweep);
   } else if (!found.undecided.empty()) {
     text = "undecided at " + sizes_text(found.undecided, sweep);
   }

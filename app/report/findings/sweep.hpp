@@ -24,7 +24,8 @@ std::string size_of(const CaseResult* result, const Sweep& sweep);
 /// Such as "blur 16 to 2048, grey, window 5".
 std::string sweep_title(const Sweep& sweep);
 
-/// `some` of a sweep's cases, in its order, such as "16 to 128 and 1024".
+/// `some` of a sweep's cases, in its order, such as "16 to 128 and 1024". All of a sweep whose
+/// shapes differ are counted, such as "40 shapes".
 std::string sizes_text(const Sweep& some, const Sweep& sweep);
 
 /// A sweep's sizes, by how the GPU did against the CPU there.
