@@ -187,6 +187,20 @@ TEST_F(Program, LeavesAnOldFileAloneWhenTheNewOneCannotBeWritten) {
   EXPECT_EQ(shell("ls -A out").out, "result.json\n");
 }
 
+TEST_F(Program, WarnsOfOldOpenBlasKernelsOnlyWhereItRacesThem) {
+  const auto race = [&](const std::string& rows) {
+    return shell("OPENBLAS_CORETYPE=Nehalem photofinish run matmul --size 8 " + rows + brief).out;
+  };
+  const auto machine = nlohmann::json::parse(race("--variants cpu-serial --json -"))["machine"];
+  if (machine["libraries"]["openblas_core"] != "Nehalem" ||
+      !machine["cpu"]["simd"].get<std::string>().starts_with("AVX"))
+    GTEST_SKIP() << "this OpenBLAS has no older kernels to fall back on";
+  EXPECT_THAT(race("--variants openblas"), HasSubstr("OpenBLAS runs its Nehalem kernels"));
+  EXPECT_THAT(race("--variants cpu-serial --baseline openblas"),
+              HasSubstr("OpenBLAS runs its Nehalem kernels"));
+  EXPECT_THAT(race("--variants cpu-serial"), Not(HasSubstr("OpenBLAS")));
+}
+
 TEST_F(Program, SaysHowManyThreadsFitUnderALimitOnAddresses) {
   const std::string race =
       "ulimit -v 6000000; photofinish run blur matmul --size 300 --variants opencv,openblas,cpu-openmp "

@@ -50,17 +50,18 @@ TEST(Warnings, NameWhatIsSuspectInASetUp) {
   Machine machine{.cpu = {.threads = 4, .threads_allowed = 4, .simd = "AVX-512"},
                   .libraries = {{"openblas_core", "SapphireRapids"}},
                   .build = {.flags = "-O3 -DNDEBUG"}};
-  EXPECT_EQ(codes(setup_warnings(machine)), Codes{});
+  EXPECT_EQ(codes(setup_warnings(machine, true)), Codes{});
   machine.cpu.virtual_machine = true;
-  EXPECT_EQ(codes(setup_warnings(machine)), Codes{});
+  EXPECT_EQ(codes(setup_warnings(machine, true)), Codes{});
   machine.cpu.virtual_machine = false;
   machine.gpu = GpuInfo{.integrated = true};
-  EXPECT_EQ(codes(setup_warnings(machine)), Codes{"integrated-gpu"});
+  EXPECT_EQ(codes(setup_warnings(machine, true)), Codes{"integrated-gpu"});
   machine.gpu.reset();
   machine.build.flags = "-g";
   machine.cpu.threads = 5;
   machine.libraries["openblas_core"] = "Prescott";
-  EXPECT_EQ(codes(setup_warnings(machine)), (Codes{"debug-build", "too-many-threads", "library-fallback"}));
+  EXPECT_EQ(codes(setup_warnings(machine, true)),
+            (Codes{"debug-build", "too-many-threads", "library-fallback"}));
 }
 
 TEST(Ceilings, AreTheLongestOfThreeFloors) {

@@ -5,6 +5,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/reporter.hpp"
+#include "app/machine/setup_warnings.hpp"
 #include "app/pitfalls/catalogue.hpp"
 #include "app/pitfalls/source.hpp"
 #include "app/pitfalls/verdict.hpp"
@@ -43,7 +44,10 @@ int pitfalls_command(const std::vector<std::string>& names, const MachineOptions
   const Outputs outputs(paths);
   OpenMachine machine(hardware.threads, hardware.device,
                       hardware.device || std::ranges::any_of(selection, &Pitfall::needs_gpu));
-  Reporter reporter({.seed = pitfalls::seed}, machine.description(), outputs, selection.size());
+  const bool times_openblas = std::ranges::count(selection, "weak-baseline", &Pitfall::name) > 0;
+  Reporter reporter(
+      {.seed = pitfalls::seed, .warnings = setup_warnings(machine.description(), times_openblas)},
+      machine.description(), outputs, selection.size());
   try {
     for (const Pitfall* pitfall : selection) {
       reporter.progress().show(pitfall->name);

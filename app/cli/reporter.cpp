@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "app/machine/setup_warnings.hpp"
 #include "app/report/findings/standings.hpp"
 #include "app/report/views/views.hpp"
 #include "app/support/clock.hpp"
@@ -13,7 +12,6 @@ Reporter::Reporter(Record record, const Machine& machine, const Outputs& outputs
     : record_(std::move(record)), machine_(machine), outputs_(outputs), progress_(steps), steps_(steps) {
   record_.started_utc = utc_now();
   record_.machine = machine;
-  record_.warnings = setup_warnings(record_.machine);
   outputs_.print(opening_view(record_));
 }
 

@@ -10,6 +10,7 @@
 #include "app/engine/3_checks/earned_times.hpp"
 #include "app/explain/explain_rows.hpp"
 #include "app/machine/card.hpp"
+#include "app/machine/setup_warnings.hpp"
 #include "app/support/files.hpp"
 #include "app/support/process.hpp"
 #include "app/user/errands.hpp"
@@ -36,6 +37,12 @@ std::set<std::string> named_variants(const std::vector<PlannedCase>& plan) {
     }
   }
   return names;
+}
+
+bool races_openblas(const std::vector<PlannedCase>& plan) {
+  return std::ranges::any_of(plan, [](const PlannedCase& planned) {
+    return std::ranges::count(planned.variants, "openblas", &Variant::name) > 0;
+  });
 }
 
 std::vector<std::string> kernel_paths(const RunOptions& options) {
@@ -105,7 +112,8 @@ void plan_and_race(const RunOptions& options, const std::filesystem::path& build
                    .ranked = options.kernels.keep_going ? std::optional(true) : std::nullopt,
                    .against = against_for_record(options),
                    .seed = conditions.seed,
-                   .machine = machine.description()},
+                   .machine = machine.description(),
+                   .warnings = setup_warnings(machine.description(), races_openblas(plan))},
                   plan.size(), named_variants(plan));
   for (std::size_t i = order.first_case; i < plan.size(); ++i) {
     const PlannedCase planned = std::move(plan[i]);  // Frees what its variants capture, after this case.

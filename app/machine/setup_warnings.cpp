@@ -31,7 +31,7 @@ std::optional<std::string> better_openblas_core(const Machine& machine) {
 
 }  // namespace
 
-std::vector<Warning> setup_warnings(const Machine& machine) {
+std::vector<Warning> setup_warnings(const Machine& machine, bool times_openblas) {
   std::vector<Warning> warnings;
   if (unoptimised(machine.build)) {
     warnings.push_back({"debug-build", "This is a debug or instrumented build, so its own variants are slow",
@@ -61,7 +61,7 @@ std::vector<Warning> setup_warnings(const Machine& machine) {
          fmt::format("{} threads share {} cores", machine.cpu.threads, machine.cpu.threads_allowed),
          "Leave out --threads."});
   }
-  if (const auto core = better_openblas_core(machine)) {
+  if (const auto core = better_openblas_core(machine); core && times_openblas) {
     warnings.push_back({"library-fallback",
                         fmt::format("OpenBLAS runs its {} kernels on a CPU with {}",
                                     machine.libraries.at("openblas_core"), machine.cpu.simd),

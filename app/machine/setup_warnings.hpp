@@ -5,6 +5,6 @@
 
 namespace photofinish {
 
-std::vector<Warning> setup_warnings(const Machine& machine);
+std::vector<Warning> setup_warnings(const Machine& machine, bool times_openblas);
 
 }  // namespace photofinish
