@@ -59,7 +59,7 @@ std::vector<Warning> case_warnings(const CaseResult& result, const CpuInfo& cpu,
 
   warn("few-rounds", any(too_few_rounds), "Too few rounds for a 95% interval", "Use --iterations 6 or more.");
   warn("wide-interval", wide_interval, "The time changed much from round to round",
-       "Stop other work on this machine, or raise --max-time.");
+       "Raise --max-time. If the spread stays, the kernel's speed may depend on which SMs get its blocks.");
   warn("falling-clock", any(falling_clock), "The GPU's clock fell by over 5% during the race",
        "Check the card's cooling and power limit with nvidia-smi -q -d PERFORMANCE.");
   warn(
