@@ -20,6 +20,15 @@ __global__ void spin_for(uint64_t duration_ns) {
   }
 }
 
+__global__ void spin_at_random(uint32_t seed) {
+  constexpr uint32_t large_prime = 2654435761, most_cycles = 20'000;
+  uint32_t hash = (seed + blockIdx.x) * large_prime;
+  hash = (hash ^ hash >> 15) * large_prime;
+  const long long end = clock64() + (hash >> 8) % most_cycles;
+  while (clock64() < end) {
+  }
+}
+
 __global__ void spin_and_read(uint64_t duration_ns, SpinReading* reading) {
   // The clock moves in steps, of a microsecond on some cards. Starting on one makes the reading exact.
   const uint64_t before = card_time_ns();
@@ -49,7 +58,12 @@ __global__ void hold(volatile Gate* gate, uint64_t timeout_ns) {
 
 }  // namespace
 
-void launch_empty(Stream stream, int blocks) { empty<<<blocks, 1, 0, stream>>>(); }
+void launch_empty(Stream stream) { empty<<<1, 1, 0, stream>>>(); }
+
+void deal_at_random(uint32_t seed, Stream stream) {
+  constexpr int blocks = 1000, threads = 1024;  // An SM holds two such blocks at most.
+  spin_at_random<<<blocks, threads, 0, stream>>>(seed);
+}
 
 void spin(uint64_t duration_ns, SpinReading* reading, Stream stream) {
   if (reading == nullptr) {

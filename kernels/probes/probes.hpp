@@ -21,7 +21,10 @@ struct Gate {
   int timed_out;
 };
 
-void launch_empty(Stream stream, int blocks = 1);
+void launch_empty(Stream stream);
+
+/// Several waves of blocks that end at random times, so that any SM may be dealt the last one.
+void deal_at_random(std::uint32_t seed, Stream stream);
 
 /// A kernel of known duration: one thread watches the card's nanosecond clock. `reading` may be null.
 void spin(std::uint64_t duration_ns, SpinReading* reading, Stream stream);

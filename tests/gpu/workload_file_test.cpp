@@ -62,11 +62,12 @@ TEST_F(GpuWorkloadFile, BlocksMoveToOtherSmsBetweenRounds) {
   write("placed.cu", R"(
     #include <photofinish/photofinish.hpp>
     using photofinish::Call;
-    // Its time tells where one block ran. A grid of one wave does not move the blocks of the next.
+    // Its time tells where the middle block ran; the first few always go to the same SMs. A grid of one wave does
+    // not move the blocks of the next.
     __global__ void placed(int* y) {
       unsigned sm;
       asm("mov.u32 %0, %%smid;" : "=r"(sm));
-      const long long cycles = 20000 * (blockIdx.x == 20 ? 1 + sm % 16 : 1);
+      const long long cycles = 20000 * (blockIdx.x == gridDim.x / 2 ? 1 + sm % 16 : 1);
       for (long long start = clock64(); clock64() - start < cycles;) {}
       *y = 1;
     }

@@ -175,8 +175,7 @@ void GpuSide::warm_up() {
 }
 
 void GpuSide::move_blocks(std::uint64_t seed) {
-  constexpr int several_waves = 10'000;
-  kernels::launch_empty(stream(), several_waves + static_cast<int>(seed % 1000));
+  kernels::deal_at_random(static_cast<std::uint32_t>(seed), stream());
   finish(stream());
 }
 
