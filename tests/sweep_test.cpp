@@ -111,6 +111,14 @@ TEST(SweepView, GivesEachWarningOnce) {
                         "  Warning: At 4, in use. Find it.\n"));
 }
 
+TEST(SweepView, KeepsApartWarningsAboutDifferentVariants) {
+  std::vector cases{gpu_and_library(1, 10, 20), gpu_and_library(2, 10, 20), gpu_and_library(4, 10, 20)};
+  cases[0].warnings = cases[1].warnings = {{"wide-interval", "The time changed: cublas", "Go on."}};
+  cases[2].warnings = {{"wide-interval", "The time changed: gpu-tuned", "Go on."}};
+  EXPECT_THAT(printed_sweep(cases), HasSubstr("  Warning: At 1 and 2, the time changed: cublas. Go on.\n"
+                                              "  Warning: At 4, the time changed: gpu-tuned. Go on.\n"));
+}
+
 TEST(SweepView, TakesSizesOfOneTwoOrThreeDimensions) {
   std::vector cases{cpu_and_gpu(1, 20, 10, 30), cpu_and_gpu(2, 20, 10, 30), cpu_and_gpu(3, 20, 10, 30)};
   cases[0].params.size = "67108864";

@@ -69,6 +69,12 @@ class Points {
   std::map<std::string, Point> points_;
 };
 
+/// A warning about other variants is another point. It names them after a colon.
+std::string point_of(const Warning& warning) {
+  const std::size_t colon = warning.message.find(':');
+  return warning.code + (colon == std::string::npos ? "" : warning.message.substr(colon));
+}
+
 /// A sweep's tables have no room for these reasons.
 void add_absences(Points& points, const CaseResult* result, const Machine& machine) {
   for (const VariantResult& variant : result->variants) {
@@ -101,7 +107,7 @@ Remarks remarks_on(std::span<const Sweep> sweeps, const Machine& machine) {
       for (const std::string& note : input_notes(*result))
         cautions.add({note, Tone::caution, "Input"}, result);
       for (const Warning& warning : result->warnings)
-        cautions.add(warning.code, warning_paragraph(warning), result);
+        cautions.add(point_of(warning), warning_paragraph(warning), result);
       if (sweep.size() > 1) add_absences(notes, result, machine);
       // The answer of a single case has the notes on its kernels.
       const auto told = names.all().size() == 1 ? own_kernels(*result) : std::vector<TimedVariant>();
